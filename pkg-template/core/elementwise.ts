@@ -1,0 +1,48 @@
+// Makes ops of the rows of Rust's elementwise tables (src/ops/elementwise/), which go by the same names.
+import * as wasm from '../generated/wasm.js';
+import {checked, word} from './arguments.js';
+import {asTensor, handle, operand} from './convert.js';
+import type {DataType} from './dtype.js';
+import {op} from './op.js';
+import {adopt} from './results.js';
+import type {Tensor, TensorInput} from './tensor.js';
+
+export type UnaryOp = (x: TensorInput) => Tensor;
+export type BinaryOp = (a: TensorInput, b: TensorInput) => Tensor;
+
+/** Gives the code of the row `name`, which it looks up on first use. */
+/* @__NO_SIDE_EFFECTS__ */
+export function row(name: string): () => number {
+  let code = -1;
+  return () => (code < 0 ? (code = checked(wasm.find_elementwise(word(name, 'name'))) - 1) : code);
+}
+
+/** `plain` is the dtype in which plain values are read. */
+/* @__NO_SIDE_EFFECTS__ */
+export function unary(name: string, plain?: DataType): UnaryOp {
+  const code = row(name);
+  return op(name, (x: TensorInput) => adopt(wasm.unary(code(), handle(x, 'x', plain))));
+}
+
+interface BinaryOptions {
+  /** The dtype in which plain values are read, unless they follow the other operand. */
+  plain?: DataType;
+  /** See `operand`. */
+  exact?: boolean;
+  /** The name of a row that computes this op with the operands swapped. */
+  mirrorOf?: string;
+}
+
+/* @__NO_SIDE_EFFECTS__ */
+export function binary(name: string, {plain, exact, mirrorOf}: BinaryOptions = {}): BinaryOp {
+  const code = row(mirrorOf ?? name);
+  const read = (value: unknown, argument: string, partner: unknown): number => {
+    const follows = !plain || (plain !== 'bool' && (partner as Tensor | undefined)?.handle);
+    return (follows ? operand(value, argument, partner, exact) : asTensor(value, argument, plain)).handle;
+  };
+  return op(name, (a: TensorInput, b: TensorInput) => {
+    const first = read(a, 'a', b);
+    const second = read(b, 'b', a);
+    return adopt(mirrorOf ? wasm.binary(code(), second, first) : wasm.binary(code(), first, second));
+  });
+}

@@ -1,0 +1,33 @@
+/** Bad input. The op that the user called puts its name in front of the reason (see `op`). */
+export class Refusal extends Error {
+  constructor(
+    readonly reason: string,
+    op?: string,
+  ) {
+    super(op ? `${op}: ${reason}` : reason);
+  }
+}
+
+export function refuse(reason: string): never {
+  throw new Refusal(reason);
+}
+
+/** Refuses the argument `name`, saying what it should have been and what it was. */
+export function expected(name: string, wanted: string, value: unknown): never {
+  refuse(`${name} must be ${wanted}, got ${describe(value)}`);
+}
+
+/** A short description of any value, which calls none of the value's own methods. */
+export function describe(value: unknown, depth = 0): string {
+  if (typeof value === 'string') return `'${value.length > 40 ? `${value.slice(0, 40)}...` : value}'`;
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (Array.isArray(value)) {
+    const shown = depth < 2 ? Math.min(value.length, 16) : 0;
+    const items = Array.from({length: shown}, (_, i) => describe(value[i], depth + 1));
+    return `[${(shown < value.length ? [...items, '...'] : items).join()}]`;
+  }
+  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  return kind === 'Object' ? 'an object' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
+}

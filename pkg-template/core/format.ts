@@ -1,0 +1,59 @@
+// Prints a tensor as tfjs does, reading only the elements that are shown.
+import {textOf} from './strings.js';
+import type {Tensor} from './tensor.js';
+
+const LONGEST_WHOLE_AXIS = 20;
+/** Past this many entries, middling axes are shortened too, and then everything but their ends. */
+const MOST_ENTRIES = 20000;
+const GAP = -1;
+
+const range = (start: number, count: number): number[] => Array.from({length: count}, (_, i) => start + i);
+
+/** The indices to show on each axis, with `GAP` for those left out. */
+function shownIndices(shape: number[]): number[][] {
+  let entries = 1;
+  const innermostFirst = [...shape].reverse().map((length) => {
+    const crowded = entries * Math.min(length, LONGEST_WHOLE_AXIS) > MOST_ENTRIES;
+    const ends = length > LONGEST_WHOLE_AXIS ? [0, 1, 2, GAP, ...range(length - 3, 3)] : range(0, length);
+    const shown = crowded && length > 1 ? [0, GAP] : ends;
+    entries *= shown.filter((index) => index !== GAP).length || 1;
+    return shown;
+  });
+  return innermostFirst.reverse();
+}
+
+function elementText(tensor: Tensor): (at: number) => string {
+  const view = tensor.view('toString') as ArrayLike<number>;
+  const rounded = (value: number) => `${Number(value.toFixed(7))}`;
+  switch (tensor.dtype) {
+    case 'bool':
+      return (at) => `${view[at] !== 0}`;
+    case 'string':
+      return (at) => (tensor.rank ? `'${textOf(view[at])}'` : textOf(view[at]));
+    case 'complex64':
+      return (at) => `${rounded(view[2 * at])} + ${rounded(view[2 * at + 1])}j`;
+    default:
+      return (at) => (tensor.dtype === 'float32' && tensor.rank ? rounded(view[at]) : `${view[at]}`);
+  }
+}
+
+export function format(tensor: Tensor, verbose: boolean): string {
+  const {shape, rank, dtype} = tensor;
+  const [shown, text] = [shownIndices(shape), elementText(tensor)];
+  const widths: number[] = [];
+
+  const render = (axis: number, position: number): string => {
+    if (axis === rank) return text(position);
+    const isRow = axis === rank - 1;
+    const items = shown[axis].map((index, column) => {
+      if (index === GAP) return '...';
+      const item = render(axis + 1, position * shape[axis] + index);
+      return isRow ? item.padEnd((widths[column] = Math.max(widths[column] ?? 0, item.length))) : item;
+    });
+    return `[${items.join(isRow ? ', ' : `,${'\n'.repeat(rank - 1 - axis)}${' '.repeat(5 + axis)}`)}]`;
+  };
+
+  render(0, 0); // finds the widths of the columns
+  const details = verbose ? `  dtype: ${dtype}\n  rank: ${rank}\n  shape: [${shape}]\n  values:\n` : '';
+  return `Tensor\n${details}    ${render(0, 0)}`;
+}

@@ -1,0 +1,30 @@
+import * as wasm from '../generated/wasm.js';
+import {runtime} from '../runtime/loader.js';
+import {area} from './arguments.js';
+import {Refusal} from './errors.js';
+import {adopt} from './results.js';
+import {closeScope, madeInScope, openScope} from './scope.js';
+import {Tensor} from './tensor.js';
+
+/**
+ * Makes a public op of `body`. The op starts the module if need be, frees every tensor that `body` made but does not return,
+ * puts `name` in front of a refusal, and never returns a bare tensor that was passed in, but a clone of it.
+ */
+/* @__NO_SIDE_EFFECTS__ */
+export function op<F extends (...args: never[]) => unknown>(name: string, body: F): F {
+  return ((...args: never[]) => {
+    const outer = openScope();
+    const {used} = area;
+    let result: unknown;
+    try {
+      runtime();
+      const value = body(...args);
+      return (result = value instanceof Tensor && !madeInScope(value) ? adopt(wasm.share(value.handle)) : value);
+    } catch (error) {
+      throw error instanceof Refusal ? new Refusal(error.reason, name) : error;
+    } finally {
+      area.used = used;
+      closeScope(outer, result);
+    }
+  }) as F;
+}

@@ -1,0 +1,60 @@
+// A string tensor holds 4-byte keys into this table, so the layout kernels move strings like any other element. Equal
+// strings have equal keys, and key 0 is the empty string. As in tfjs, a string is bytes, which need not be valid UTF-8.
+import * as wasm from '../generated/wasm.js';
+import {adopt} from './results.js';
+
+/** Each string's bytes as the code units of a JavaScript string, which is compact and can be a `Map`'s key. */
+const entries: (string | undefined)[] = [''];
+const keys = new Map([['', 0]]);
+const freeKeys: number[] = [];
+const ENTRY_OVERHEAD = 64;
+let weight = 0;
+let sweepAt = 1 << 20;
+
+const isAscii = (text: string): boolean => !/[\x80-\uffff]/.test(text);
+
+function toEntry(value: string | Uint8Array): string {
+  if (typeof value === 'string' && isAscii(value)) return value;
+  const bytes = typeof value === 'string' ? new TextEncoder().encode(value) : value;
+  let entry = '';
+  for (let at = 0; at < bytes.length; at += 4096) entry += String.fromCharCode(...bytes.subarray(at, at + 4096));
+  return entry;
+}
+
+/** The key of a string. It lasts until the next `sweepStrings` at which no tensor holds it. */
+export function keyOf(value: string | Uint8Array): number {
+  const entry = toEntry(value);
+  let key = keys.get(entry);
+  if (key === undefined) {
+    key = freeKeys.pop() ?? entries.length;
+    entries[key] = entry;
+    keys.set(entry, key);
+    weight += ENTRY_OVERHEAD + entry.length;
+  }
+  return key;
+}
+
+export function bytesOf(key: number): Uint8Array {
+  return Uint8Array.from(entries[key]!, (unit) => unit.charCodeAt(0));
+}
+
+export function textOf(key: number): string {
+  const entry = entries[key]!;
+  return isAscii(entry) ? entry : new TextDecoder('utf-8', {ignoreBOM: true}).decode(bytesOf(key));
+}
+
+/** Once the table has doubled, drops the strings that no tensor holds. No string tensor may be half written. */
+export function sweepStrings(): void {
+  if (weight < sweepAt) return;
+  const inUse = adopt(wasm.strings_in_use(entries.length));
+  inUse.dataSync().forEach((used, key) => {
+    const entry = entries[key];
+    if (used || !entry) return;
+    keys.delete(entry);
+    entries[key] = undefined;
+    freeKeys.push(key);
+    weight -= ENTRY_OVERHEAD + entry.length;
+  });
+  inUse.dispose();
+  sweepAt = 2 * weight + (1 << 20);
+}

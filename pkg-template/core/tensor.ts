@@ -1,0 +1,151 @@
+import {STORAGE, type DataType, type DataTypeMap, type NumericDataType, type TypedArray} from './dtype.js';
+import {Refusal} from './errors.js';
+import {format} from './format.js';
+import {viewOf} from './heap.js';
+import {free, track} from './scope.js';
+import {bytesOf, textOf} from './strings.js';
+
+export type Scalarlike = number | bigint | boolean | string;
+/** What `array` gives: a value, or arrays of them nested as deep as the tensor's rank. */
+export type Nested<T> = T | Nested<T>[];
+/** Values that any op accepts in place of a tensor. */
+export type TensorLike = Scalarlike | TypedArray | readonly TensorLike[];
+export type TensorInput = Tensor | TensorLike;
+
+/** Nested arrays cost tens of bytes an element, so past this many they would exhaust the JavaScript heap. */
+const MAX_NESTED = 2 ** 26;
+
+let nextId = 0;
+
+/** An immutable array of any rank, whose elements live in wasm memory until it is disposed. */
+export class Tensor {
+  /** The length of each axis. */
+  declare readonly shape: number[];
+  declare readonly dtype: DataType;
+  /** The number of elements. */
+  declare readonly size: number;
+  /** Unique, and greater for a later tensor. */
+  declare readonly id: number;
+  /** Whether `keep` has exempted it from `tidy`. */
+  declare kept: boolean;
+  /** @internal The number by which Rust knows it, or 0 once it is disposed. */
+  declare handle: number;
+  /** @internal */
+  declare readonly address: number;
+  /** @internal Whether the garbage collector will free it. */
+  declare collectable: boolean;
+
+  /** @internal */
+  constructor(shape: number[], dtype: DataType, size: number, handle: number, address: number) {
+    if (!handle) throw new Refusal('tensors come from tf.tensor() and other ops, not from `new`', 'Tensor');
+    this.shape = shape;
+    this.dtype = dtype;
+    this.size = size;
+    this.id = nextId++;
+    this.kept = false;
+    this.handle = handle;
+    this.address = address;
+    this.collectable = false;
+    track(this);
+  }
+
+  /** The number of axes. */
+  get rank(): number {
+    return this.shape.length;
+  }
+
+  /** How many elements apart neighbours are on each axis but the last, where it is 1. */
+  get strides(): number[] {
+    return this.shape.slice(1).map((_, axis) => this.shape.slice(axis + 1).reduce((a, b) => a * b));
+  }
+
+  get isDisposed(): boolean {
+    return this.handle === 0;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'Tensor';
+  }
+
+  /** @internal The elements where they lie, for the op `caller`. Valid until the next call into wasm. */
+  view(caller = 'dataSync'): TypedArray {
+    if (this.isDisposed) throw new Refusal('the tensor is disposed', caller);
+    return viewOf(this.dtype, this.address, this.size);
+  }
+
+  /** A copy of the elements in row-major order, which is the caller's to keep. */
+  dataSync<D extends DataType = NumericDataType>(): DataTypeMap[D] {
+    const view = this.view();
+    const data = this.dtype === 'string' ? Array.from(view as Uint32Array, textOf) : new STORAGE[this.dtype](view);
+    return data as DataTypeMap[D];
+  }
+
+  /** Like `dataSync`, as a promise. */
+  async data<D extends DataType = NumericDataType>(): Promise<DataTypeMap[D]> {
+    return this.dataSync<D>();
+  }
+
+  /** @internal */
+  bytesSync(): Uint8Array | Uint8Array[] {
+    const view = this.view('bytes');
+    if (this.dtype === 'string') return Array.from(view as Uint32Array, bytesOf);
+    return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+  }
+
+  /** A copy of the elements' bytes; for strings, those of each string. */
+  async bytes(): Promise<Uint8Array | Uint8Array[]> {
+    return this.bytesSync();
+  }
+
+  /** The elements as nested arrays. Bools are 0 and 1, and each complex number is two entries of its row. */
+  arraySync<T extends number | bigint | string = number>(): Nested<T> {
+    const view = this.view('arraySync') as ArrayLike<number>;
+    const shape = this.dtype === 'complex64' ? [...this.shape.slice(0, -1), 2 * (this.shape.at(-1) ?? 1)] : this.shape;
+    if (shape.reduce((entries, length) => entries * (length || 1), 1) > MAX_NESTED) {
+      throw new Refusal(`shape [${this.shape}] is past the limit of ${MAX_NESTED} entries; use dataSync`, 'arraySync');
+    }
+    let at = 0;
+    const next = this.dtype === 'string' ? () => textOf(view[at++]) : () => view[at++];
+    const nest = (axis: number): unknown => {
+      if (axis === shape.length) return next();
+      const items = [];
+      for (let i = 0; i < shape[axis]; i++) items.push(nest(axis + 1));
+      return items;
+    };
+    return nest(0) as Nested<T>;
+  }
+
+  /** Like `arraySync`, as a promise. */
+  async array<T extends number | bigint | string = number>(): Promise<Nested<T>> {
+    return this.arraySync<T>();
+  }
+
+  /** The values laid out in rows, with the middle of long axes left out. `verbose` adds the dtype, rank and shape. */
+  toString(verbose = false): string {
+    return format(this, verbose);
+  }
+
+  /** Logs `toString`. */
+  print(verbose = false): void {
+    console.log(this.toString(verbose));
+  }
+
+  /** Frees the tensor's memory, unless another tensor shares it. Disposing twice is harmless. */
+  dispose(): void {
+    free(this);
+  }
+
+  /** Lets `using` dispose of it. */
+  declare [Symbol.dispose]: () => void;
+}
+
+// Engines without `using` lack the symbol, and transpilers fall back on this one.
+Tensor.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as typeof Symbol.dispose] = Tensor.prototype.dispose;
+
+export type Scalar = Tensor;
+export type Tensor1D = Tensor;
+export type Tensor2D = Tensor;
+export type Tensor3D = Tensor;
+export type Tensor4D = Tensor;
+export type Tensor5D = Tensor;
+export type Tensor6D = Tensor;

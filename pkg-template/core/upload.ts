@@ -1,0 +1,129 @@
+// Copies JavaScript values into a new tensor.
+import * as wasm from '../generated/wasm.js';
+import {intArray, list} from './arguments.js';
+import {dtypeCode, isBigInt, storedDtype, type DataType, type TypedArray} from './dtype.js';
+import {expected, refuse} from './errors.js';
+import {adopt} from './results.js';
+import {keyOf, sweepStrings} from './strings.js';
+import type {Tensor} from './tensor.js';
+
+/** One more than a tensor may have, so that Rust gets to say so and an array that holds itself ends. */
+const DEEPEST = 17;
+
+/** A tensor whose stale elements the caller must overwrite through `view()`. */
+export function allocate(shape: readonly number[], dtype: DataType): Tensor {
+  if (dtype === 'string') sweepStrings();
+  return adopt(wasm.allocate(dtypeCode(dtype), list(shape)));
+}
+
+/** In a string tensor, a `Uint8Array` is one encoded string rather than a row. */
+const isRow = (value: unknown, dtype?: DataType): value is ArrayLike<unknown> =>
+  Array.isArray(value) || (dtype !== 'string' && storedDtype(value) !== undefined);
+
+/** The lengths of the first arrays at each depth. */
+export function nestingOf(values: unknown, dtype?: DataType): number[] {
+  const lengths = [];
+  for (let level = values; isRow(level, dtype) && lengths.length < DEEPEST; level = level[0])
+    lengths.push(level.length);
+  return lengths;
+}
+
+/** The dtype that the first value suggests. As in tfjs, bytes give int32. */
+export function inferDtype(values: unknown): DataType {
+  let first = values;
+  for (let depth = 0; Array.isArray(first) && depth < DEEPEST; depth++) first = first[0];
+  if (typeof first === 'number') return 'float32';
+  if (typeof first === 'boolean') return 'bool';
+  if (typeof first === 'bigint') return 'int64';
+  if (typeof first === 'string') return 'string';
+  const stored = storedDtype(first) ?? 'float32';
+  return stored === 'uint8' ? 'int32' : stored;
+}
+
+const product = (lengths: readonly number[]): number => lengths.reduce((size, length) => size * length, 1);
+
+/** `shape`, if the values fit it: their outer arrays match its leading axes, and their rows fill the rest. */
+function fitted(shape: readonly number[], nesting: number[], name: string): readonly number[] {
+  const outer = nesting.slice(0, -1);
+  if (product(shape) !== product(nesting) || outer.some((length, axis) => length !== shape[axis])) {
+    if (shape.some((length) => length < 0)) expected('shape', 'free of negative sizes', shape);
+    refuse(
+      `${name} of shape [${nesting}] (${product(nesting)} in all) do not fit shape [${shape}] (${product(shape)})`,
+    );
+  }
+  return shape;
+}
+
+/** Converts one JavaScript value into what the dtype's typed array stores. */
+function encoder(dtype: DataType, name: string): (value: unknown) => number | bigint {
+  if (dtype === 'string') {
+    return (value) =>
+      typeof value === 'string' || storedDtype(value) === 'uint8'
+        ? keyOf(value as string | Uint8Array)
+        : expected(name, 'strings or Uint8Arrays for dtype string', value);
+  }
+  const numeric = (value: unknown): number | bigint => {
+    if (typeof value === 'number' || typeof value === 'bigint') return value;
+    return typeof value === 'boolean'
+      ? +value
+      : expected(name, `a tensor, or numbers or booleans for dtype ${dtype}`, value);
+  };
+  if (dtype === 'bool') return (value) => +(Number(numeric(value)) !== 0);
+  if (!isBigInt(dtype)) {
+    // Wrapping first keeps the low bits of a BigInt that a double cannot hold.
+    const narrow = dtype.includes('int') ? (big: bigint) => BigInt.asIntN(32, big) : (big: bigint) => big;
+    return (value) => Number(typeof value === 'bigint' ? narrow(value) : numeric(value));
+  }
+  return (value) => {
+    const number = numeric(value);
+    return typeof number === 'bigint' ? number : BigInt(Number.isFinite(number) ? Math.trunc(number) : 0);
+  };
+}
+
+function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: string): void {
+  const {dtype} = tensor;
+  const view = tensor.view();
+  const slots = view as {[at: number]: number | bigint};
+  const storesNumbers = dtype !== 'string' && dtype !== 'bool' && !isBigInt(dtype);
+  const encode = encoder(dtype, name);
+  let at = 0;
+  const write = (level: unknown, axis: number): void => {
+    if (!isRow(level, dtype) || level.length !== nesting[axis]) {
+      expected(name, `evenly nested, with ${nesting[axis]} items in each array at depth ${axis}`, level);
+    }
+    if (axis < nesting.length - 1) {
+      for (let i = 0; i < level.length; i++) write(level[i], axis + 1);
+    } else if (storedDtype(level) === dtype) {
+      (view as Float32Array).set(level as Float32Array, at);
+      at += level.length;
+    } else {
+      for (let i = 0; i < level.length; i++) {
+        const value = level[i];
+        slots[at++] = storesNumbers && typeof value === 'number' ? value : encode(value);
+      }
+    }
+  };
+  if (nesting.length) write(values, 0);
+  else slots[0] = encode(values);
+}
+
+/** A tensor of `values`: one value, a typed array or nested arrays. */
+export function upload(values: unknown, shape: unknown, dtype: DataType | undefined, name: string): Tensor {
+  dtype ??= inferDtype(values);
+  const code = dtypeCode(dtype);
+  if (dtype === 'complex64') refuse('complex64 tensors come from tf.complex(real, imag), not from values');
+  const nesting = nestingOf(values, dtype);
+  const lengths = shape == null ? nesting : fitted(intArray(shape, 'shape'), nesting, name);
+  const stored = dtype === 'string' ? undefined : storedDtype(values);
+  const tensor = allocate(lengths, stored ?? dtype);
+  if (!stored) {
+    writeNested(values, nesting, tensor, name);
+    return tensor;
+  }
+  try {
+    (tensor.view() as Float32Array).set(values as TypedArray as Float32Array);
+  } catch {
+    refuse(`${name} is a typed array whose buffer is detached`);
+  }
+  return stored === dtype ? tensor : adopt(wasm.convert(tensor.handle, code));
+}

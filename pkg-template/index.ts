@@ -1,0 +1,16 @@
+import './methods.js';
+
+export type {DataType, DataTypeMap, NumericDataType, TypedArray} from './core/dtype.js';
+export {Tensor} from './core/tensor.js';
+export type {Nested, Scalar, Scalarlike, TensorInput, TensorLike} from './core/tensor.js';
+export type {Tensor1D, Tensor2D, Tensor3D, Tensor4D, Tensor5D, Tensor6D} from './core/tensor.js';
+export type {ExplicitPadding, Padding, RoundingMode} from './core/window.js';
+
+export * from './ops/chainable.js';
+export * from './ops/create.js';
+export * from './ops/fixed-rank.js';
+export * from './ops/lifetimes.js';
+export * from './ops/lists.js';
+export * from './ops/select.js';
+
+export * as linalg from './namespaces/linalg.js';

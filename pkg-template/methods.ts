@@ -1,0 +1,66 @@
+// Gives tensors their chained methods.
+import type {DataType} from './core/dtype.js';
+import {Tensor, type TensorInput} from './core/tensor.js';
+import * as chainable from './ops/chainable.js';
+import {cast, reshape} from './ops/layout.js';
+import {concat, stack} from './ops/lists.js';
+import {where} from './ops/select.js';
+
+const listOf = (others: TensorInput | readonly TensorInput[]) =>
+  (Array.isArray(others) ? others : [others]) as TensorInput[];
+
+/** The methods that are not simply an op with the tensor as its first argument. */
+const adapted = {
+  /** `where(condition, this, other)`. */
+  where: (x: Tensor, condition: TensorInput, other: TensorInput): Tensor => where(condition, x, other),
+  /** `concat([this, ...others], axis)`. */
+  concat: (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor =>
+    concat([x, ...listOf(others)], axis),
+  /** `stack([this, ...others], axis)`. */
+  stack: (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor =>
+    stack([x, ...listOf(others)], axis),
+  /** `reshape` to the shape of `other`. */
+  reshapeAs: (x: Tensor, other: Tensor): Tensor => reshape(x, other?.shape),
+  /** `reshape` to rank 1. */
+  flatten: (x: Tensor): Tensor => reshape(x, [x.size]),
+  /** `reshape` to rank 0. */
+  asScalar: (x: Tensor): Tensor => reshape(x, []),
+  /** `reshape` to rank 1. */
+  as1D: (x: Tensor): Tensor => reshape(x, [x.size]),
+  /** `reshape` to rank 2. */
+  as2D: (x: Tensor, ...shape: [number, number]): Tensor => reshape(x, shape),
+  /** `reshape` to rank 3. */
+  as3D: (x: Tensor, ...shape: [number, number, number]): Tensor => reshape(x, shape),
+  /** `reshape` to rank 4. */
+  as4D: (x: Tensor, ...shape: [number, number, number, number]): Tensor => reshape(x, shape),
+  /** `reshape` to rank 5. */
+  as5D: (x: Tensor, ...shape: [number, number, number, number, number]): Tensor => reshape(x, shape),
+  /** Another name for `cast`. */
+  asType: (x: Tensor, dtype: DataType): Tensor => cast(x, dtype),
+  /** `cast` to float32. */
+  toFloat: (x: Tensor): Tensor => cast(x, 'float32'),
+  /** `cast` to int32. */
+  toInt: (x: Tensor): Tensor => cast(x, 'int32'),
+  /** `cast` to bool. */
+  toBool: (x: Tensor): Tensor => cast(x, 'bool'),
+};
+
+type Methods<Ops> = {
+  [Name in keyof Ops]: Ops[Name] extends (x: Tensor, ...rest: infer Rest) => infer Result
+    ? (...rest: Rest) => Result
+    : never;
+};
+
+declare module './core/tensor.js' {
+  interface Tensor extends Methods<typeof chainable>, Methods<typeof adapted> {}
+}
+
+for (const [name, apply] of Object.entries({...chainable, ...adapted})) {
+  Object.defineProperty(Tensor.prototype, name, {
+    value(this: Tensor, ...rest: unknown[]) {
+      return (apply as (...args: unknown[]) => unknown)(this, ...rest);
+    },
+    writable: true,
+    configurable: true,
+  });
+}

@@ -1,0 +1,7 @@
+// The families whose every function takes a tensor first. Each is also a method: `x.add(y)` is `add(x, y)`.
+export * from './arithmetic.js';
+export * from './batch.js';
+export * from './bitwise.js';
+export * from './comparison.js';
+export * from './layout.js';
+export * from './pad.js';

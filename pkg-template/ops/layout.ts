@@ -1,0 +1,113 @@
+import {int, intOrInts, ints} from '../core/arguments.js';
+import {asTensor, handle} from '../core/convert.js';
+import {dtypeCode, type DataType} from '../core/dtype.js';
+import {op} from '../core/op.js';
+import {adopt, adoptAll} from '../core/results.js';
+import type {Tensor, TensorInput} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+import {ones, zeros} from './create.js';
+
+/**
+ * Stretches `x` to `shape`: axes are added in front, and those of size 1 are repeated.
+ * @example
+ * tf.broadcastTo([1, 2, 3], [2, 3]).print();
+ */
+export const broadcastTo = op('broadcastTo', (x: TensorInput, shape: readonly number[]): Tensor =>
+  adopt(wasm.broadcast_to(handle(x, 'x'), ints(shape, 'shape'))),
+);
+
+/**
+ * Repeats `x` along each axis as often as `reps` says.
+ * @example
+ * tf.tile([[1, 2]], [2, 3]).print();
+ */
+export const tile = op('tile', (x: TensorInput, reps: readonly number[]): Tensor =>
+  adopt(wasm.tile(handle(x, 'x'), ints(reps, 'reps'))),
+);
+
+/** Another tensor with the same data, which is not copied. Each is disposed of on its own. */
+export const clone = op('clone', (x: TensorInput): Tensor => adopt(wasm.share(handle(x, 'x'))));
+
+/** Converts to `dtype`. Floats truncate towards zero, integers wrap, and whatever is not zero is true. */
+export const cast = op('cast', (x: TensorInput, dtype: DataType): Tensor =>
+  adopt(wasm.convert(handle(x, 'x'), dtypeCode(dtype))),
+);
+
+/** The same data in another shape, without a copy. One size may be -1, which takes what the others leave. */
+export const reshape = op('reshape', (x: TensorInput, shape: readonly number[]): Tensor =>
+  adopt(wasm.reshape(handle(x, 'x'), ints(shape, 'shape'))),
+);
+
+/** Inserts an axis of size 1. */
+export const expandDims = op('expandDims', (x: TensorInput, axis: number = 0): Tensor =>
+  adopt(wasm.expand_dims(handle(x, 'x'), int(axis, 'axis'))),
+);
+
+/** Removes the given axes, which must have size 1, or all such axes. */
+export const squeeze = op('squeeze', (x: TensorInput, axis?: number | readonly number[]): Tensor =>
+  adopt(wasm.squeeze(handle(x, 'x'), intOrInts(axis ?? [], 'axis'))),
+);
+
+/** Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. The default reverses them. */
+export const transpose = op('transpose', (x: TensorInput, perm?: readonly number[]): Tensor => {
+  const input = asTensor(x, 'x');
+  return adopt(wasm.transpose(input.handle, ints(perm ?? [...input.shape.keys()].reverse(), 'perm')));
+});
+
+/** Reverses the order of the elements along the given axes, or along all. */
+export const reverse = op('reverse', (x: TensorInput, axis?: number | readonly number[]): Tensor => {
+  const input = asTensor(x, 'x');
+  return adopt(wasm.reverse(input.handle, intOrInts(axis ?? [...input.shape.keys()], 'axis')));
+});
+
+/**
+ * The block that starts at `begin` and has `size`. Axes that are left out start at 0, and run to the end as with -1.
+ * @example
+ * tf.slice([[1, 2, 3], [4, 5, 6]], [0, 1], [-1, 2]).print();
+ */
+export const slice = op(
+  'slice',
+  (x: TensorInput, begin: number | readonly number[], size?: number | readonly number[]): Tensor =>
+    adopt(wasm.slice(handle(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size'))),
+);
+
+/**
+ * Picks slices along `axis`. The first `batchDims` axes of `x` and `indices` run together. An index out of range throws.
+ * @example
+ * tf.gather([[1, 2], [3, 4], [5, 6]], [2, 0]).print();
+ */
+export const gather = op(
+  'gather',
+  (x: TensorInput, indices: TensorInput, axis: number = 0, batchDims: number = 0): Tensor =>
+    adopt(
+      wasm.gather(handle(x, 'x'), handle(indices, 'indices', 'int32'), int(axis, 'axis'), int(batchDims, 'batchDims')),
+    ),
+);
+
+/** Cuts `x` along `axis` into a number of equal parts, or into parts of the given sizes, of which one may be -1. */
+export const split = op(
+  'split',
+  (x: TensorInput, numOrSizeSplits: number | readonly number[], axis: number = 0): Tensor[] =>
+    adoptAll(
+      typeof numOrSizeSplits === 'number'
+        ? wasm.split_evenly(handle(x, 'x'), int(numOrSizeSplits, 'numOrSizeSplits'), int(axis, 'axis'))
+        : wasm.split(handle(x, 'x'), ints(numOrSizeSplits, 'numOrSizeSplits'), int(axis, 'axis')),
+    ),
+);
+
+/** The slices of `x` along `axis`, each without that axis. */
+export const unstack = op('unstack', (x: TensorInput, axis: number = 0): Tensor[] =>
+  adoptAll(wasm.unstack(handle(x, 'x'), int(axis, 'axis'))),
+);
+
+/** Zeros with the shape and dtype of `x`. */
+export const zerosLike = op('zerosLike', (x: TensorInput): Tensor => {
+  const {shape, dtype} = asTensor(x, 'x');
+  return zeros(shape, dtype);
+});
+
+/** Ones with the shape and dtype of `x`. */
+export const onesLike = op('onesLike', (x: TensorInput): Tensor => {
+  const {shape, dtype} = asTensor(x, 'x');
+  return ones(shape, dtype);
+});

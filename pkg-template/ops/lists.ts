@@ -1,0 +1,89 @@
+// Ops that take several tensors or shapes.
+import {int, ints, list} from '../core/arguments.js';
+import {asTensor, asTensors, constant, handles} from '../core/convert.js';
+import {expected, refuse} from '../core/errors.js';
+import {op} from '../core/op.js';
+import {adopt, adoptShape} from '../core/results.js';
+import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+import {add} from './arithmetic.js';
+import {tensor1d} from './create.js';
+import {broadcastTo} from './layout.js';
+
+/**
+ * Joins tensors along an existing axis.
+ * @example
+ * tf.concat([[[1, 2]], [[3, 4]]], 1).print();
+ */
+export const concat = op('concat', (tensors: readonly TensorInput[], axis: number = 0): Tensor =>
+  adopt(wasm.concat(handles(tensors, 'tensors'), int(axis, 'axis'))),
+);
+
+/** Joins tensors of one shape and dtype along a new axis. */
+export const stack = op('stack', (tensors: readonly TensorInput[], axis: number = 0): Tensor =>
+  adopt(wasm.stack(handles(tensors, 'tensors'), int(axis, 'axis'))),
+);
+
+function nonEmpty(tensors: unknown): Tensor[] {
+  const inputs = asTensors(tensors, 'tensors');
+  return inputs.length ? inputs : expected('tensors', 'a list of at least one tensor', tensors);
+}
+
+/**
+ * Stacks tensors of one rank and dtype, each in the corner of a slice of `paddedShape` that is filled with `value`.
+ * A size of -1, or no shape at all, means the longest on that axis.
+ * @example
+ * tf.paddedStack([[1], [2, 3, 4]]).print();
+ */
+export const paddedStack = op(
+  'paddedStack',
+  (tensors: readonly TensorInput[], paddedShape?: readonly number[] | null, value: Scalarlike = 0): Tensor => {
+    const inputs = nonEmpty(tensors);
+    const padding = constant(value, 'value', inputs[0].dtype);
+    const shape = ints(paddedShape ?? inputs[0].shape.map(() => -1), 'paddedShape');
+    return adopt(wasm.padded_stack(handles(inputs, 'tensors'), shape, padding.handle));
+  },
+);
+
+/** The sum of tensors of one shape and dtype. */
+export const addN = op('addN', (tensors: readonly TensorInput[]): Tensor =>
+  nonEmpty(tensors).reduce((sum, x, i) => {
+    const [have, want] = [x, sum].map(({dtype, shape}) => `${dtype} [${shape}]`);
+    if (have !== want) refuse(`tensors[${i}] is ${have}, but tensors[0] is ${want}`);
+    const next = add(sum, x);
+    if (i > 1) sum.dispose();
+    return next;
+  }),
+);
+
+const commonShape = (shapes: unknown[]): number[] =>
+  shapes.reduce<number[]>(
+    (common, shape) => adoptShape(wasm.broadcast_shapes(list(common), ints(shape, 'each shape'))),
+    [],
+  );
+
+/**
+ * The shape that all the given ones broadcast to.
+ * @example
+ * console.log(tf.broadcastShapes([2, 1], [3], []));
+ */
+export const broadcastShapes = op('broadcastShapes', (...shapes: (readonly number[])[]): number[] =>
+  commonShape(shapes),
+);
+
+/** Stretches each tensor to the shape that they all broadcast to. */
+export const broadcastArrays = op('broadcastArrays', (tensors: readonly TensorInput[]): Tensor[] => {
+  const inputs = asTensors(tensors, 'tensors');
+  const shape = commonShape(inputs.map((x) => x.shape));
+  return inputs.map((x) => broadcastTo(x, shape));
+});
+
+/** Like `broadcastShapes`, for two shapes held in int32 vectors. */
+export const broadcastArgs = op('broadcastArgs', (s0: TensorInput, s1: TensorInput): Tensor => {
+  const shapes = [s0, s1].map((value, i) => {
+    const x = asTensor(value, `s${i}`, 'int32');
+    if (x.rank !== 1 || x.dtype !== 'int32') refuse(`s${i} must be an int32 vector, got ${x.dtype} [${x.shape}]`);
+    return x.dataSync();
+  });
+  return tensor1d(commonShape(shapes), 'int32');
+});

@@ -1,0 +1,31 @@
+import {pairs, word} from '../core/arguments.js';
+import {asTensor, constant, handle} from '../core/convert.js';
+import {op} from '../core/op.js';
+import {adopt} from '../core/results.js';
+import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+
+/** How many elements to add before and after each axis. */
+export type Paddings = readonly (readonly [number, number])[];
+
+/**
+ * Surrounds `x` with a constant.
+ * @example
+ * tf.pad([[1, 2]], [[1, 0], [0, 2]], 9).print();
+ */
+export const pad = op('pad', (x: TensorInput, paddings: Paddings, constantValue: Scalarlike = 0): Tensor => {
+  const input = asTensor(x, 'x');
+  return adopt(
+    wasm.pad(input.handle, pairs(paddings, 'paddings'), constant(constantValue, 'constantValue', input.dtype).handle),
+  );
+});
+
+/** Surrounds `x` with its mirror image, which repeats the edge if `mode` is 'symmetric' and not if it is 'reflect'. */
+export const mirrorPad = op('mirrorPad', (x: TensorInput, paddings: Paddings, mode: 'reflect' | 'symmetric'): Tensor =>
+  adopt(wasm.mirror_pad(handle(x, 'x'), pairs(paddings, 'paddings'), word(mode, 'mode'))),
+);
+
+/** Surrounds `x` with copies of its 'edge', or with the values that follow when it is made to 'wrap' around. */
+export const padWith = op('padWith', (x: TensorInput, paddings: Paddings, mode: 'edge' | 'wrap'): Tensor =>
+  adopt(wasm.pad_with(handle(x, 'x'), pairs(paddings, 'paddings'), word(mode, 'mode'))),
+);

@@ -1,0 +1,35 @@
+// Compiles the crate and runs wasm-bindgen on it.
+import {execFileSync} from 'node:child_process';
+import path from 'node:path';
+import {root, rustEnvironment} from '../toolchain.mjs';
+
+const TARGET = 'wasm32-unknown-unknown';
+const LINK_ARGUMENTS = [
+  '--shared-memory',
+  '--import-memory',
+  '--max-memory=4294967296',
+  ...['__wasm_init_tls', '__tls_size', '__tls_align', '__tls_base'].map((name) => `--export=${name}`),
+];
+
+/** Returns the path of the .wasm that cargo wrote. Shared memory needs a standard library rebuilt with atomics. */
+export function compile({dev}) {
+  const profile = dev ? 'quick' : 'release';
+  const targetDir = path.join(root, 'target', 'package');
+  const flags = [
+    '-Ctarget-feature=+simd128,+relaxed-simd,+atomics,+bulk-memory',
+    ...LINK_ARGUMENTS.map((argument) => `-Clink-arg=${argument}`),
+    ...(dev ? [] : ['-Zunstable-options', '-Cpanic=immediate-abort']),
+  ];
+  const env = {...rustEnvironment(), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: flags.join(' ')};
+  const build = ['--profile', profile, '--target', TARGET, '--target-dir', targetDir, '-Zbuild-std=std,panic_abort'];
+  execFileSync('cargo', ['rustc', '--lib', '--crate-type=cdylib', ...build], {cwd: root, env, stdio: 'inherit'});
+  return path.join(targetDir, TARGET, profile, 'tilewise.wasm');
+}
+
+/** Writes the glue (`wasm.js`), its types and the final module into `outDir`, and returns the module's path. */
+export function bind(compiled, outDir, {dev}) {
+  const stripping = dev ? [] : ['--remove-name-section', '--remove-producers-section'];
+  const options = ['--target', 'web', '--omit-default-module-path', '--out-name', 'wasm', '--out-dir', outDir];
+  execFileSync('wasm-bindgen', [...options, ...stripping, compiled], {env: rustEnvironment(), stdio: 'inherit'});
+  return path.join(outDir, 'wasm_bg.wasm');
+}

@@ -1,0 +1,54 @@
+//! Making, reading and freeing tensors.
+
+use wasm_bindgen::prelude::*;
+
+use super::handles;
+use crate::ops::{cast, create};
+use crate::tensor::{DType, Output, Shape, Tensor, usage};
+
+exports! {
+    // The wrapper writes the data before anything reads it.
+    fn allocate(dtype: DType, shape: Shape) { Output::new(dtype, &shape).map(Output::finish) }
+    fn share(x: Tensor) { Ok(x) }
+    fn convert(x: Tensor, dtype: DType) { cast::cast(&x, dtype) }
+    fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) { create::arithmetic_sequence(start, step, len, dtype) }
+    // For each key of the wrapper's string table, whether a live tensor holds it.
+    fn strings_in_use(keys: usize) {
+        Tensor::build(DType::Bool, &Shape::new(&[keys])?, |used: &mut [u8]| {
+            used.fill(0);
+            handles::for_each(|x| {
+                if x.dtype() == DType::String {
+                    x.data::<u32>().iter().for_each(|&key| used[key as usize] = 1);
+                }
+            });
+        })
+    }
+}
+
+#[wasm_bindgen]
+pub fn release(handle: u32) {
+    handles::remove(handle);
+}
+
+#[wasm_bindgen]
+pub fn buffer_count() -> usize {
+    usage().buffers
+}
+
+#[wasm_bindgen]
+pub fn buffer_bytes() -> usize {
+    usage().bytes
+}
+
+/// Whether multiply-adds are fused, as they are with relaxed SIMD on any recent CPU.
+#[wasm_bindgen]
+pub fn is_fused() -> bool {
+    crate::simd::is_fused()
+}
+
+/// Release builds abort at once, which keeps panic messages out of the download.
+#[wasm_bindgen]
+pub fn report_panics() {
+    #[cfg(any(panic = "abort", panic = "unwind"))]
+    console_error_panic_hook::set_once();
+}

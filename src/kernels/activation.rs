@@ -1,0 +1,26 @@
+//! What a fused op does to each sum before storing it.
+
+use crate::simd::*;
+
+#[derive(Clone, Copy)]
+pub enum Activation<'a> {
+    Linear,
+    /// relu and relu6.
+    Clamp {
+        low: f32,
+        high: f32,
+    },
+    /// prelu and leakyrelu: a slope for negative values, for each output channel.
+    Slopes(&'a [f32]),
+}
+
+/// Keeps NaN, as `x` comes first.
+#[inline(always)]
+pub fn clamp<const N: usize>(x: Simd<f32, N>, low: Simd<f32, N>, high: Simd<f32, N>) -> Simd<f32, N> {
+    pmin(pmax(x, low), high)
+}
+
+#[inline(always)]
+pub fn prelu<const N: usize>(x: Simd<f32, N>, slope: Simd<f32, N>) -> Simd<f32, N> {
+    blend(x.simd_lt(Simd::splat(0.0)), x * slope, x)
+}

@@ -1,0 +1,88 @@
+//! The arithmetic that takes more than an operator.
+
+use crate::simd::*;
+
+/// Sets the lanes where `b` is NaN to NaN, which is all that `pmin(a, b)` and `pmax(a, b)` miss.
+#[inline(always)]
+pub fn keep_nan<V>(result: V, b: V) -> V
+where
+    V: SimdFloat<Mask: Select<V::Bits>>,
+    V::Bits: std::ops::Not<Output = V::Bits> + Default,
+{
+    V::from_bits(b.is_nan().select(!V::Bits::default(), result.to_bits()))
+}
+
+/// Rounds the quotient down. Dividing by zero gives zero, as in NumPy.
+#[inline(always)]
+pub fn floor_div(a: i64, b: i64) -> i64 {
+    if b == 0 {
+        return 0;
+    }
+    let quotient = a.wrapping_div(b);
+    quotient - i64::from(quotient.wrapping_mul(b) != a && (a ^ b) < 0)
+}
+
+/// The remainder with the divisor's sign, or zero for a divisor of zero.
+#[inline(always)]
+pub fn floor_mod(a: i64, b: i64) -> i64 {
+    if b == 0 { 0 } else { a.wrapping_sub(floor_div(a, b).wrapping_mul(b)) }
+}
+
+#[inline(never)]
+pub fn floor_mod_f64(a: f64, b: f64) -> f64 {
+    let remainder = libm::fmod(a, b);
+    (if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder }).copysign(b)
+}
+
+/// In `f64` the product of an `f32` and a quotient below 2^28 is exact, so the remainder is too.
+#[inline(always)]
+pub fn floor_mod_f32(a: f32x4, b: f32x4) -> f32x4 {
+    let (a, b) = (a.cast::<f64>(), b.cast::<f64>());
+    let quotient = (a / b).floor();
+    let exact = quotient.abs().simd_lt(Simd::splat((1 << 28) as f64)) & b.is_finite();
+    (if exact.all() { (a - quotient * b).copysign(b) } else { lanewise(a, b, floor_mod_f64) }).cast()
+}
+
+/// Applies `f` to two complex numbers a side, which the elementwise loop carries as 64-bit lanes.
+#[inline(always)]
+pub fn on_complex(a: u64x2, b: u64x2, f: impl Fn(f32x4, f32x4) -> f32x4) -> u64x2 {
+    register(f(register(a, 0), register(b, 0)), 0)
+}
+
+#[inline(always)]
+pub fn complex_mul(a: f32x4, b: f32x4) -> f32x4 {
+    let crossed = simd_swizzle!(a, [1, 0, 3, 2]) * simd_swizzle!(b, [1, 1, 3, 3]);
+    a * simd_swizzle!(b, [0, 0, 2, 2]) + crossed * f32x4::from_array([-1.0, 1.0, -1.0, 1.0])
+}
+
+/// Works in `f64`, where the squared magnitude of an `f32` neither overflows nor vanishes.
+#[inline(always)]
+pub fn complex_div(a: f32x4, b: f32x4) -> f32x4 {
+    let parts = |z: f32x4| (simd_swizzle!(z, [0, 2]).cast::<f64>(), simd_swizzle!(z, [1, 3]).cast::<f64>());
+    let ((a_re, a_im), (b_re, b_im)) = (parts(a), parts(b));
+    let norm = b_re * b_re + b_im * b_im;
+    // NumPy divides each part by a zero divisor, giving infinities where 0/0 would give NaN.
+    let b_re = norm.simd_eq(Simd::splat(0.0)).select(Simd::splat(1.0), b_re);
+    let (re, im) = ((a_re * b_re + a_im * b_im) / norm, (a_im * b_re - a_re * b_im) / norm);
+    simd_swizzle!(re.cast::<f32>(), im.cast::<f32>(), [0, 2, 1, 3])
+}
+
+/// One complex number a side is equal where both its parts are.
+#[inline(always)]
+pub fn complex_eq(a: u64x2, b: u64x2) -> mask64x2 {
+    let parts = register::<f32, 4, _, _>(a, 0).simd_eq(register(b, 0));
+    register::<i64, 2, _, _>(parts.to_simd(), 0).simd_eq(Simd::splat(-1))
+}
+
+/// Shifts each lane by its own count, which wasm has no instruction for: one step for each bit of the count. A count that is
+/// negative or past the width shifts everything out, as in NumPy.
+#[inline(always)]
+pub fn shift_lanes<V: Copy>(mut x: V, counts: u32x4, shift: impl Fn(V, u32) -> V) -> V
+where
+    mask32x4: Select<V>,
+{
+    for step in [1, 2, 4, 8, 16] {
+        x = (counts & Simd::splat(step)).simd_eq(Simd::splat(0)).select(x, shift(x, step));
+    }
+    counts.simd_lt(Simd::splat(32)).select(x, shift(shift(x, 31), 1))
+}

@@ -1,0 +1,98 @@
+//! Copies whose source is contiguous along `rows` and whose destination is contiguous along `cols`.
+
+use std::simd::prelude::*;
+
+use super::{Axis, units};
+use crate::simd::transpose4;
+
+pub(super) unsafe fn transpose(rows: Axis, cols: Axis, unit: usize, src: *const u8, dst: *mut u8) {
+    // SAFETY: the register kernels take a leading part of the block, and `in_tiles` whatever they leave.
+    unsafe {
+        let (row, col) = match (rows.len, cols.len) {
+            _ if unit != 4 => (0, 0),
+            (4.., 4..) => return in_registers(rows, cols, src, dst),
+            (2, 5..) => (0, deinterleave::<2>(rows, cols, src, dst)),
+            (3, 5..) => (0, deinterleave::<3>(rows, cols, src, dst)),
+            (5.., 2) if rows.to == 8 => (interleave::<2>(rows, cols, src, dst), 0),
+            (5.., 3) if rows.to == 12 => (interleave::<3>(rows, cols, src, dst), 0),
+            _ => (0, 0),
+        };
+        let (src, dst) = corner(rows, cols, row, col, src, dst);
+        in_tiles(Axis { len: rows.len - row, ..rows }, Axis { len: cols.len - col, ..cols }, unit, src, dst);
+    }
+}
+
+#[inline(always)]
+unsafe fn corner(rows: Axis, cols: Axis, row: usize, col: usize, src: *const u8, dst: *mut u8) -> (*const u8, *mut u8) {
+    let (row, col) = (row as isize, col as isize);
+    // SAFETY: the caller names a unit of the block.
+    unsafe { (src.offset(row * rows.from + col * cols.from), dst.offset(row * rows.to + col * cols.to)) }
+}
+
+/// Any unit: lines along the longer side of tiles that fit in the first-level cache.
+unsafe fn in_tiles(rows: Axis, cols: Axis, unit: usize, src: *const u8, dst: *mut u8) {
+    let (across, along) = if cols.len < 8 { (cols, rows) } else { (rows, cols) };
+    let length = if across.len < 8 { 256 } else { 32 };
+    for band in (0..across.len).step_by(64) {
+        for first in (0..along.len).step_by(length) {
+            for line in band..across.len.min(band + 64) {
+                // SAFETY: the lines cover the block.
+                unsafe {
+                    let (src, dst) = corner(across, along, line, first, src, dst);
+                    units::line(Axis { len: length.min(along.len - first), ..along }, unit, src, dst);
+                }
+            }
+        }
+    }
+}
+
+/// Loads `IN` vectors `from` bytes apart, transposes them and stores the first `OUT` results `to` bytes apart.
+#[inline(always)]
+unsafe fn block<const IN: usize, const OUT: usize>(src: *const u8, from: isize, dst: *mut u8, to: isize) {
+    // SAFETY: the caller vouches for these loads and stores.
+    unsafe {
+        let load = |i: usize| src.offset(i.min(IN - 1) as isize * from).cast::<u32x4>().read_unaligned();
+        let vectors = transpose4([load(0), load(1), load(2), load(3)]);
+        (0..OUT).for_each(|i| dst.offset(i as isize * to).cast::<u32x4>().write_unaligned(vectors[i]));
+    }
+}
+
+/// 4-byte units, at least four each way. A last block that would stick out moves back to overlap its neighbour.
+unsafe fn in_registers(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) {
+    const BAND: usize = 16;
+    const LENGTH: usize = 256;
+    for first_row in (0..rows.len).step_by(LENGTH) {
+        for first_col in (0..cols.len).step_by(BAND) {
+            for row in (first_row..rows.len.min(first_row + LENGTH)).step_by(4) {
+                let row = row.min(rows.len - 4);
+                for col in (first_col..cols.len.min(first_col + BAND)).step_by(4) {
+                    // SAFETY: the 4x4 block lies within the caller's.
+                    unsafe {
+                        let (src, dst) = corner(rows, cols, row, col.min(cols.len - 4), src, dst);
+                        block::<4, 4>(src, cols.from, dst, rows.to);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Pixels to `PLANES` planes. Returns the columns done, which leave out the last, as each load runs into the next pixel.
+unsafe fn deinterleave<const PLANES: usize>(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) -> usize {
+    let blocks = (cols.len - 1) / 4;
+    for i in 0..blocks {
+        // SAFETY: a later column follows each one loaded, so the loads end within the source.
+        unsafe { block::<4, PLANES>(src.offset(4 * i as isize * cols.from), cols.from, dst.add(16 * i), rows.to) }
+    }
+    4 * blocks
+}
+
+/// `PLANES` planes to adjacent pixels. Returns the rows done, which leave out the last, as each store runs into the next.
+unsafe fn interleave<const PLANES: usize>(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) -> usize {
+    let blocks = (rows.len - 1) / 4;
+    for i in 0..blocks {
+        // SAFETY: each store spills only into the next row, which is ours and is written later.
+        unsafe { block::<PLANES, 4>(src.add(16 * i), cols.from, dst.add(16 * PLANES * i), 4 * PLANES as isize) }
+    }
+    4 * blocks
+}

@@ -1,0 +1,97 @@
+//! The one loop that every elementwise kernel is an instance of.
+
+use crate::simd::{Simd, SimdElement};
+
+pub const MAX_OPERANDS: usize = 3;
+
+/// The most bytes that a kernel loads from one operand, or stores, per turn.
+pub(super) const MAX_VECTOR: usize = 128;
+
+/// A contiguous run of at least one vector's worth of elements.
+pub(super) struct Run {
+    pub inputs: [*const u8; MAX_OPERANDS],
+    /// All ones for an input that advances. Zero for one that stays put, on a vector of copies of one value.
+    pub masks: [usize; MAX_OPERANDS],
+    pub out: *mut u8,
+    pub len: usize,
+}
+
+/// A function of one to three vectors, compiled into a loop and stripped of its types.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub(super) run: unsafe fn(&Run),
+    pub(super) lanes: u8,
+    /// Bytes per element of each input; 0 past the last.
+    pub(super) widths: [u8; MAX_OPERANDS],
+    pub(super) out_width: u8,
+}
+
+impl Kernel {
+    /// `function` captures nothing. Its lane count `N` sets how far the loop is unrolled; `N = 1` gives a scalar loop.
+    pub const fn unary<A: SimdElement, U: SimdElement, const N: usize, F>(_function: F) -> Kernel
+    where
+        F: Fn(Simd<A, N>) -> Simd<U, N> + Copy,
+    {
+        // SAFETY: the driver passes a run that fits the widths and lanes recorded with this function.
+        Self::new::<U, N>(|run| unsafe { each(run, |i| conjure::<F>()(load(run, 0, i))) }, [size_of::<A>(), 0, 0])
+    }
+
+    pub const fn binary<A: SimdElement, U: SimdElement, const N: usize, F>(_function: F) -> Kernel
+    where
+        F: Fn(Simd<A, N>, Simd<A, N>) -> Simd<U, N> + Copy,
+    {
+        // SAFETY: as in `unary`.
+        let run = |run: &Run| unsafe { each(run, |i| conjure::<F>()(load(run, 0, i), load(run, 1, i))) };
+        Self::new::<U, N>(run, [size_of::<A>(), size_of::<A>(), 0])
+    }
+
+    pub const fn ternary<A: SimdElement, B: SimdElement, U: SimdElement, const N: usize, F>(_function: F) -> Kernel
+    where
+        F: Fn(Simd<A, N>, Simd<B, N>, Simd<B, N>) -> Simd<U, N> + Copy,
+    {
+        // SAFETY: as in `unary`.
+        let run =
+            |run: &Run| unsafe { each(run, |i| conjure::<F>()(load(run, 0, i), load(run, 1, i), load(run, 2, i))) };
+        Self::new::<U, N>(run, [size_of::<A>(), size_of::<B>(), size_of::<B>()])
+    }
+
+    const fn new<U, const N: usize>(run: unsafe fn(&Run), [a, b, c]: [usize; MAX_OPERANDS]) -> Kernel {
+        assert!(N * size_of::<U>() <= MAX_VECTOR && N * a <= MAX_VECTOR && N * b <= MAX_VECTOR);
+        Kernel { run, lanes: N as u8, widths: [a as u8, b as u8, c as u8], out_width: size_of::<U>() as u8 }
+    }
+}
+
+/// Recreates a function that captures nothing, so that a plain function pointer can call it.
+///
+/// # Safety
+/// A value of `F` has existed.
+#[inline(always)]
+unsafe fn conjure<F: Copy>() -> F {
+    const { assert!(size_of::<F>() == 0, "a kernel cannot capture variables") };
+    // SAFETY: this is a copy of a value with no bytes.
+    unsafe { std::mem::zeroed() }
+}
+
+#[inline(always)]
+unsafe fn load<T: SimdElement, const N: usize>(run: &Run, input: usize, at: usize) -> Simd<T, N> {
+    // SAFETY: an input holds `run.len` elements if it advances, and `N` if not.
+    unsafe { run.inputs[input].add((at * size_of::<T>()) & run.masks[input]).cast::<Simd<T, N>>().read_unaligned() }
+}
+
+/// The last vector moves back to overlap its neighbour, so there is no tail and the body is compiled once.
+#[inline(always)]
+unsafe fn each<U: SimdElement, const N: usize>(run: &Run, compute: impl Fn(usize) -> Simd<U, N>) {
+    debug_assert!(run.len >= N);
+    let (mut at, last) = (0, run.len - N);
+    loop {
+        while at <= last {
+            // SAFETY: the output holds `run.len` elements.
+            unsafe { run.out.cast::<U>().add(at).cast::<Simd<U, N>>().write_unaligned(compute(at)) };
+            at += N;
+        }
+        if at == run.len {
+            return;
+        }
+        at = last;
+    }
+}

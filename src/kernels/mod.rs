@@ -1,0 +1,7 @@
+//! Inner loops over slices. Kernels trust the op that calls them, and cannot fail.
+
+pub mod activation;
+pub mod arithmetic;
+pub mod cast;
+pub mod copy;
+pub mod elementwise;

@@ -1,0 +1,19 @@
+//! Tensor kernels for WebAssembly.
+//!
+//! A call goes one way: `bindings` takes it from JavaScript, `ops` checks the arguments, infers the shape and plans the
+//! loops, and `kernels` computes. docs/architecture.md has the whole picture.
+
+#![feature(portable_simd)]
+
+#[macro_use]
+pub mod error;
+
+#[cfg(target_arch = "wasm32")]
+mod bindings;
+mod heap;
+pub mod kernels;
+pub mod ops;
+pub mod plan;
+pub mod pool;
+pub mod simd;
+pub mod tensor;

@@ -1,0 +1,25 @@
+//! Tensors made from a few numbers.
+
+use super::cast::cast;
+use crate::error::Result;
+use crate::tensor::{DType, Shape, Tensor};
+
+/// `start + i * step` for each `i` below `len`, computed in `f64` so that errors do not pile up.
+pub fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) -> Result<Tensor> {
+    fn build<T: bytemuck::Pod>(dtype: DType, shape: &Shape, term: impl Fn(i32) -> T) -> Result<Tensor> {
+        Tensor::build(dtype, shape, |out: &mut [T]| out.iter_mut().zip(0..).for_each(|(slot, i)| *slot = term(i)))
+    }
+    ensure!(dtype.is_float() || dtype.is_integer(), "dtype must be a float or an integer type, got {dtype}");
+    let shape = &Shape::new(&[len])?;
+    let whole = dtype.is_integer() && start.trunc() == start && step.trunc() == step;
+    let (whole_start, whole_step) = (start as i64, step as i64);
+    let sequence = match dtype.width() {
+        8 if whole => build(DType::I64, shape, |i| whole_start.wrapping_add(whole_step.wrapping_mul(i.into()))),
+        _ if whole => {
+            build(DType::I32, shape, |i| (whole_start as i32).wrapping_add((whole_step as i32).wrapping_mul(i)))
+        }
+        _ if dtype == DType::F32 => build(dtype, shape, |i| (start + step * f64::from(i)) as f32),
+        _ => build(DType::F64, shape, |i| start + step * f64::from(i)),
+    };
+    cast(&sequence?, dtype)
+}

@@ -1,0 +1,142 @@
+//! Elementwise ops, each a [`Row`] of a table. The wrapper finds a row by its name.
+
+/// Makes a [`Row`]: a name, the [`Kernel`] constructor, a [`Rule`], then for each function the dtypes that it serves and
+/// the vector type that carries each.
+macro_rules! row {
+    ($name:literal, $arity:ident, $rule:expr, $({$($dtype:pat => $vector:ty),+} $function:expr),+ $(,)?) => {
+        Row {
+            name: $name,
+            rule: $rule,
+            kernel: |dtype| {
+                Some(match dtype {
+                    $($($dtype => row!(@$arity $vector, $function),)+)+
+                    #[allow(unreachable_patterns)]
+                    _ => return None,
+                })
+            },
+        }
+    };
+    (@ternary $vector:ty, $function:expr) => {
+        Kernel::ternary::<<$vector as Vector>::Lane, <$vector as Vector>::Lane, _, { <$vector>::LEN }, _>($function)
+    };
+    (@$arity:ident $vector:ty, $function:expr) => {
+        Kernel::$arity::<<$vector as Vector>::Lane, _, { <$vector>::LEN }, _>($function)
+    };
+}
+
+mod arithmetic;
+mod bitwise;
+mod comparison;
+
+use std::borrow::Cow;
+
+use super::cast::{cast, common_dtype};
+use crate::error::Result;
+use crate::kernels::elementwise::{self, Kernel, MAX_OPERANDS};
+use crate::plan::{Loop, Nest, broadcast_strides};
+use crate::simd::*;
+use crate::tensor::{DType, Shape, Tensor};
+
+static TABLES: &[&[Row]] = &[arithmetic::ROWS, bitwise::ROWS, comparison::ROWS];
+
+pub struct Row {
+    name: &'static str,
+    rule: Rule,
+    /// Integers of 8 and 16 bits that have no kernel use int32's, and are narrowed again.
+    kernel: fn(DType) -> Option<Kernel>,
+}
+
+/// From the operands' common dtype, the dtype to compute in and the result's.
+type Rule = fn(DType) -> (DType, DType);
+
+const SAME: Rule = |dtype| (dtype, dtype);
+const TO_BOOL: Rule = |dtype| (dtype, DType::Bool);
+const BOOL_AS_INT: Rule = |dtype| SAME(if dtype == DType::Bool { DType::I32 } else { dtype });
+const FLOAT: Rule = |dtype| SAME(dtype.to_float());
+
+/// The code by which [`Row::at`] finds the op called `name`.
+pub fn find(name: &str) -> Option<usize> {
+    TABLES.iter().enumerate().find_map(|(table, rows)| Some(table << 8 | rows.iter().position(|row| row.name == name)?))
+}
+
+impl Row {
+    pub fn at(code: usize) -> &'static Row {
+        &TABLES[code >> 8][code & 0xff]
+    }
+
+    /// Promotes, broadcasts and computes. There are as many operands as the row's kernels take.
+    pub fn apply(&self, operands: &[&Tensor]) -> Result<Tensor> {
+        let common = common_dtype(operands.iter().map(|x| x.dtype()))?;
+        let (dtype, result) = (self.rule)(common);
+        if let Some(kernel) = (self.kernel)(dtype) {
+            return map_as(&kernel, operands, dtype, result);
+        }
+        match (self.kernel)(DType::I32) {
+            Some(kernel) if dtype.is_integer() && dtype.width() < 4 => {
+                let wide = if result == dtype { DType::I32 } else { result };
+                cast(&map_as(&kernel, operands, DType::I32, wide)?, result)
+            }
+            _ => refuse!("operands of dtype {common} are not supported"),
+        }
+    }
+}
+
+/// Runs the row called `name`, for ops that are composed in Rust.
+pub fn apply(name: &str, operands: &[&Tensor]) -> Result<Tensor> {
+    Row::at(find(name).expect("the table has this op")).apply(operands)
+}
+
+/// [`map`], after casting the operands to `dtype`.
+fn map_as(kernel: &Kernel, operands: &[&Tensor], dtype: DType, result: DType) -> Result<Tensor> {
+    if operands.iter().all(|x| x.dtype() == dtype) {
+        return map(kernel, operands, result);
+    }
+    let converted = super::results(operands.len(), |i| cast(operands[i], dtype))?;
+    map(kernel, &converted.iter().collect::<Vec<_>>(), result)
+}
+
+/// Runs `kernel` over operands that have its input widths, broadcasting them.
+pub fn map(kernel: &Kernel, operands: &[&Tensor], result: DType) -> Result<Tensor> {
+    let mut shape = Cow::<Shape>::Borrowed(operands[0].shape());
+    for other in &operands[1..] {
+        if !other.shape().stretches_to(&shape) {
+            shape = Cow::Owned(shape.broadcast(other.shape())?);
+        }
+    }
+    // Spare slots repeat the last operand, which constrains no merging of loops.
+    let operands: [&Tensor; MAX_OPERANDS] = std::array::from_fn(|i| operands[i.min(operands.len() - 1)]);
+    Tensor::build(result, &shape, |out| {
+        let (inputs, len) = (operands.map(Tensor::bytes), shape.size());
+        if operands.iter().all(|x| x.size() == len || x.size() == 1) {
+            return elementwise::run(
+                kernel,
+                &[Loop { len, strides: operands.map(|x| (x.size() == len).into()) }],
+                inputs,
+                out,
+            );
+        }
+        let (mut nest, strides) = (Nest::new(), operands.map(|x| broadcast_strides(x.shape(), shape.rank())));
+        nest.extend(&shape, strides.each_ref().map(|strides| &strides[..]));
+        elementwise::run(kernel, nest.loops(), inputs, out);
+    })
+}
+
+/// `where`: `a` where `condition` holds and `b` elsewhere.
+pub fn select(condition: &Tensor, a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    macro_rules! kernel {
+        ($condition:ty, $mask:ty, $values:ty) => {
+            Kernel::ternary(|c: $condition, a: $values, b| {
+                (c.cast::<i8>().simd_gt(Simd::splat(0))).cast::<$mask>().select(a, b)
+            })
+        };
+    }
+    condition.expect_dtype(DType::Bool, "condition")?;
+    let dtype = common_dtype([a.dtype(), b.dtype()])?;
+    let kernel = match dtype.width() {
+        1 => kernel!(u8x32, i8, u8x32),
+        2 => kernel!(u8x16, i16, u16x16),
+        4 => kernel!(u8x16, i32, u32x16),
+        _ => kernel!(u8x4, i64, u64x4),
+    };
+    map(&kernel, &[condition, &cast(a, dtype)?, &cast(b, dtype)?], dtype)
+}

@@ -1,0 +1,29 @@
+//! A module for each family of ops. An op checks its arguments, infers the result's shape and plans the loops.
+
+pub mod batch;
+pub mod broadcast;
+pub mod cast;
+pub mod create;
+pub mod elementwise;
+pub mod gather;
+pub mod join;
+pub mod layout;
+pub mod pad;
+pub mod window;
+
+use crate::error::Result;
+
+/// The most tensors that one op returns.
+pub const MAX_RESULTS: usize = 1 << 20;
+
+/// Collects the `count` results of an op that returns a list.
+pub fn results<T>(count: usize, mut make: impl FnMut(usize) -> Result<T>) -> Result<Vec<T>> {
+    ensure!(count <= MAX_RESULTS, "{count} tensors are past the limit of {MAX_RESULTS} in one list");
+    let mut list = Vec::new();
+    ensure!(list.try_reserve_exact(count).is_ok(), "out of memory: no room for a list of {count} tensors");
+    for index in 0..count {
+        list.push(make(index)?);
+        ensure!(crate::heap::has_room(), "out of memory: no room for a list of {count} tensors");
+    }
+    Ok(list)
+}

@@ -1,0 +1,183 @@
+//! What portable SIMD lacks: wasm's relaxed and pseudo-min/max instructions, on vectors of any whole number of registers.
+//!
+//! Each kernel exists once. The build turns every relaxed instruction into its plain equivalent and the loader puts it back
+//! where the engine has it (scripts/build/relaxed.mjs), so a kernel must be right whether or not [`mul_add`] is fused.
+#![allow(unsafe_code)]
+
+use std::hint::black_box;
+pub use std::simd::prelude::*;
+pub use std::simd::{Select, SimdCast, SimdElement, StdFloat};
+
+/// Defines a function of 128-bit vectors that is a wasm instruction where the build has `$feature`.
+macro_rules! instruction {
+    ($name:ident($($arg:ident: $type:ty),+) -> $out:ty, $feature:literal, $intrinsic:ident, $portable:expr) => {
+        #[inline(always)]
+        fn $name($($arg: $type),+) -> $out {
+            #[cfg(target_feature = $feature)]
+            return std::arch::wasm32::$intrinsic($($arg.into()),+).into();
+            #[cfg(not(target_feature = $feature))]
+            return $portable;
+        }
+    };
+}
+
+instruction!(madd32(a: f32x4, b: f32x4, c: f32x4) -> f32x4, "relaxed-simd", f32x4_relaxed_madd, a * b + c);
+instruction!(madd64(a: f64x2, b: f64x2, c: f64x2) -> f64x2, "relaxed-simd", f64x2_relaxed_madd, a * b + c);
+instruction!(pmin32(a: f32x4, b: f32x4) -> f32x4, "simd128", f32x4_pmin, b.simd_lt(a).select(b, a));
+instruction!(pmin64(a: f64x2, b: f64x2) -> f64x2, "simd128", f64x2_pmin, b.simd_lt(a).select(b, a));
+instruction!(pmax32(a: f32x4, b: f32x4) -> f32x4, "simd128", f32x4_pmax, a.simd_lt(b).select(b, a));
+instruction!(pmax64(a: f64x2, b: f64x2) -> f64x2, "simd128", f64x2_pmax, a.simd_lt(b).select(b, a));
+instruction!(laneselect(a: i32x4, b: i32x4, mask: i32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_laneselect, a & mask | b & !mask);
+instruction!(trunc32(a: f32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_trunc_f32x4, a.cast());
+instruction!(swizzle(a: u8x16, indices: u8x16) -> u8x16, "relaxed-simd", i8x16_relaxed_swizzle, a.swizzle_dyn(indices));
+instruction!(narrow32(a: i32x4, b: i32x4) -> i16x8, "simd128", i16x8_narrow_i32x4, join(a.cast(), b.cast()));
+instruction!(narrow16(a: i16x8, b: i16x8) -> i8x16, "simd128", i8x16_narrow_i16x8, join(a.cast(), b.cast()));
+
+#[cfg(not(target_feature = "simd128"))]
+fn join<T: SimdElement, const N: usize, const M: usize>(a: Simd<T, N>, b: Simd<T, N>) -> Simd<T, M> {
+    Simd::from_array(std::array::from_fn(|i| if i < N { a[i] } else { b[i - N] }))
+}
+
+/// The `index`th 128-bit register of `vector`, as any kind of lanes.
+#[inline(always)]
+pub fn register<U: SimdElement, const M: usize, T: SimdElement, const N: usize>(
+    vector: Simd<T, N>,
+    index: usize,
+) -> Simd<U, M> {
+    const { assert!(size_of::<Simd<U, M>>() == 16) };
+    assert!(index < size_of::<Simd<T, N>>() / 16);
+    // SAFETY: the register lies within the vector, and every bit pattern is a valid lane.
+    unsafe { (&raw const vector).cast::<Simd<U, M>>().add(index).read_unaligned() }
+}
+
+/// Assembles a vector from its 128-bit registers.
+#[inline(always)]
+pub fn from_registers<T: SimdElement, const N: usize, U: SimdElement, const M: usize>(
+    part: impl Fn(usize) -> Simd<U, M>,
+) -> Simd<T, N> {
+    const { assert!(size_of::<Simd<U, M>>() == 16 && (size_of::<T>() * N).is_multiple_of(16)) };
+    let mut vector = std::mem::MaybeUninit::<Simd<T, N>>::uninit();
+    // SAFETY: the registers cover the vector exactly, and every bit pattern is a valid lane.
+    unsafe {
+        for index in 0..size_of::<T>() * N / 16 {
+            vector.as_mut_ptr().cast::<Simd<U, M>>().add(index).write_unaligned(part(index));
+        }
+        vector.assume_init()
+    }
+}
+
+/// The lane types of floating-point vectors.
+pub trait Float: SimdElement {}
+impl Float for f32 {}
+impl Float for f64 {}
+
+macro_rules! by_register {
+    ($T:ty, $single:ident, $double:ident, $($arg:ident),+) => {
+        if size_of::<$T>() == 4 {
+            from_registers(#[inline(always)] |i| $single($(register($arg, i)),+))
+        } else {
+            from_registers(#[inline(always)] |i| $double($(register($arg, i)),+))
+        }
+    };
+}
+
+/// `a * b + c`, fused where the engine has relaxed SIMD and the CPU has the instruction.
+#[inline(always)]
+pub fn mul_add<T: Float, const N: usize>(a: Simd<T, N>, b: Simd<T, N>, c: Simd<T, N>) -> Simd<T, N> {
+    by_register!(T, madd32, madd64, a, b, c)
+}
+
+/// The smaller of each pair, or `a` if either is NaN. One instruction on x86, where the exact minimum takes nine.
+#[inline(always)]
+pub fn pmin<T: Float, const N: usize>(a: Simd<T, N>, b: Simd<T, N>) -> Simd<T, N> {
+    by_register!(T, pmin32, pmin64, a, b)
+}
+
+/// The larger of each pair, or `a` if either is NaN.
+#[inline(always)]
+pub fn pmax<T: Float, const N: usize>(a: Simd<T, N>, b: Simd<T, N>) -> Simd<T, N> {
+    by_register!(T, pmax32, pmax64, a, b)
+}
+
+/// `mask.select(a, b)` for lanes of 32 or 64 bits: one instruction with relaxed SIMD, where `select` takes three on x86.
+#[inline(always)]
+pub fn blend<T: SimdElement, const N: usize>(mask: Mask<T::Mask, N>, a: Simd<T, N>, b: Simd<T, N>) -> Simd<T, N> {
+    const { assert!(size_of::<T>() >= 4) };
+    let mask = mask.to_simd();
+    from_registers(
+        #[inline(always)]
+        |i| laneselect(register(a, i), register(b, i), register(mask, i)),
+    )
+}
+
+/// Truncates towards zero. NaN and values outside `i32` give a result that depends on the CPU.
+#[inline(always)]
+pub fn truncate<const N: usize>(x: Simd<f32, N>) -> Simd<i32, N> {
+    from_registers(
+        #[inline(always)]
+        |i| trunc32(register(x, i)),
+    )
+}
+
+/// Narrows lanes that already fit in `i8`, such as a mask's.
+#[inline(always)]
+pub fn narrow_to_bytes(x: i32x16) -> i8x16 {
+    narrow16(narrow32(register(x, 0), register(x, 1)), narrow32(register(x, 2), register(x, 3)))
+}
+
+/// A comparison's result as bools, which are stored as bytes of 0 and 1.
+#[inline(always)]
+pub fn to_bools<M: std::simd::MaskElement, const N: usize>(mask: Mask<M, N>) -> Simd<u8, N> {
+    let bytes: Simd<i8, N> = if size_of::<M>() == 4 && N == 16 {
+        let lanes = mask.to_simd();
+        let narrowed = narrow_to_bytes(from_registers::<_, _, i32, 4>(|i| register(lanes, i)));
+        Simd::from_array(std::array::from_fn(|i| narrowed[i % 16]))
+    } else {
+        mask.cast::<i8>().to_simd()
+    };
+    (-bytes).cast()
+}
+
+/// Transposes a 4x4 block held as four rows.
+#[inline(always)]
+pub fn transpose4<T: SimdElement>([a, b, c, d]: [Simd<T, 4>; 4]) -> [Simd<T, 4>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let ((first, second), (third, fourth)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    [first, second, third, fourth]
+}
+
+/// Whether [`mul_add`] rounds once here. The product below needs 25 bits, so only a fused one keeps the last.
+pub fn is_fused() -> bool {
+    let x = f32x4::splat(black_box(4097.0));
+    mul_add(x, x, f32x4::splat(-16_785_408.0))[0] == 1.0
+}
+
+/// Whether the CPU is an x86, with its 16 vector registers: there an invalid operation gives a NaN with the sign set.
+pub fn is_x86() -> bool {
+    (black_box(f32::INFINITY) - black_box(f32::INFINITY)).is_sign_negative()
+}
+
+/// The bytes of `source` at `indices`, each of which is below 16.
+#[inline(always)]
+pub fn pick_bytes(source: u8x16, indices: u8x16) -> u8x16 {
+    swizzle(source, indices)
+}
+
+/// Names a vector type's lanes, so that tables can list aliases such as `f32x16`.
+pub trait Vector {
+    type Lane;
+}
+
+impl<T: SimdElement, const N: usize> Vector for Simd<T, N> {
+    type Lane = T;
+}
+
+/// Applies a scalar function to each pair of lanes, for what wasm has no instruction for.
+#[inline(always)]
+pub fn lanewise<T: SimdElement, U: SimdElement, const N: usize>(
+    a: Simd<T, N>,
+    b: Simd<T, N>,
+    f: impl Fn(T, T) -> U,
+) -> Simd<U, N> {
+    Simd::from_array(std::array::from_fn(|i| f(a[i], b[i])))
+}

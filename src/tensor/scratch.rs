@@ -1,0 +1,78 @@
+//! Aligned blocks whose allocation may fail. Anything that grows with the input lives in one, never in a `Vec`.
+#![allow(unsafe_code)]
+
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+
+use crate::error::Result;
+use crate::heap;
+
+/// A cache line, so that aligned vectors never straddle two.
+const ALIGN: usize = 64;
+
+/// The longest slice that Rust allows on a 32-bit target.
+pub const MAX_BYTES: usize = i32::MAX as usize;
+
+/// A slice that starts on a cache line. It begins with stale values, so that nothing is written twice.
+pub struct Scratch<T> {
+    block: NonNull<u8>,
+    start: NonNull<T>,
+    len: usize,
+}
+
+// SAFETY: it owns its elements, as a `Box<[T]>` does.
+unsafe impl<T: Sync> Sync for Scratch<T> {}
+
+impl<T: Pod> Scratch<T> {
+    pub fn new(len: usize) -> Result<Self> {
+        Self::with_lengths(&[len])
+    }
+
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let mut scratch = Self::new(len)?;
+        bytemuck::fill_zeroes(&mut scratch);
+        Ok(scratch)
+    }
+
+    /// As many elements as the product of `lengths`, which may overflow.
+    #[inline]
+    pub fn with_lengths(lengths: &[usize]) -> Result<Self> {
+        let len = lengths.iter().fold(1, |len: u64, &length| len.min(1 << 31) * length as u64);
+        let (block, start) = allocate(len.min(1 << 40) * size_of::<T>() as u64)?;
+        Ok(Self { block, start: start.cast(), len: len as usize })
+    }
+}
+
+fn allocate(bytes: u64) -> Result<(NonNull<u8>, NonNull<u8>)> {
+    ensure!(bytes <= MAX_BYTES as u64, "{bytes} bytes are past the limit of {MAX_BYTES} for one tensor");
+    let Some(block) = heap::allocate(bytes as usize + ALIGN) else {
+        refuse!("out of memory: no room for {bytes} more bytes within the limit of 4 GiB");
+    };
+    // SAFETY: the block has `ALIGN` bytes to spare.
+    Ok((block, unsafe { block.add(block.addr().get().wrapping_neg() % ALIGN) }))
+}
+
+impl<T> Deref for Scratch<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the block holds `len` aligned elements whose bytes are initialised, and any bytes make a `Pod`.
+        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+}
+
+impl<T> DerefMut for Scratch<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and the borrow is unique.
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
+    }
+}
+
+impl<T> Drop for Scratch<T> {
+    fn drop(&mut self) {
+        // SAFETY: this is the block and the size that `allocate` asked for.
+        unsafe { heap::free(self.block, self.len * size_of::<T>() + ALIGN) }
+    }
+}

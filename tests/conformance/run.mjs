@@ -1,0 +1,101 @@
+// Runs tfjs's own specs on the built package.
+// Usage: run.mjs api|backend [--only FILE_REGEX] [--threads N]
+import {createRequire} from 'node:module';
+import {parseArgs} from 'node:util';
+import {isRefusal} from '../support/refusal.mjs';
+import {load, specFiles} from './specs.mjs';
+
+const {values: options, positionals} = parseArgs({
+  allowPositionals: true,
+  options: {only: {type: 'string', default: ''}, threads: {type: 'string', default: '1'}},
+});
+const door = positionals[0] ?? 'api';
+const standalone = door === 'api';
+
+// Gradients, variables and flags are the business of tfjs's engine, which only the backend has.
+const NEEDS_ENGINE =
+  /\b(grads?|valueAndGrads?|customGrad|variableGrads|variable|engine|backend|getBackend|setBackend|env|profile|time|op)\)?\(|ENGINE|spyOn|\.(train|backend_util|test_util|util)\b/;
+const EXCLUDED = [
+  {specs: /^buffer: tf.buffer string$/, why: 'holds only if undefined equals null, so tfjs fails it here too'},
+  {specs: /^(optimizers|gradients|variable)|gradient with clones/, only: 'api', why: "needs tfjs's gradient tape"},
+  {specs: /debug mode/, only: 'api', why: "needs tfjs's flags"},
+  {specs: /sliced tensor has no mem leak|postpones disposal/, only: 'api', why: 'counts tensors from an engine reset'},
+];
+
+async function openDoor() {
+  const own = await import(standalone ? 'tilewise' : 'tilewise/tfjs');
+  const tf = standalone ? own : (await import('@tensorflow/tfjs-core')).default;
+  own.setThreadsCount?.(Number(options.threads));
+  if (!standalone) {
+    tf.env().set('IS_TEST', true);
+    if (!(await tf.setBackend('tilewise'))) throw new Error('the backend did not start');
+    await load(['register_all_gradients.js', 'public/chained_ops/register_all_chained_ops.js']);
+  }
+  await tf.ready?.();
+  return tf;
+}
+
+globalThis.conformance = {tf: await openDoor(), standalone, backendName: 'tilewise'};
+const core = createRequire(import.meta.url)('jasmine-core/lib/jasmine-core/jasmine.js');
+const jasmine = core.core(core);
+const runner = jasmine.getEnv({suppressLoadErrors: true});
+Object.assign(globalThis, core.interface(jasmine, runner));
+jasmine.DEFAULT_TIMEOUT_INTERVAL = 60000;
+runner.configure({random: false});
+
+// Any clear refusal passes, as the wording of our messages is our own.
+const refuses = () => ({
+  compare(call) {
+    try {
+      call();
+    } catch (error) {
+      return {pass: isRefusal(error), message: `threw: ${error?.message ?? error}`};
+    }
+    return {pass: false, message: 'should have thrown'};
+  },
+  negativeCompare(call) {
+    call();
+    return {pass: true};
+  },
+});
+const rejects = () => ({
+  compare: (promise) =>
+    promise.then(
+      () => ({pass: false}),
+      (error) => ({pass: isRefusal(error)}),
+    ),
+});
+globalThis.beforeEach(() => {
+  jasmine.addMatchers({toThrow: refuses, toThrowError: refuses});
+  jasmine.addAsyncMatchers({toBeRejected: rejects, toBeRejectedWithError: rejects});
+});
+
+const inScope = new Map();
+const declare = globalThis.it;
+let file;
+globalThis.it = (title, body, timeout) => {
+  const spec = declare(title, body, timeout);
+  const name = `${file.replace('_test.js', '')}: ${spec.getFullName()}`;
+  const excluded = EXCLUDED.some(({specs, only = door}) => only === door && specs.test(name));
+  if (!excluded && !(standalone && NEEDS_ENGINE.test(String(body))))
+    inScope.set(spec.id, {name, failure: 'did not run'});
+  return spec;
+};
+runner.addReporter({
+  specDone({id, status, failedExpectations: [first]}) {
+    if (inScope.has(id)) inScope.get(id).failure = status === 'passed' ? null : (first?.message ?? status);
+  },
+});
+
+await load(
+  specFiles.filter((name) => new RegExp(options.only).test(name)),
+  (name) => (file = name),
+);
+const {log} = console;
+console.log = console.warn = () => {};
+await runner.execute();
+
+const failed = [...inScope.values()].filter(({failure}) => failure);
+for (const {name, failure} of failed) log(`${name}\n    ${failure.slice(0, 200)}`);
+log(`${door}: ${inScope.size - failed.length} passed, ${failed.length} failed`);
+process.exitCode = failed.length || !inScope.size ? 1 : 0;

@@ -6,11 +6,15 @@ export type {Nested, Scalar, Scalarlike, TensorInput, TensorLike} from './core/t
 export type {Tensor1D, Tensor2D, Tensor3D, Tensor4D, Tensor5D, Tensor6D} from './core/tensor.js';
 export type {ExplicitPadding, Padding, RoundingMode} from './core/window.js';
 
+export * from './ops/buffer.js';
 export * from './ops/chainable.js';
 export * from './ops/create.js';
 export * from './ops/fixed-rank.js';
+export * from './ops/grids.js';
 export * from './ops/lifetimes.js';
 export * from './ops/lists.js';
+export * from './ops/print.js';
+export * from './ops/random.js';
 export * from './ops/select.js';
 
 export * as linalg from './namespaces/linalg.js';

@@ -1,6 +1,7 @@
 // Gives tensors their chained methods.
 import type {DataType} from './core/dtype.js';
 import {Tensor, type TensorInput} from './core/tensor.js';
+import {buffer, type TensorBuffer} from './ops/buffer.js';
 import * as chainable from './ops/chainable.js';
 import {cast, reshape} from './ops/layout.js';
 import {concat, stack} from './ops/lists.js';
@@ -45,6 +46,10 @@ const adapted = {
   toBool: (x: Tensor): Tensor => cast(x, 'bool'),
 };
 
+const bufferSync = (x: Tensor) => buffer<DataType>(x.shape, x.dtype, x.dataSync());
+/** These are generic, so they are declared by hand below. */
+const buffers = {bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
+
 type Methods<Ops> = {
   [Name in keyof Ops]: Ops[Name] extends (x: Tensor, ...rest: infer Rest) => infer Result
     ? (...rest: Rest) => Result
@@ -52,10 +57,15 @@ type Methods<Ops> = {
 };
 
 declare module './core/tensor.js' {
-  interface Tensor extends Methods<typeof chainable>, Methods<typeof adapted> {}
+  interface Tensor extends Methods<typeof chainable>, Methods<typeof adapted> {
+    /** A mutable copy of the elements. */
+    bufferSync<D extends DataType = 'float32'>(): TensorBuffer<D>;
+    /** Like `bufferSync`, as a promise. */
+    buffer<D extends DataType = 'float32'>(): Promise<TensorBuffer<D>>;
+  }
 }
 
-for (const [name, apply] of Object.entries({...chainable, ...adapted})) {
+for (const [name, apply] of Object.entries({...chainable, ...adapted, ...buffers})) {
   Object.defineProperty(Tensor.prototype, name, {
     value(this: Tensor, ...rest: unknown[]) {
       return (apply as (...args: unknown[]) => unknown)(this, ...rest);

@@ -3,6 +3,7 @@ import {Refusal} from './errors.js';
 import {format} from './format.js';
 import {viewOf} from './heap.js';
 import {free, track} from './scope.js';
+import {stridesOf} from './shape.js';
 import {bytesOf, textOf} from './strings.js';
 
 export type Scalarlike = number | bigint | boolean | string;
@@ -56,7 +57,7 @@ export class Tensor {
 
   /** How many elements apart neighbours are on each axis but the last, where it is 1. */
   get strides(): number[] {
-    return this.shape.slice(1).map((_, axis) => this.shape.slice(axis + 1).reduce((a, b) => a * b));
+    return stridesOf(this.shape);
   }
 
   get isDisposed(): boolean {

@@ -4,6 +4,7 @@ import {intArray, list} from './arguments.js';
 import {dtypeCode, isBigInt, storedDtype, type DataType, type TypedArray} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {adopt} from './results.js';
+import {sizeOf} from './shape.js';
 import {keyOf, sweepStrings} from './strings.js';
 import type {Tensor} from './tensor.js';
 
@@ -40,22 +41,18 @@ export function inferDtype(values: unknown): DataType {
   return stored === 'uint8' ? 'int32' : stored;
 }
 
-const product = (lengths: readonly number[]): number => lengths.reduce((size, length) => size * length, 1);
-
 /** `shape`, if the values fit it: their outer arrays match its leading axes, and their rows fill the rest. */
 function fitted(shape: readonly number[], nesting: number[], name: string): readonly number[] {
   const outer = nesting.slice(0, -1);
-  if (product(shape) !== product(nesting) || outer.some((length, axis) => length !== shape[axis])) {
+  if (sizeOf(shape) !== sizeOf(nesting) || outer.some((length, axis) => length !== shape[axis])) {
     if (shape.some((length) => length < 0)) expected('shape', 'free of negative sizes', shape);
-    refuse(
-      `${name} of shape [${nesting}] (${product(nesting)} in all) do not fit shape [${shape}] (${product(shape)})`,
-    );
+    refuse(`${name} of shape [${nesting}] (${sizeOf(nesting)} in all) do not fit shape [${shape}] (${sizeOf(shape)})`);
   }
   return shape;
 }
 
 /** Converts one JavaScript value into what the dtype's typed array stores. */
-function encoder(dtype: DataType, name: string): (value: unknown) => number | bigint {
+export function encoder(dtype: DataType, name: string): (value: unknown) => number | bigint {
   if (dtype === 'string') {
     return (value) =>
       typeof value === 'string' || storedDtype(value) === 'uint8'

@@ -3,5 +3,6 @@ export * from './arithmetic.js';
 export * from './batch.js';
 export * from './bitwise.js';
 export * from './comparison.js';
+export * from './complex.js';
 export * from './layout.js';
 export * from './pad.js';

@@ -48,10 +48,14 @@ export const squeeze = op('squeeze', (x: TensorInput, axis?: number | readonly n
   adopt(wasm.squeeze(handle(x, 'x'), intOrInts(axis ?? [], 'axis'))),
 );
 
-/** Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. The default reverses them. */
-export const transpose = op('transpose', (x: TensorInput, perm?: readonly number[]): Tensor => {
+/**
+ * Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. The default reverses them.
+ * `conjugate` also negates the imaginary parts of a complex tensor.
+ */
+export const transpose = op('transpose', (x: TensorInput, perm?: readonly number[], conjugate?: boolean): Tensor => {
   const input = asTensor(x, 'x');
-  return adopt(wasm.transpose(input.handle, ints(perm ?? [...input.shape.keys()].reverse(), 'perm')));
+  const result = adopt(wasm.transpose(input.handle, ints(perm ?? [...input.shape.keys()].reverse(), 'perm')));
+  return conjugate ? adopt(wasm.conjugate(result.handle)) : result;
 });
 
 /** Reverses the order of the elements along the given axes, or along all. */

@@ -17,8 +17,10 @@ macro_rules! exports {
 }
 
 mod arguments;
+mod complex;
 mod elementwise;
 mod handles;
 mod layout;
+mod random;
 mod results;
 mod tensors;

@@ -12,6 +12,8 @@ exports! {
     fn share(x: Tensor) { Ok(x) }
     fn convert(x: Tensor, dtype: DType) { cast::cast(&x, dtype) }
     fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) { create::arithmetic_sequence(start, step, len, dtype) }
+    fn eye(rows: usize, columns: usize, one: Tensor) { create::eye(rows, columns, &one) }
+    fn diag(x: Tensor) { create::diag(&x) }
     // For each key of the wrapper's string table, whether a live tensor holds it.
     fn strings_in_use(keys: usize) {
         Tensor::build(DType::Bool, &Shape::new(&[keys])?, |used: &mut [u8]| {

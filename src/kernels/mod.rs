@@ -5,3 +5,4 @@ pub mod arithmetic;
 pub mod cast;
 pub mod copy;
 pub mod elementwise;
+pub mod random;

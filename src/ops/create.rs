@@ -1,5 +1,6 @@
 //! Tensors made from a few numbers.
 
+use super::broadcast::broadcast_to;
 use super::cast::cast;
 use crate::error::Result;
 use crate::tensor::{DType, Shape, Tensor};
@@ -22,4 +23,25 @@ pub fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) -> R
         _ => build(DType::F64, shape, |i| start + step * f64::from(i)),
     };
     cast(&sequence?, dtype)
+}
+
+/// A tensor of `shape`, seen as a matrix of `columns` columns, with `values` on its diagonal and zeros elsewhere.
+fn diagonal(values: &Tensor, columns: usize, shape: &Shape) -> Result<Tensor> {
+    Tensor::build(values.dtype(), shape, |out: &mut [u8]| {
+        let width = values.width();
+        out.fill(0);
+        for (i, value) in values.bytes().chunks_exact(width).enumerate() {
+            out[i * (columns + 1) * width..][..width].copy_from_slice(value);
+        }
+    })
+}
+
+/// A matrix with the scalar `one` on its diagonal.
+pub fn eye(rows: usize, columns: usize, one: &Tensor) -> Result<Tensor> {
+    let shape = Shape::new(&[rows, columns])?;
+    diagonal(&broadcast_to(one, &Shape::new(&[rows.min(columns)])?)?, columns, &shape)
+}
+
+pub fn diag(x: &Tensor) -> Result<Tensor> {
+    diagonal(x, x.size(), &Shape::join(&[x.shape(), x.shape()])?)
 }

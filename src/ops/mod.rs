@@ -3,12 +3,14 @@
 pub mod batch;
 pub mod broadcast;
 pub mod cast;
+pub mod complex;
 pub mod create;
 pub mod elementwise;
 pub mod gather;
 pub mod join;
 pub mod layout;
 pub mod pad;
+pub mod random;
 pub mod window;
 
 use crate::error::Result;

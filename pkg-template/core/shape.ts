@@ -1,0 +1,9 @@
+/** The number of elements in a shape. */
+export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
+
+/** How many elements apart neighbours are on each axis but the last, where it is 1. */
+export const stridesOf = (shape: readonly number[]): number[] =>
+  shape.slice(1).map((_, axis) => sizeOf(shape.slice(axis + 1)));
+
+export const sameShape = (a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean =>
+  a.length === b.length && Array.prototype.every.call(a, (length, axis) => length === b[axis]);

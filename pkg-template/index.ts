@@ -1,5 +1,6 @@
 import './methods.js';
 
+export type {Axes} from './core/axes.js';
 export type {DataType, DataTypeMap, NumericDataType, TypedArray} from './core/dtype.js';
 export {Tensor} from './core/tensor.js';
 export type {Nested, Scalar, Scalarlike, TensorInput, TensorLike} from './core/tensor.js';

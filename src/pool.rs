@@ -45,3 +45,22 @@ impl<T> SharedPtr<T> {
         self.0
     }
 }
+
+/// [`for_pieces`], where each task also gets its own `scratch_len` elements of `scratch`.
+#[inline]
+pub fn for_paired_pieces<T: Send, S: Send>(
+    out: &mut [T],
+    piece_len: usize,
+    scratch: &mut [S],
+    scratch_len: usize,
+    task: &(dyn Fn(usize, &mut [T], &mut [S]) + Sync),
+) {
+    assert!(out.len().div_ceil(piece_len) <= scratch.len() / scratch_len);
+    let start = SharedPtr::new(scratch.as_mut_ptr());
+    for_pieces(out, piece_len, &|at, piece| {
+        // SAFETY: there is a part of the scratch for each piece, and the parts do not overlap.
+        task(at, piece, unsafe {
+            std::slice::from_raw_parts_mut(start.get().add(at / piece_len * scratch_len), scratch_len)
+        });
+    });
+}

@@ -28,6 +28,7 @@ instruction!(pmin64(a: f64x2, b: f64x2) -> f64x2, "simd128", f64x2_pmin, b.simd_
 instruction!(pmax32(a: f32x4, b: f32x4) -> f32x4, "simd128", f32x4_pmax, a.simd_lt(b).select(b, a));
 instruction!(pmax64(a: f64x2, b: f64x2) -> f64x2, "simd128", f64x2_pmax, a.simd_lt(b).select(b, a));
 instruction!(laneselect(a: i32x4, b: i32x4, mask: i32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_laneselect, a & mask | b & !mask);
+instruction!(demote64(a: f64x2) -> f32x4, "simd128", f32x4_demote_f64x2_zero, a.cast().resize(0.0));
 instruction!(trunc32(a: f32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_trunc_f32x4, a.cast());
 instruction!(swizzle(a: u8x16, indices: u8x16) -> u8x16, "relaxed-simd", i8x16_relaxed_swizzle, a.swizzle_dyn(indices));
 instruction!(narrow32(a: i32x4, b: i32x4) -> i16x8, "simd128", i16x8_narrow_i32x4, join(a.cast(), b.cast()));
@@ -180,4 +181,69 @@ pub fn lanewise<T: SimdElement, U: SimdElement, const N: usize>(
     f: impl Fn(T, T) -> U,
 ) -> Simd<U, N> {
     Simd::from_array(std::array::from_fn(|i| f(a[i], b[i])))
+}
+
+/// A vector of one value, loaded from memory. V8 would build a literal again on every turn of a loop, in three instructions:
+/// loading makes `exp` and `log` about a fifth faster (Node 26, Zen 3).
+#[inline(always)]
+pub fn constant<T: SimdElement, const N: usize>(value: &'static T) -> Simd<T, N> {
+    // SAFETY: a reference is valid to read.
+    Simd::splat(unsafe { std::ptr::read_volatile(value) })
+}
+
+/// Horner's rule, with coefficients from the lowest power up. The count is hidden so that the loop stays one: unrolled, LLVM
+/// finishes each register's chain of multiply-adds before it starts the next, and the CPU waits on every link.
+#[inline(always)]
+pub fn polynomial<T: Float, const N: usize, const TERMS: usize>(
+    x: Simd<T, N>,
+    coefficients: &'static [T; TERMS],
+) -> Simd<T, N> {
+    const { assert!(TERMS > 1) };
+    let mut sum = constant(&coefficients[TERMS - 1]);
+    // SAFETY: a reference is valid to read, and `power` goes from the last index but one down to 0.
+    unsafe {
+        let mut power = std::ptr::read_volatile(&const { TERMS - 1 });
+        loop {
+            power -= 1;
+            sum = mul_add(sum, x, Simd::splat(*coefficients.get_unchecked(power)));
+            if power == 0 {
+                return sum;
+            }
+        }
+    }
+}
+
+/// Rounds to `f32`, which `cast` does one lane at a time.
+#[inline(always)]
+pub fn demote<const N: usize>(x: Simd<f64, N>) -> Simd<f32, N> {
+    from_registers(
+        #[inline(always)]
+        |i| {
+            // The idle halves are +0. Joined by a shuffle alone, the conversions would be taken apart again.
+            let (low, high) =
+                (demote64(register(x, 2 * i)), demote64(register(x, 2 * i + 1)).rotate_elements_left::<2>());
+            blend(constant::<i32, 4>(&0).simd_lt(i32x4::from_array([1, 1, 0, 0])), low, high)
+        },
+    )
+}
+
+/// `mask.any()`, which for several registers would narrow them first.
+#[inline(always)]
+pub fn any<const N: usize>(mask: Mask<i32, N>) -> bool {
+    let lanes = mask.to_simd();
+    (0..N / 4).fold(i32x4::splat(0), |found, i| found | register(lanes, i)).simd_ne(Simd::splat(0)).any()
+}
+
+/// `count` vectors that start `stride` elements apart, from `start` on, with one bounds check for all.
+#[inline(always)]
+pub fn strided<T: SimdElement, const N: usize>(
+    src: &[T],
+    start: usize,
+    stride: usize,
+    count: usize,
+) -> impl Iterator<Item = Simd<T, N>> {
+    let reach = count.saturating_sub(1) as u64 * stride as u64;
+    assert!(reach + N as u64 + start as u64 <= src.len() as u64);
+    // SAFETY: the last vector ends within the slice.
+    (0..count).map(move |i| unsafe { src.as_ptr().add(start + i * stride).cast::<Simd<T, N>>().read_unaligned() })
 }

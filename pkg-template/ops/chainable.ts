@@ -1,8 +1,12 @@
 // The families whose every function takes a tensor first. Each is also a method: `x.add(y)` is `add(x, y)`.
+export * from './activations.js';
 export * from './arithmetic.js';
 export * from './batch.js';
 export * from './bitwise.js';
 export * from './comparison.js';
 export * from './complex.js';
 export * from './layout.js';
+export * from './math.js';
 export * from './pad.js';
+export * from './reductions.js';
+export * from './statistics.js';

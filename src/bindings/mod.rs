@@ -22,5 +22,6 @@ mod elementwise;
 mod handles;
 mod layout;
 mod random;
+mod math;
 mod results;
 mod tensors;

@@ -6,3 +6,5 @@ pub mod cast;
 pub mod copy;
 pub mod elementwise;
 pub mod random;
+pub mod math;
+pub mod reduce;

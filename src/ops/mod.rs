@@ -9,8 +9,10 @@ pub mod elementwise;
 pub mod gather;
 pub mod join;
 pub mod layout;
+pub mod math;
 pub mod pad;
 pub mod random;
+pub mod reduce;
 pub mod window;
 
 use crate::error::Result;

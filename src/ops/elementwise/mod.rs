@@ -27,6 +27,7 @@ macro_rules! row {
 mod arithmetic;
 mod bitwise;
 mod comparison;
+mod math;
 
 use std::borrow::Cow;
 
@@ -37,7 +38,7 @@ use crate::plan::{Loop, Nest, broadcast_strides};
 use crate::simd::*;
 use crate::tensor::{DType, Shape, Tensor};
 
-static TABLES: &[&[Row]] = &[arithmetic::ROWS, bitwise::ROWS, comparison::ROWS];
+static TABLES: &[&[Row]] = &[arithmetic::ROWS, bitwise::ROWS, comparison::ROWS, math::ROWS];
 
 pub struct Row {
     name: &'static str,

@@ -1,0 +1,225 @@
+//! The largest elements of each row, in falling order. NaN is the largest value, and the earlier of two equal ones comes first.
+//!
+//! Elements that beat the `k`th best so far are collected, and a selection drops the worse half when the room is full. So a
+//! row takes linear time in any order, and most of a long one is passed over a vector at a time.
+
+use std::ops::{BitOr, Shl};
+
+use bytemuck::Pod;
+
+use super::results_per_task;
+use crate::pool;
+use crate::simd::*;
+
+/// Elements that are compared with the threshold at once.
+const LANES: usize = 16;
+
+/// An element's rank above its inverted index. Candidates are distinct, and the larger is the better.
+trait Candidate: Pod + Ord + Send + From<u32> + Shl<u32, Output = Self> + BitOr<Output = Self> {
+    fn index(self) -> usize;
+}
+
+impl Candidate for u64 {
+    fn index(self) -> usize {
+        !(self as u32) as usize
+    }
+}
+
+impl Candidate for u128 {
+    fn index(self) -> usize {
+        (self as u64).index()
+    }
+}
+
+trait Ranked: SimdElement + Pod {
+    type Candidate: Candidate;
+    /// A number that orders elements as this kernel does.
+    fn rank(self) -> Self::Candidate;
+    /// A bit for each element of `block` that may beat `threshold`.
+    fn contenders(block: &[Self; LANES], threshold: Self) -> u32;
+}
+
+macro_rules! ranked {
+    ($T:ty, $Candidate:ty, |$x:ident| $rank:expr, $contenders:expr) => {
+        impl Ranked for $T {
+            type Candidate = $Candidate;
+
+            #[inline(always)]
+            fn rank(self) -> $Candidate {
+                let $x = self;
+                $rank.into()
+            }
+
+            #[inline(always)]
+            fn contenders(block: &[$T; LANES], threshold: $T) -> u32 {
+                $contenders(block, threshold)
+            }
+        }
+    };
+}
+
+/// Adding zero makes -0 equal to +0. Negative floats order backwards, so all their bits are flipped.
+macro_rules! float_rank {
+    ($x:ident, $Bits:ty) => {
+        match ($x + 0.0).to_bits() {
+            _ if $x.is_nan() => <$Bits>::MAX,
+            bits => bits ^ ((bits.cast_signed() >> (<$Bits>::BITS - 1)).cast_unsigned() | 1 << (<$Bits>::BITS - 1)),
+        }
+    };
+}
+
+ranked!(f32, u64, |x| float_rank!(x, u32), |&block, threshold| unbeaten(
+    f32x16::from(block).simd_le(Simd::splat(threshold))
+));
+ranked!(i32, u64, |x| (x ^ i32::MIN).cast_unsigned(), |&block, threshold| unbeaten(
+    i32x16::from(block).simd_le(Simd::splat(threshold))
+));
+ranked!(f64, u128, |x| float_rank!(x, u64), one_by_one);
+ranked!(i64, u128, |x| (x ^ i64::MIN).cast_unsigned(), one_by_one);
+ranked!(u64, u128, |x| x, one_by_one);
+
+#[inline(always)]
+fn unbeaten(beaten: Mask<i32, LANES>) -> u32 {
+    !narrow_to_bytes(beaten.to_simd()).is_negative().to_bitmask() as u32 & 0xffff
+}
+
+#[inline(always)]
+fn one_by_one<T: PartialOrd>(block: &[T; LANES], threshold: T) -> u32 {
+    if block.iter().all(|x| *x <= threshold) { 0 } else { 0xffff }
+}
+
+/// The best `k` of each of `rows` rows of `len` elements. None of them is 0.
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub rows: usize,
+    pub len: usize,
+    pub k: usize,
+}
+
+impl Job {
+    /// How many candidates a row may have at once.
+    fn room(self) -> usize {
+        self.len.min(self.k.saturating_mul(2).saturating_add(2 * LANES))
+    }
+}
+
+/// For `f32`, `f64`, `i32`, `i64` and `u64`.
+pub static RANKINGS: [Ranking; 5] =
+    [Ranking::new::<f32>(), Ranking::new::<f64>(), Ranking::new::<i32>(), Ranking::new::<i64>(), Ranking::new::<u64>()];
+
+/// The inner loop for one dtype, stripped of its types.
+pub struct Ranking {
+    width: usize,
+    rows: fn(Job, &[u8], &mut [u8], &mut [i32]),
+}
+
+impl Ranking {
+    const fn new<T: Ranked>() -> Ranking {
+        Ranking { width: size_of::<T>(), rows: top_indices::<T> }
+    }
+
+    /// Each task needs scratch of its own, so there are only a few for each thread.
+    fn rows_per_task(&self, job: Job) -> usize {
+        results_per_task(job.len * self.width).max(job.rows.div_ceil(4 * pool::threads()))
+    }
+
+    /// The factors of the bytes of scratch that [`Ranking::run`] needs.
+    pub fn scratch_lengths(&self, job: Job) -> [usize; 3] {
+        [job.rows.div_ceil(self.rows_per_task(job)), job.room(), 2 * self.width]
+    }
+
+    pub fn run(&self, job: Job, src: &[u8], scratch: &mut [u8], indices: &mut [i32]) {
+        let (rows, scratch_piece) = (self.rows_per_task(job), job.room() * 2 * self.width);
+        pool::for_paired_pieces(indices, rows * job.k, scratch, scratch_piece, &|start, indices, scratch| {
+            (self.rows)(job, &src[start / job.k * job.len * self.width..], scratch, indices);
+        });
+    }
+}
+
+fn top_indices<T: Ranked>(Job { len, k, .. }: Job, src: &[u8], scratch: &mut [u8], dst: &mut [i32]) {
+    let candidates = bytemuck::cast_slice_mut::<u8, T::Candidate>(scratch);
+    for (row, indices) in bytemuck::cast_slice::<u8, T>(src).chunks(len).zip(dst.chunks_mut(k)) {
+        let candidate = |at: usize| row[at].rank() << 32 | (!(at as u32)).into();
+        // The first elements are all taken, and leave whole blocks.
+        let mut count = len - (len - candidates.len()).next_multiple_of(LANES);
+        candidates[..count].iter_mut().enumerate().for_each(|(at, slot)| *slot = candidate(at));
+        let mut blocks = (count..).step_by(LANES).zip(row[count..].as_chunks::<LANES>().0);
+        let mut more = count < len;
+        while more {
+            order(&mut candidates[..count], k - 1..k);
+            let threshold = row[candidates[k - 1].index()];
+            (count, more) = (k, false);
+            for (start, block) in blocks.by_ref() {
+                let mut contenders = T::contenders(block, threshold);
+                if contenders == 0 {
+                    continue;
+                }
+                while contenders != 0 {
+                    candidates[count] = candidate(start + contenders.trailing_zeros() as usize);
+                    (count, contenders) = (count + 1, contenders & (contenders - 1));
+                }
+                more = count + LANES > candidates.len();
+                if more {
+                    break;
+                }
+            }
+        }
+        order(&mut candidates[..count], 0..k);
+        indices.iter_mut().zip(&*candidates).for_each(|(index, candidate)| *index = candidate.index() as i32);
+    }
+}
+
+/// Gives the places in `wanted` the items that a falling sort would, with all larger items before them.
+#[inline(never)]
+fn order<T: Ord + Copy>(items: &mut [T], wanted: std::ops::Range<usize>) {
+    order_part(items, 0..items.len(), &wanted, &mut 1);
+}
+
+/// A quicksort that skips the parts outside `wanted`. Pivots are picked at random, so that no natural order is a bad case.
+fn order_part<T: Ord + Copy>(
+    items: &mut [T],
+    mut part: std::ops::Range<usize>,
+    wanted: &std::ops::Range<usize>,
+    seed: &mut u32,
+) {
+    while part.len() > 1 && part.start < wanted.end && wanted.start < part.end {
+        let items_in_part = &mut items[part.clone()];
+        if part.len() <= LANES {
+            return sort_few(items_in_part);
+        }
+        *seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        let middle = part.start + partition(items_in_part, (u64::from(*seed) * part.len() as u64 >> 32) as usize);
+        let (before, after) = (part.start..middle, middle + 1..part.end);
+        // Recursing into the shorter side bounds the depth.
+        let (shorter, longer) = if before.len() < after.len() { (before, after) } else { (after, before) };
+        order_part(items, shorter, wanted, seed);
+        part = longer;
+    }
+}
+
+/// Moves the items larger than the one at `pivot` before it, without a branch on them, and returns its new place.
+#[inline(always)]
+fn partition<T: Ord + Copy>(items: &mut [T], pivot: usize) -> usize {
+    let last = items.len() - 1;
+    items.swap(pivot, last);
+    let (pivot, mut larger) = (items[last], 0);
+    for at in 0..last {
+        let item = items[at];
+        items.swap(at, larger);
+        larger += usize::from(item > pivot);
+    }
+    items.swap(larger, last);
+    larger
+}
+
+/// An insertion sort without a branch on the items: each one sinks through all those before it.
+#[inline(always)]
+fn sort_few<T: Ord + Copy>(items: &mut [T]) {
+    for end in 1..items.len() {
+        let mut item = items[end];
+        for slot in &mut items[..end] {
+            (*slot, item) = (item.max(*slot), item.min(*slot));
+        }
+        items[end] = item;
+    }
+}

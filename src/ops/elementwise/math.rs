@@ -1,0 +1,104 @@
+//! Maths functions and activations. Those with the rule `SAME` and only float kernels refuse integers, as tfjs does.
+
+use super::*;
+use crate::kernels::arithmetic::{complex_mul, on_complex};
+use crate::kernels::math::double::{self, SELU_DEPTH, SELU_SLOPE};
+use crate::kernels::math::*;
+use crate::tensor::DType::*;
+
+const MAGNITUDE: Rule = |dtype| (dtype, if dtype == Complex64 { F32 } else { dtype });
+const FLOAT_TO_BOOL: Rule = |dtype| (dtype.to_float(), Bool);
+
+/// A function with a vector kernel for `float32` and a scalar one for `float64`.
+macro_rules! function {
+    ($name:literal, $rule:expr, $vector:ty, $single:expr, $double:expr) => {
+        row!($name, unary, $rule, {F32 => $vector} #[inline(always)] |x| $single(x), {F64 => f64x1} |x| Simd::splat($double(x[0])))
+    };
+}
+
+#[rustfmt::skip]
+pub static ROWS: &[Row] = &[
+    row!("abs", unary, MAGNITUDE,
+        {F32 => f32x16, F64 => f64x4, I32 => i32x8, I64 => i64x2} |x| x.abs(),
+        {Bool => u8x16, U32 => u32x4, U64 => u64x2} |x| x,
+        {Complex64 => u64x1} |z| Simd::splat(modulus(bytemuck::cast(z[0])))),
+    row!("neg", unary, BOOL_AS_INT,
+        {F32 => f32x16, F64 => f64x4, I32 | U32 => i32x8, I64 | U64 => i64x2} |x| -x,
+        {Complex64 => u64x2} |z| z ^ Simd::splat(1 << 63 | 1 << 31)),
+    row!("square", unary, BOOL_AS_INT,
+        {F32 => f32x16, F64 => f64x4, I32 | U32 => i32x8, I64 | U64 => i64x1} |x| x * x,
+        {Complex64 => u64x2} |z| on_complex(z, z, complex_mul)),
+    row!("sign", unary, BOOL_AS_INT,
+        {F32 => f32x8, F64 => f64x2} |x| {
+            let (zero, one) = (Simd::splat(0.0), Simd::splat(1.0));
+            blend(x.abs().simd_gt(zero), one.copysign(x), zero)
+        },
+        {I32 => i32x4, I64 => i64x1} |x| x.signum(),
+        {U32 => u32x4, U64 => u64x1} |x| x.simd_min(Simd::splat(1))),
+    row!("round", unary, SAME,
+        {F32 => f32x16, F64 => f64x4} |x| Simd::from_array(x.to_array().map(|lane| lane.round_ties_even())),
+        {Bool => u8x16, I32 | U32 => u32x4, I64 | U64 => u64x2} |x| x),
+    row!("ceil", unary, SAME, {F32 => f32x16, F64 => f64x4} |x| x.ceil()),
+    row!("floor", unary, SAME, {F32 => f32x16, F64 => f64x4} |x| x.floor()),
+    row!("sqrt", unary, SAME, {F32 => f32x8, F64 => f64x2} |x| x.sqrt()),
+    row!("rsqrt", unary, SAME, {F32 => f32x8, F64 => f64x2} |x| x.sqrt().recip()),
+    row!("reciprocal", unary, FLOAT, {F32 => f32x8, F64 => f64x2} |x| x.recip()),
+    row!("isNaN", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x1} |x| to_bools(x.is_nan())),
+    row!("isInf", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x1} |x| to_bools(x.is_infinite())),
+    row!("isFinite", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x1} |x| to_bools(x.is_finite())),
+
+    function!("exp", FLOAT, f32x16, exp, libm::exp),
+    function!("expm1", FLOAT, f32x8, expm1, libm::expm1),
+    function!("log", SAME, f32x16, log, libm::log),
+    function!("log1p", FLOAT, f32x8, log1p, libm::log1p),
+    function!("sin", SAME, f32x8, sin, libm::sin),
+    function!("cos", SAME, f32x8, cos, libm::cos),
+    function!("tan", SAME, f32x4, tan, libm::tan),
+    function!("asin", FLOAT, f32x4, asin, libm::asin),
+    function!("acos", FLOAT, f32x4, acos, libm::acos),
+    function!("atan", FLOAT, f32x8, atan, libm::atan),
+    function!("sinh", FLOAT, f32x4, sinh, libm::sinh),
+    function!("cosh", SAME, f32x4, cosh, libm::cosh),
+    function!("tanh", SAME, f32x16, tanh, libm::tanh),
+    function!("asinh", FLOAT, f32x4, asinh, libm::asinh),
+    function!("acosh", FLOAT, f32x4, acosh, |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
+    function!("atanh", FLOAT, f32x4, atanh, libm::atanh),
+    function!("erf", FLOAT, f32x16, erf, libm::erf),
+    row!("atan2", binary, FLOAT, {F32 => f32x8} atan2, {F64 => f64x1} |y, x| lanewise(y, x, libm::atan2)),
+    row!("pow", binary, BOOL_AS_INT,
+        {F32 => f32x8} pow,
+        {F64 => f64x1} |x, y| lanewise(x, y, libm::pow),
+        {I32 => i32x1} |x, y| lanewise(x, y, |x, y| signed_pow(x.into(), y.into()) as i32),
+        {U32 => u32x1} |x, y| lanewise(x, y, |x, y| unsigned_pow(x.into(), y.into()) as u32),
+        {I64 => i64x1} |x, y| lanewise(x, y, signed_pow),
+        {U64 => u64x1} |x, y| lanewise(x, y, unsigned_pow)),
+
+    function!("sigmoid", SAME, f32x16, sigmoid, double::sigmoid),
+    function!("softplus", FLOAT, f32x8, softplus, double::softplus),
+    function!("logSigmoid", FLOAT, f32x4, |x: f32x4| -softplus(-x), |x: f64| -double::softplus(-x)),
+    function!("elu", SAME, f32x16, |x| scaled_elu(x, 1.0, 1.0), |x| double::scaled_elu(x, 1.0, 1.0)),
+    function!("selu", FLOAT, f32x8,
+        |x| scaled_elu(x, SELU_SLOPE as f32, SELU_DEPTH as f32), |x| double::scaled_elu(x, SELU_SLOPE, SELU_DEPTH)),
+    row!("relu", unary, BOOL_AS_INT,
+        {F32 => f32x16, F64 => f64x4} |x| pmax(x, Simd::splat(0.0)),
+        {I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x2} |x| x.simd_max(Simd::splat(0))),
+    row!("relu6", unary, BOOL_AS_INT,
+        {F32 => f32x16, F64 => f64x4} |x| pmin(pmax(x, Simd::splat(0.0)), constant(&6.0)),
+        {I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x| x.simd_max(Simd::splat(0)).simd_min(Simd::splat(6))),
+    row!("step", binary, BOOL_AS_INT,
+        {F32 => f32x8, F64 => f64x2} |x, alpha| blend(x.simd_gt(Simd::splat(0.0)), constant(&1.0), blend(x.is_nan(), x, alpha)),
+        {I32 => i32x4, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, alpha| x.simd_gt(Simd::splat(0)).select(Simd::splat(1), alpha)),
+    row!("clipByValue", ternary, SAME,
+        {F32 => f32x16, F64 => f64x4} |x, low, high| pmin(pmax(x, low), high),
+        {U8 | Bool => u8x16, I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, low, high| x.simd_max(low).simd_min(high)),
+];
+
+/// The squares cannot overflow in `float64`. An infinite part outweighs a NaN, as in `hypot`.
+fn modulus([real, imaginary]: [f32; 2]) -> f32 {
+    let square = |part: f32| f64::from(part) * f64::from(part);
+    if real.is_infinite() || imaginary.is_infinite() {
+        f32::INFINITY
+    } else {
+        (square(real) + square(imaginary)).sqrt() as f32
+    }
+}

@@ -1,0 +1,116 @@
+//! Reductions over any set of axes. Neighbouring axes are folded as one, and separate runs of them in turn.
+
+use super::*;
+use crate::kernels::reduce::fold::{self, Fold};
+use crate::ops::elementwise::apply;
+use crate::ops::math::saturated;
+use crate::tensor::{MAX_RANK, PerAxis};
+
+/// A shape, with the axes that are reduced marked.
+struct Reduction {
+    lengths: Shape,
+    reduced: [bool; MAX_RANK],
+    result: Shape,
+    /// How many elements make each result.
+    count: usize,
+}
+
+impl Reduction {
+    fn new(shape: &Shape, axes: &[i32], keep_dims: bool) -> Result<Reduction> {
+        let (mut reduced, mut count) = ([false; MAX_RANK], 1);
+        for axis in shape.axes(axes, "axis")? {
+            (reduced[axis], count) = (true, count * shape[axis]);
+        }
+        let kept = shape.iter().zip(reduced).filter(|&(_, reduced)| keep_dims || !reduced);
+        let result = Shape::new(&kept.map(|(&len, reduced)| if reduced { 1 } else { len }).collect::<PerAxis<_>>())?;
+        Ok(Reduction { lengths: *shape, reduced, result, count })
+    }
+
+    /// The longest run of neighbouring reduced axes, as folding it first leaves the least to do. Axes of length 1 join any run.
+    fn longest_run(&self, lengths: &[usize]) -> (usize, std::ops::Range<usize>) {
+        let (mut best, mut start, mut len) = ((1, 0..0), 0, 1);
+        for (axis, &length) in lengths.iter().enumerate() {
+            (start, len) = if self.reduced[axis] || length == 1 { (start, len * length) } else { (axis + 1, 1) };
+            if len > best.0 {
+                best = (len, start..axis + 1);
+            }
+        }
+        best
+    }
+
+    /// Folds `x`, whose elements may each be several of the fold's. Without an `identity`, an empty axis is an error.
+    fn run(&self, x: &Tensor, fold: &Fold, identity: Option<f64>) -> Result<Tensor> {
+        if x.size() == 0 {
+            let Some(identity) = identity.or((self.count > 0).then_some(0.0)) else {
+                refuse!("axis takes in no elements of shape {}, so there is no extreme one", x.shape());
+            };
+            return crate::ops::broadcast::broadcast_to(&cast(&saturated(identity, F32)?, x.dtype())?, &self.result);
+        }
+        let (mut x, mut lengths) = (x.clone(), self.lengths.iter().copied().collect::<PerAxis<_>>());
+        while let (len @ 2.., axes) = self.longest_run(&lengths) {
+            let outer = lengths[..axes.start].iter().product::<usize>();
+            let extent = Extent { outer, len, inner: x.bytes().len() / fold.width() / outer / len };
+            lengths[axes.clone()].fill(1);
+            let axis = axes.into_iter().find(|&axis| self.reduced[axis]).expect("a run holds a reduced axis");
+            lengths[axis] = fold.len_after_pass(extent);
+            let size = x.size() / len * lengths[axis];
+            if size == self.result.size() {
+                return Tensor::build(x.dtype(), &self.result, |out| fold.pass(extent, x.bytes(), out));
+            }
+            x = Tensor::build(x.dtype(), &Shape::new(&[size])?, |out| fold.pass(extent, x.bytes(), out))?;
+        }
+        Ok(x.reshaped(&self.result))
+    }
+
+    fn sum(&self, x: &Tensor) -> Result<Tensor> {
+        if x.dtype() == Complex64 {
+            return self.run(x, &fold::SUMS[0], Some(0.0));
+        }
+        let x = widened(x)?;
+        self.run(&x, &fold::SUMS[kernel_index(x.dtype())], Some(0.0))
+    }
+}
+
+pub fn sum(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+    Reduction::new(x.shape(), axes, keep_dims)?.sum(x)
+}
+
+pub fn prod(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+    let (reduction, x) = (Reduction::new(x.shape(), axes, keep_dims)?, widened(x)?);
+    reduction.run(&x, &fold::PRODUCTS[kernel_index(x.dtype())], Some(1.0))
+}
+
+/// Integers are summed as floats that hold them, so that the sum cannot wrap. The mean of nothing is NaN.
+pub fn mean(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+    let (reduction, result) = (Reduction::new(x.shape(), axes, keep_dims)?, x.dtype().to_float());
+    let total = reduction.sum(&cast(x, if x.dtype() == I32 { F64 } else { result })?)?;
+    let count = saturated(reduction.count as f64, if total.dtype() == F64 { F64 } else { F32 })?;
+    cast(&apply("div", &[&total, &count])?, result)
+}
+
+fn extremum(x: &Tensor, axes: &[i32], keep_dims: bool, folds: &[Fold; 6], identity: Option<f64>) -> Result<Tensor> {
+    let (wide, index) = match x.dtype() {
+        U8 | Bool => (x.clone(), 5),
+        U32 | U64 => (cast(x, U64)?, 4),
+        dtype => (widened(x)?, kernel_index(if x.width() < 4 { I32 } else { dtype })),
+    };
+    cast(&Reduction::new(x.shape(), axes, keep_dims)?.run(&wide, &folds[index], identity)?, x.dtype())
+}
+
+pub fn min(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+    extremum(x, axes, keep_dims, &fold::MINIMA, None)
+}
+
+pub fn max(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+    extremum(x, axes, keep_dims, &fold::MAXIMA, None)
+}
+
+pub fn all(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+    x.expect_dtype(Bool, "x")?;
+    extremum(x, axes, keep_dims, &fold::MINIMA, Some(1.0))
+}
+
+pub fn any(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+    x.expect_dtype(Bool, "x")?;
+    extremum(x, axes, keep_dims, &fold::MAXIMA, Some(0.0))
+}

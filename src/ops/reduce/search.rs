@@ -1,0 +1,48 @@
+//! Where the extreme elements are.
+
+use super::*;
+use crate::kernels::reduce::argmax::SEARCHES;
+use crate::kernels::reduce::topk::{self, RANKINGS};
+use crate::tensor::{Output, Scratch};
+
+fn arg_extremum(x: &Tensor, axis: i32, smallest: bool) -> Result<Tensor> {
+    let (shape, axis, x) = (x.shape(), x.shape().axis(axis, "axis")?, widened(x)?);
+    ensure!(shape[axis] > 0, "axis {axis} of shape {shape} is empty, so there is no extreme element");
+    // Flipping the sign bit reverses the order of floats, and makes unsigned integers order as signed ones.
+    let sign = 1 << (8 * x.width() - 1);
+    let reversal = if x.dtype().is_float() { sign } else { !0 };
+    let flip = (if smallest { reversal } else { 0 }) ^ (if matches!(x.dtype(), U32 | U64) { sign } else { 0 });
+    Tensor::build(I32, &Shape::join(&[&shape[..axis], &shape[axis + 1..]])?, |out| {
+        SEARCHES[kernel_index(x.dtype())].run(extent(shape, axis), x.bytes(), flip, out);
+    })
+}
+
+pub fn arg_max(x: &Tensor, axis: i32) -> Result<Tensor> {
+    arg_extremum(x, axis, false)
+}
+
+pub fn arg_min(x: &Tensor, axis: i32) -> Result<Tensor> {
+    arg_extremum(x, axis, true)
+}
+
+/// The `k` largest elements along the last axis in falling order, and their indices.
+pub fn top_k(x: &Tensor, k: i32) -> Result<[Tensor; 2]> {
+    x.expect_min_rank(1, "x")?;
+    let (axis, len) = (x.rank() - 1, x.shape()[x.rank() - 1]);
+    ensure!((0..=len as i32).contains(&k), "k must be from 0 to {len}, the length of the last axis, got {k}");
+    let (shape, k) = (x.shape().with(axis, k as u64)?, k as usize);
+    let wide = if x.dtype() == U32 { cast(x, U64)? } else { widened(x)? };
+    let ranking = &RANKINGS[if wide.dtype() == U64 { 4 } else { kernel_index(wide.dtype()) }];
+    let mut values = Output::new(x.dtype(), &shape)?;
+    let indices = Tensor::try_build(I32, &shape, |indices| {
+        let job = topk::Job { len, k, rows: x.size() / len };
+        let mut scratch = Scratch::<u8>::with_lengths(&ranking.scratch_lengths(job))?;
+        ranking.run(job, wide.bytes(), &mut scratch, indices);
+        let rows = x.bytes().chunks(len * x.width()).zip(values.data::<u8>().chunks_mut(k * x.width()));
+        for ((row, out), indices) in rows.zip(indices.chunks(k)) {
+            crate::kernels::copy::take(row, bytemuck::cast_slice(indices), x.width(), out);
+        }
+        Ok(())
+    })?;
+    Ok([values.finish(), indices])
+}

@@ -1,0 +1,9 @@
+// `npm start`: builds the package and the demo page, and serves that. PORT chooses the port.
+import {installPackages, run} from './toolchain.mjs';
+
+installPackages();
+run(process.execPath, ['scripts/build.mjs']);
+const {buildSite} = await import('./site.mjs');
+const {ISOLATED, serve} = await import('./server.mjs');
+const {url} = await serve({folder: await buildSite(), headers: ISOLATED, port: Number(process.env.PORT ?? 8080)});
+console.log(`tilewise is running at ${url}`);

@@ -1,0 +1,48 @@
+// Runs tests in every browser on this machine.
+import {after, test} from 'node:test';
+import esbuild from 'esbuild';
+import {ensureBrowsers, launch} from '../../scripts/browsers.mjs';
+import {serve} from '../../scripts/server.mjs';
+import {root} from '../../scripts/toolchain.mjs';
+
+export {ISOLATED} from '../../scripts/server.mjs';
+
+const browsers = await ensureBrowsers();
+const started = new Map();
+after(() => Promise.all([...started.values()].map(async (browser) => (await browser).close())));
+
+/**
+ * Declares a test for each browser. `body(open, browserName)` calls `open(site)` for a Puppeteer page that has loaded the
+ * site, which is what `serve` takes, with an optional `path`. An uncaught error in a page fails the test.
+ */
+export function browserTest(title, body) {
+  for (const browser of browsers) {
+    test(`${title} (${browser.name})`, {timeout: 300e3}, async (context) => {
+      if (!started.has(browser)) started.set(browser, launch(browser));
+      let fail;
+      const failure = new Promise((_, reject) => (fail = reject));
+      const open = async (site) => {
+        const server = await serve(site);
+        context.after(() => server.close());
+        const page = await (await started.get(browser)).newPage();
+        context.after(() => page.close());
+        page.on('pageerror', fail);
+        await page.goto(new URL(site.path ?? '', server.url).href, {timeout: 120e3});
+        return page;
+      };
+      await Promise.race([body(open, browser.name), failure]);
+    });
+  }
+}
+
+/** `source` and all that it imports, as one module. */
+export async function bundle(source) {
+  const options = {stdin: {contents: source, resolveDir: root}, bundle: true, write: false, format: 'esm'};
+  return (await esbuild.build(options)).outputFiles[0].text;
+}
+
+/** A site whose page runs `source`. By default that makes the package the global `tf`. */
+export async function siteOf(source = `import * as tf from 'tilewise'; globalThis.tf = tf;`, headers = {}) {
+  const page = '<!doctype html><script type="module" src="/main.js"></script>';
+  return {files: {'/index.html': page, '/main.js': await bundle(source)}, headers};
+}

@@ -1,0 +1,131 @@
+// The store behind tfjs's tensors. tfjs names data by an opaque id, which several of its tensors may share.
+import {engine, KernelBackend, util} from '@tensorflow/tfjs-core';
+import type {backend_util, BackendTimingInfo, DataType, TensorInfo} from '@tensorflow/tfjs-core';
+import {Refusal} from '../core/errors.js';
+import {op} from '../core/op.js';
+import type {Tensor} from '../core/tensor.js';
+import {allocate, upload} from '../core/upload.js';
+import {cast, clone, reshape} from '../ops/layout.js';
+import {memory} from '../ops/lifetimes.js';
+import {runtime} from '../runtime/loader.js';
+
+type DataId = object;
+type Values = backend_util.BackendValues;
+
+interface Entry {
+  tensor: Tensor;
+  refCount: number;
+}
+
+const tensorOf = op('tensor', (values: Values, shape: number[], dtype: DataType): Tensor => {
+  // The unset elements of a string buffer are holes.
+  if (dtype === 'string')
+    return upload(
+      Array.from(values as Uint8Array[], (s) => s ?? ''),
+      shape,
+      dtype,
+      'values',
+    );
+  if (dtype !== 'complex64') return upload(values, shape, dtype, 'values');
+  const tensor = allocate(shape, dtype);
+  (tensor.view() as Float32Array).set(values as Float32Array);
+  return tensor;
+});
+
+const sameShape = (a: number[], b: number[]): boolean => a.length === b.length && a.every((n, axis) => n === b[axis]);
+
+export class TilewiseBackend extends KernelBackend {
+  private readonly entries = new Map<DataId, Entry>();
+
+  constructor() {
+    super();
+    // An engine without SIMD fails here, where tfjs can go on to its next backend.
+    runtime();
+  }
+
+  /** One of our tensors for one of tfjs's, which is fetched if another backend has it. Any new one is the scope's. */
+  input({dataId, shape, dtype}: TensorInfo): Tensor {
+    let {tensor} = this.fetch(dataId);
+    // The cpu backend's lossless casts share their data, as every backend's reshapes do.
+    if (tensor.dtype !== dtype) tensor = cast(tensor, dtype);
+    return sameShape(tensor.shape, shape) ? tensor : reshape(tensor, shape);
+  }
+
+  /** Takes over a kernel's result, and describes it for tfjs. */
+  output(tensor: Tensor): TensorInfo {
+    const dataId = {};
+    this.hold(dataId, tensor.kept ? clone(tensor) : tensor, 1);
+    return {dataId, shape: tensor.shape, dtype: tensor.dtype as DataType};
+  }
+
+  private hold(dataId: DataId, tensor: Tensor, refCount: number): void {
+    // tfjs decides when it goes, whatever `tidy` of ours may be open.
+    tensor.kept = true;
+    this.entries.set(dataId, {tensor, refCount});
+  }
+
+  private fetch(dataId: DataId): Entry {
+    const entry = this.entries.get(dataId);
+    if (entry) return entry;
+    if (!engine().state.tensorInfo.has(dataId)) throw new Refusal('a tensor is disposed');
+    engine().moveData(this, dataId);
+    return this.entries.get(dataId)!;
+  }
+
+  override write(values: Values, shape: number[], dtype: DataType): DataId {
+    return this.output(tensorOf(values, shape, dtype)).dataId;
+  }
+
+  override move(dataId: DataId, values: Values, shape: number[], dtype: DataType, refCount: number): void {
+    this.hold(dataId, tensorOf(values, shape, dtype), refCount);
+  }
+
+  override readSync(dataId: DataId): Values {
+    const tensor = this.entries.get(dataId)?.tensor;
+    if (!tensor) throw new Refusal('the tensor, or the backend that held it, is disposed');
+    return (tensor.dtype === 'string' ? tensor.bytesSync() : tensor.dataSync()) as Values;
+  }
+
+  override async read(dataId: DataId): Promise<Values> {
+    return this.readSync(dataId);
+  }
+
+  override refCount(dataId: DataId): number {
+    return this.entries.get(dataId)?.refCount ?? 0;
+  }
+
+  override incRef(dataId: DataId): void {
+    this.fetch(dataId).refCount++;
+  }
+
+  /** Drops one reference, or with `force` all, and says whether the data is gone. */
+  override disposeData(dataId: DataId, force = false): boolean {
+    const entry = this.entries.get(dataId);
+    if (entry && --entry.refCount > 0 && !force) return false;
+    this.entries.delete(dataId);
+    entry?.tensor.dispose();
+    return true;
+  }
+
+  override numDataIds(): number {
+    return this.entries.size;
+  }
+
+  override memory(): {unreliable: boolean; heapBytes: number} {
+    return {unreliable: false, heapBytes: memory().heapBytes};
+  }
+
+  override async time(run: () => void): Promise<BackendTimingInfo> {
+    const start = util.now();
+    run();
+    return {kernelMs: util.now() - start};
+  }
+
+  override floatPrecision(): 32 {
+    return 32;
+  }
+
+  override dispose(): void {
+    for (const dataId of this.entries.keys()) this.disposeData(dataId, true);
+  }
+}

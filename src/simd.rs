@@ -227,11 +227,13 @@ pub fn demote<const N: usize>(x: Simd<f64, N>) -> Simd<f32, N> {
     )
 }
 
-/// `mask.any()`, which for several registers would narrow them first.
+/// `mask.any()`, in one instruction for each further register. They are not joined by `|`, since LLVM turns that of two
+/// float comparisons into one of their maximum, which goes wrong for NaN.
 #[inline(always)]
 pub fn any<const N: usize>(mask: Mask<i32, N>) -> bool {
     let lanes = mask.to_simd();
-    (0..N / 4).fold(i32x4::splat(0), |found, i| found | register(lanes, i)).simd_ne(Simd::splat(0)).any()
+    let join = |found, i| register(narrow32(found, register(lanes, i)), 0);
+    (1..N / 4).fold(register(lanes, 0), join).simd_ne(i32x4::splat(0)).any()
 }
 
 /// `count` vectors that start `stride` elements apart, from `start` on, with one bounds check for all.

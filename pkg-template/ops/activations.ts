@@ -6,6 +6,7 @@ import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
+import {asFloat} from '../internal/math.js';
 import {prelu} from './arithmetic.js';
 
 /** `max(x, 0)`. */
@@ -25,7 +26,7 @@ export const softplus = unary('softplus');
 
 /** `x` from zero up and `alpha * x` below, as floats. */
 export const leakyRelu = op('leakyRelu', (x: TensorInput, alpha: number = 0.2): Tensor =>
-  prelu(asTensor(x, 'x'), float(alpha, 'alpha')),
+  prelu(asFloat(asTensor(x, 'x')), float(alpha, 'alpha')),
 );
 
 const stepRow = row('step');

@@ -1,21 +1,15 @@
 // Reductions that are composed from the plain ones.
 import {axesOf, type Axes} from '../core/axes.js';
 import {asTensor} from '../core/convert.js';
-import {isBigInt} from '../core/dtype.js';
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
+import {asFloat} from '../internal/math.js';
 import {add, squaredDifference, sub} from './arithmetic.js';
-import {cast, reshape} from './layout.js';
+import {reshape} from './layout.js';
 import {abs, exp, isFinite, log, sqrt, square} from './math.js';
 import {max, mean, min, sum} from './reductions.js';
 import {where} from './select.js';
-
-/** Integers and bools as the floats that `mean` gives for them. */
-function asFloat(x: Tensor): Tensor {
-  if (!/int|bool/.test(x.dtype)) return x;
-  return cast(x, isBigInt(x.dtype) || x.dtype === 'uint32' ? 'float64' : 'float32');
-}
 
 /**
  * The mean and the population variance along the axes. The variance is taken about the mean, so an offset costs no accuracy.

@@ -21,7 +21,7 @@ mod complex;
 mod elementwise;
 mod handles;
 mod layout;
-mod random;
 mod math;
+mod random;
 mod results;
 mod tensors;

@@ -5,6 +5,6 @@ pub mod arithmetic;
 pub mod cast;
 pub mod copy;
 pub mod elementwise;
-pub mod random;
 pub mod math;
+pub mod random;
 pub mod reduce;

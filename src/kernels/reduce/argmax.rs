@@ -14,7 +14,7 @@ const BLOCK: usize = 256;
 
 /// A dtype with an order that flipping some bits reverses, so that one kernel finds both extremes.
 pub trait Ordered: SimdElement + Pod + PartialOrd + Sync {
-    const LOWEST: Self;
+    const LOWEST: &Self;
     fn flipped<const N: usize>(x: Simd<Self, N>, bits: Simd<Self, N>) -> Simd<Self, N>;
     fn beats<const N: usize>(a: Simd<Self, N>, b: Simd<Self, N>) -> Mask<Self::Mask, N>;
     fn equals<const N: usize>(a: Simd<Self, N>, b: Simd<Self, N>) -> Mask<Self::Mask, N>;
@@ -25,7 +25,7 @@ pub trait Ordered: SimdElement + Pod + PartialOrd + Sync {
 macro_rules! ordered {
     ($($T:ty: $lowest:expr, |$x:ident, $bits:ident| $flipped:expr;)+) => {$(
         impl Ordered for $T {
-            const LOWEST: $T = $lowest;
+            const LOWEST: &$T = &$lowest;
 
             #[inline(always)]
             fn flipped<const N: usize>($x: Simd<$T, N>, $bits: Simd<$T, N>) -> Simd<$T, N> {
@@ -115,7 +115,8 @@ pub(super) fn peak<T: Ordered, const WIDE: usize, const NARROW: usize>(block: &[
     #[inline(always)]
     fn by<T: Ordered, const N: usize, const NARROW: usize>(block: &[T], flip: T) -> T {
         let step = |peak, chunk: &[T; N]| T::larger(peak, T::flipped((*chunk).into(), Simd::splat(flip)));
-        let last = step(Simd::splat(T::LOWEST), block.last_chunk().unwrap());
+        // From a literal, LLVM would make the first step a maximum that does not pass over NaN.
+        let last = step(constant(T::LOWEST), block.last_chunk().unwrap());
         fold_row::<T, Larger, N, NARROW>(block.as_chunks().0.iter().fold(last, step).as_array())
     }
     if block.len() >= WIDE { by::<T, WIDE, NARROW>(block, flip) } else { by::<T, 1, 1>(block, flip) }
@@ -124,12 +125,12 @@ pub(super) fn peak<T: Ordered, const WIDE: usize, const NARROW: usize>(block: &[
 fn rows<T: Ordered, const WIDE: usize, const NARROW: usize>(src: &[u8], flip: u64, len: usize, dst: &mut [i32]) {
     let flip = low_bits::<T>(flip);
     for (row, index) in bytemuck::cast_slice::<u8, T>(src).chunks(len).zip(dst) {
-        let (mut best, mut start) = (T::LOWEST, 0);
+        let (mut best, mut start) = (*T::LOWEST, 0);
         for (number, block) in row.chunks(BLOCK).enumerate() {
             let peak = peak::<T, WIDE, NARROW>(block, flip);
             (best, start) = std::hint::select_unpredictable(peak > best, (peak, number * BLOCK), (best, start));
         }
-        *index = if best > T::LOWEST { start + find::<T, NARROW>(&row[start..], flip, best) } else { 0 } as i32;
+        *index = if best > *T::LOWEST { start + find::<T, NARROW>(&row[start..], flip, best) } else { 0 } as i32;
     }
 }
 
@@ -153,7 +154,7 @@ fn columns<T: Ordered, const N: usize>(src: &[u8], flip: u64, stride: usize, len
     let (src, flip) = (bytemuck::cast_slice::<u8, T>(src), low_bits(flip));
     for (number, indices) in dst.chunks_mut(WIDTH).enumerate() {
         let mut peaks = arrayvec::ArrayVec::<T, WIDTH>::new();
-        peaks.extend(indices.iter().map(|_| T::LOWEST));
+        peaks.extend(indices.iter().map(|_| *T::LOWEST));
         indices.fill(0);
         for first in (0..len).step_by(GROUP) {
             let group = Group {

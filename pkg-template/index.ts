@@ -10,6 +10,7 @@ export type {ExplicitPadding, Padding, RoundingMode} from './core/window.js';
 export * from './ops/buffer.js';
 export * from './ops/chainable.js';
 export * from './ops/create.js';
+export * from './ops/einsum.js';
 export * from './ops/fixed-rank.js';
 export * from './ops/grids.js';
 export * from './ops/lifetimes.js';
@@ -18,4 +19,5 @@ export * from './ops/print.js';
 export * from './ops/random.js';
 export * from './ops/select.js';
 
+export * as fused from './namespaces/fused.js';
 export * as linalg from './namespaces/linalg.js';

@@ -4,6 +4,7 @@
 //! loops, and `kernels` computes. docs/architecture.md has the whole picture.
 
 #![feature(portable_simd)]
+#![cfg_attr(target_arch = "wasm32", feature(asm_experimental_arch))]
 
 #[macro_use]
 pub mod error;

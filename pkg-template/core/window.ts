@@ -52,3 +52,12 @@ export function windowOptions(
   place(margins(pad, axes, channelsFirst ?? false), words.length);
   return list(words);
 }
+
+const FORMATS = ['W', 'HW', 'DHW'];
+
+/** @internal Whether `dataFormat` puts the channels before the `axes` spatial axes, as 'NCHW' does, or after them. */
+export function isChannelsFirst(dataFormat: unknown, axes: number): boolean {
+  const [last, first] = [`N${FORMATS[axes - 1]}C`, `NC${FORMATS[axes - 1]}`];
+  if (dataFormat !== last && dataFormat !== first) expected('dataFormat', `'${last}' or '${first}'`, dataFormat);
+  return dataFormat === first;
+}

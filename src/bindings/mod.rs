@@ -18,6 +18,7 @@ macro_rules! exports {
 
 mod arguments;
 mod complex;
+mod dense;
 mod elementwise;
 mod handles;
 mod layout;

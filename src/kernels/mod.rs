@@ -3,8 +3,10 @@
 pub mod activation;
 pub mod arithmetic;
 pub mod cast;
+pub mod conv;
 pub mod copy;
 pub mod elementwise;
+pub mod gemm;
 pub mod math;
 pub mod random;
 pub mod reduce;

@@ -1,0 +1,37 @@
+// The gradients of convolutions, which only the tfjs backend calls.
+import {ints} from '../core/arguments.js';
+import {handle} from '../core/convert.js';
+import {op} from '../core/op.js';
+import {adopt} from '../core/results.js';
+import type {Tensor} from '../core/tensor.js';
+import {isChannelsFirst, windowOptions, type Padding, type RoundingMode} from '../core/window.js';
+import * as wasm from '../generated/wasm.js';
+
+type Lengths = readonly number[];
+type Geometry = [strides: number | Lengths, pad: Padding, dataFormat?: string, dimRoundingMode?: RoundingMode];
+
+function geometry(axes: number, [strides, pad, dataFormat, dimRoundingMode]: Geometry) {
+  const channelsFirst = dataFormat != null && isChannelsFirst(dataFormat, axes);
+  return [axes, windowOptions(axes, {strides, pad, dimRoundingMode, channelsFirst}), channelsFirst] as const;
+}
+
+/* @__NO_SIDE_EFFECTS__ */
+function inputGradient(axes: number) {
+  return op(`conv${axes}DBackpropInput`, (xShape: Lengths, dy: Tensor, filter: Tensor, ...rest: Geometry): Tensor => {
+    const shape = ints(xShape, 'xShape');
+    return adopt(wasm.conv_input_gradient(handle(dy, 'dy'), handle(filter, 'filter'), shape, ...geometry(axes, rest)));
+  });
+}
+
+/* @__NO_SIDE_EFFECTS__ */
+function filterGradient(axes: number) {
+  return op(`conv${axes}DBackpropFilter`, (x: Tensor, dy: Tensor, filterShape: Lengths, ...rest: Geometry): Tensor => {
+    const shape = ints(filterShape, 'filterShape');
+    return adopt(wasm.conv_filter_gradient(handle(x, 'x'), handle(dy, 'dy'), shape, ...geometry(axes, rest)));
+  });
+}
+
+export const conv2DBackpropInput = inputGradient(2);
+export const conv3DBackpropInput = inputGradient(3);
+export const conv2DBackpropFilter = filterGradient(2);
+export const conv3DBackpropFilter = filterGradient(3);

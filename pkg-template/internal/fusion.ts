@@ -1,0 +1,29 @@
+// The arguments that every fused op shares, for Rust's `Fusion`.
+import {float, word} from '../core/arguments.js';
+import {optionalHandle} from '../core/convert.js';
+import {expected} from '../core/errors.js';
+import type {TensorInput} from '../core/tensor.js';
+
+export type Activation = 'linear' | 'relu' | 'relu6' | 'elu' | 'prelu' | 'leakyrelu' | 'sigmoid';
+
+export interface Fusion {
+  /** Added to the result, to whose shape it must broadcast. */
+  bias?: TensorInput;
+  /** Applied after the bias; 'linear' unless given. */
+  activation?: Activation;
+  /** The slopes of 'prelu'. */
+  preluActivationWeights?: TensorInput;
+  /** The slope of 'leakyrelu'; 0.2 unless given. */
+  leakyreluAlpha?: number;
+}
+
+/** @internal The last four parameters of a fused export. It also checks that the op's one argument is an object. */
+export function fusionArguments(options: Fusion): [number, number, number, number] {
+  if (typeof options !== 'object' || options === null) expected('the argument', 'an object of options', options);
+  return [
+    optionalHandle(options.bias, 'bias'),
+    word(options.activation ?? 'linear', 'activation'),
+    optionalHandle(options.preluActivationWeights, 'preluActivationWeights'),
+    float(options.leakyreluAlpha ?? 0.2, 'leakyreluAlpha'),
+  ];
+}

@@ -1,0 +1,136 @@
+//! `matMul`: products of matrices, over batch axes that broadcast.
+
+use bytemuck::Pod;
+
+use super::cast::{cast, common_dtype};
+use super::fused::Fusion;
+use super::layout::permute;
+use super::weights;
+use crate::error::Result;
+use crate::kernels::gemm::{Left, Matrix, Panels, Right, Scalar, Size, Store, gemm, plain_product};
+use crate::plan::{Cursor, Nest, broadcast_strides};
+use crate::tensor::{DType, PerAxis, Shape, Tensor};
+
+pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -> Result<Tensor> {
+    let dtype = common_dtype([a.dtype(), b.dtype()])?;
+    let plan = Plan::new(a, b, transposed)?;
+    fusion.run(dtype, &plan.shape, &|bias, activation| match dtype {
+        DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, &Store { bias, accumulate: false, activation }),
+        DType::F64 => plan.plain::<f64>(a, b, DType::F64, dtype),
+        // Wrapping sums and products have the same low bits whatever the sign and the width.
+        DType::I64 | DType::U64 => plan.plain::<i64>(a, b, DType::I64, dtype),
+        DType::Complex64 => complex(&cast(a, dtype)?, &cast(b, dtype)?, transposed, &plan.shape),
+        DType::String => Err(a.unsupported("a")),
+        _ => plan.plain::<i32>(a, b, DType::I32, dtype),
+    })
+}
+
+struct Plan {
+    shape: Shape,
+    size: Size,
+    transposed: [bool; 2],
+    /// The batch loops, whose strides count whole matrices.
+    batches: Nest<2>,
+}
+
+/// The batch axes, rows and columns of an operand as it is multiplied.
+fn axes(x: &Tensor, transposed: bool) -> (&[usize], usize, usize) {
+    let (batch, matrix) = x.shape().split_at(x.rank() - 2);
+    (batch, matrix[usize::from(transposed)], matrix[usize::from(!transposed)])
+}
+
+impl Plan {
+    fn new(a: &Tensor, b: &Tensor, transposed: [bool; 2]) -> Result<Plan> {
+        a.expect_min_rank(2, "a")?;
+        b.expect_min_rank(2, "b")?;
+        let ((a_batch, rows, depth), (b_batch, b_depth, columns)) = (axes(a, transposed[0]), axes(b, transposed[1]));
+        let [a_note, b_note] = transposed.map(|transposed| if transposed { " (transposed)" } else { "" });
+        ensure!(
+            depth == b_depth,
+            "a of shape {}{a_note} has {depth} columns, but b of shape {}{b_note} has {b_depth} rows",
+            a.shape(),
+            b.shape()
+        );
+        let (mut size, mut batches) = (Size { batches: 1, rows, depth, columns }, Nest::new());
+        if a_batch.is_empty() && b_batch.is_empty() {
+            return Ok(Plan { shape: Shape::new(&[rows, columns])?, size, transposed, batches });
+        }
+        let Ok(batch) = Shape::new(a_batch)?.broadcast(&Shape::new(b_batch)?) else {
+            refuse!("the batch axes of shapes {} and {} do not broadcast together", a.shape(), b.shape());
+        };
+        let shape = Shape::join(&[&batch, &[rows, columns]])?;
+        if b_batch.iter().all(|&length| length == 1) && !transposed[0] {
+            // Every batch meets the same `b`, so `a` is one tall matrix.
+            size.rows *= batch.size();
+        } else {
+            size.batches = batch.size();
+            batches
+                .extend(&batch, [&broadcast_strides(a_batch, batch.rank()), &broadcast_strides(b_batch, batch.rank())]);
+        }
+        Ok(Plan { shape, size, transposed, batches })
+    }
+
+    fn operands<'a, T>(&self, a: &'a [T], b: &'a [T], batch: usize) -> (Matrix<'a, T>, Matrix<'a, T>) {
+        let Size { rows, depth, columns, .. } = self.size;
+        let indices = if batch == 0 { [0, 0] } else { Cursor::at(self.batches.loops(), batch).offsets };
+        let view = |operand: usize, data: &'a [T], rows: usize, columns: usize| {
+            let data = &data[indices[operand] as usize * rows * columns..];
+            if self.transposed[operand] {
+                Matrix::new(data, columns, rows).transposed()
+            } else {
+                Matrix::new(data, rows, columns)
+            }
+        };
+        (view(0, a, rows, depth), view(1, b, depth, columns))
+    }
+
+    fn float32(&self, a: &Tensor, b: &Tensor, store: &Store) -> Result<Tensor> {
+        Tensor::build(DType::F32, &self.shape, |out| {
+            let (size, a_data, b_data) = (&self.size, a.data(), b.data());
+            let is_one_matrix = b.size() == size.depth * size.columns;
+            let kept = is_one_matrix.then(|| weights::panels(b, &self.operands(a_data, b_data, 0).1, size)).flatten();
+            let panels = kept.as_ref().map(|kept| Panels::new(&kept.values, size.depth));
+            let operands = |batch| {
+                let (left, right) = self.operands(a_data, b_data, batch);
+                (Left::Stored(left), panels.map_or(Right::Stored(right), Right::Packed))
+            };
+            gemm(size, &operands, store, out);
+        })
+    }
+
+    /// Multiplies as `working`, whose elements are `T`s, for a result of `dtype`.
+    fn plain<T: Scalar + Pod>(&self, a: &Tensor, b: &Tensor, working: DType, dtype: DType) -> Result<Tensor> {
+        if self.size.depth == 0 {
+            return Tensor::zeros(dtype, &self.shape);
+        }
+        let (a, b) = (cast(a, working)?, cast(b, working)?);
+        let (a, b) = (a.data::<T>(), b.data());
+        let write = |out: &mut [T]| plain_product(&self.size, &|batch| self.operands(a, b, batch), out);
+        cast(&Tensor::build(working, &self.shape, write)?, dtype)
+    }
+}
+
+/// Interleaved complex rows are real rows of twice the length, and multiplying one by `x + yi` is a real product with
+/// `[[x, y], [-y, x]]`.
+fn complex(a: &Tensor, b: &Tensor, transposed: [bool; 2], shape: &Shape) -> Result<Tensor> {
+    let upright = |x: &Tensor, transposed: bool| {
+        let mut order: PerAxis<usize> = (0..x.rank()).collect();
+        order.swap(x.rank() - 1, x.rank() - 1 - usize::from(transposed));
+        permute(x, &order)
+    };
+    let doubled = |shape: &Shape, axis: usize| shape.with(axis, 2 * shape[axis] as u64);
+    let (a, b) = (upright(a, transposed[0])?, upright(b, transposed[1])?);
+    let columns = b.shape()[b.rank() - 1];
+    let blocks = Tensor::build(
+        DType::F32,
+        &doubled(&doubled(b.shape(), b.rank() - 1)?, b.rank() - 2)?,
+        |out: &mut [[f32; 2]]| {
+            for (i, &[x, y]) in b.data::<[f32; 2]>().iter().enumerate() {
+                let at = i + i / columns * columns;
+                (out[at], out[at + columns]) = ([x, y], [-y, x]);
+            }
+        },
+    )?;
+    let a = a.reinterpreted(DType::F32, &doubled(a.shape(), a.rank() - 1)?);
+    Ok(mat_mul(&a, &blocks, [false; 2], &Fusion::NONE)?.reinterpreted(DType::Complex64, shape))
+}

@@ -18,6 +18,10 @@ export * from './ops/lists.js';
 export * from './ops/print.js';
 export * from './ops/random.js';
 export * from './ops/select.js';
+export * from './ops/tapers.js';
 
 export * as fused from './namespaces/fused.js';
+export * as browser from './namespaces/browser.js';
 export * as linalg from './namespaces/linalg.js';
+export * as signal from './namespaces/signal.js';
+export * as spectral from './ops/spectral.js';

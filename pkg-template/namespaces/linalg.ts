@@ -1,10 +1,12 @@
 import {int} from '../core/arguments.js';
-import {asTensor} from '../core/convert.js';
+import {asTensor, asTensors, handle} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
-import {adopt} from '../core/results.js';
+import {adopt, adoptAll} from '../core/results.js';
 import {Tensor, type TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
+import {unstack} from '../ops/layout.js';
+import {stack} from '../ops/lists.js';
 
 /** As in tfjs, a count in a tensor may exceed the matrix, while a plain number may not. */
 function diagonals(value: unknown, name: string, most: number): number {
@@ -30,3 +32,24 @@ export const bandPart = op(
     );
   },
 );
+
+/**
+ * Factorises each matrix of `x` into `[q, r]`, where `q` has orthonormal columns and `r` is upper triangular. For an m × n
+ * matrix, `q` has the lesser of m and n columns, or m with `fullMatrices`.
+ * @example
+ * const [q, r] = tf.linalg.qr([[1, 2], [3, 4], [5, 6]]);
+ * q.matMul(r).print();
+ */
+export const qr = op(
+  'linalg.qr',
+  (x: TensorInput, fullMatrices: boolean = false) =>
+    adoptAll(wasm.qr(handle(x, 'x'), !!fullMatrices)) as [Tensor, Tensor],
+);
+
+/** Makes the rows of a matrix, or a list of vectors, orthonormal. The first `k` results span the first `k` inputs. */
+export const gramSchmidt = op('linalg.gramSchmidt', (xs: Tensor | readonly TensorInput[]): Tensor | Tensor[] => {
+  if (!Array.isArray(xs)) return adopt(wasm.gram_schmidt(handle(xs, 'xs')));
+  const vectors = asTensors(xs, 'xs');
+  vectors.forEach((x, i) => x.rank === 1 || refuse(`xs[${i}] must be a vector, got shape [${x.shape}]`));
+  return unstack(adopt(wasm.gram_schmidt(stack(vectors).handle)));
+}) as {(xs: Tensor): Tensor; (xs: readonly TensorInput[]): Tensor[]};

@@ -10,5 +10,6 @@ export * from './layout.js';
 export * from './math.js';
 export * from './matmul.js';
 export * from './pad.js';
+export * from './spectral.js';
 export * from './reductions.js';
 export * from './statistics.js';

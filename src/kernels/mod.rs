@@ -7,6 +7,8 @@ pub mod conv;
 pub mod copy;
 pub mod elementwise;
 pub mod gemm;
+pub mod fft;
+pub mod householder;
 pub mod math;
 pub mod random;
 pub mod reduce;

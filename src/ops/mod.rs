@@ -11,12 +11,16 @@ pub mod fused;
 pub mod gather;
 pub mod join;
 pub mod layout;
+pub mod linalg;
 pub mod math;
 pub mod matmul;
 pub mod pad;
+pub mod pixels;
 pub mod random;
 pub mod reduce;
 pub mod weights;
+pub mod signal;
+pub mod spectral;
 pub mod window;
 
 use crate::error::Result;

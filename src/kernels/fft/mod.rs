@@ -1,0 +1,196 @@
+//! Discrete Fourier transforms of rows of any length, in O(n log n).
+//!
+//! One SIMD transform, [`stockham`], does the work, and a plan says how a length fills its four lanes. An inverse transform
+//! is a forward one between two conjugations. A row's result depends on that row alone.
+
+mod quad;
+mod real;
+mod stockham;
+
+pub use quad::{Complex, Quad};
+pub use real::RealPlan;
+use stockham::{butterfly4, next_radix};
+
+use crate::error::Result;
+use crate::simd::transpose4;
+use crate::tensor::Scratch;
+
+/// `exp(-2πik / n)`, which is exact at each quarter turn. Taylor's series is good to 1e-11 within an eighth of a turn.
+#[inline(never)]
+pub fn root_of_unity(k: usize, n: usize) -> [f64; 2] {
+    let quarters = 4.0 * k as f64 / n as f64;
+    let nearest = quarters.round_ties_even();
+    let angle = (nearest - quarters) * std::f64::consts::FRAC_PI_2;
+    let series = |steps: [f64; 5]| steps.iter().fold(1.0, |rest, step| 1.0 - angle * angle * step * rest);
+    let cos = series([1.0 / 90.0, 1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 1.0 / 2.0]);
+    let sin = angle * series([1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0]);
+    [[cos, sin], [sin, -cos], [-cos, -sin], [-sin, cos]][nearest as usize % 4]
+}
+
+/// The `n`th roots of unity to the powers that `power` gives for each index below `len`.
+#[inline(never)]
+fn roots(len: usize, n: usize, power: &dyn Fn(usize) -> usize) -> Result<Scratch<Complex>> {
+    let mut table = Scratch::new(len)?;
+    for (index, slot) in table.iter_mut().enumerate() {
+        *slot = root_of_unity(power(index), n).map(|part| part as f32);
+    }
+    Ok(table)
+}
+
+fn has_radices(mut len: usize, largest: usize) -> bool {
+    while let Some(radix) = next_radix(len).filter(|&radix| radix <= largest) {
+        len /= radix;
+    }
+    len == 1
+}
+
+/// Factors for the real and imaginary parts that leave a number as it is.
+const UNCHANGED: [f32; 2] = [1.0, 1.0];
+
+/// The factors that a transform applies to its input and to its output.
+#[derive(Clone, Copy)]
+struct Scales([f32; 2], [f32; 2]);
+
+impl Scales {
+    fn new(len: usize, inverse: bool) -> Scales {
+        let share = 1.0 / len as f32;
+        if inverse { Scales([1.0, -1.0], [share, -share]) } else { Scales(UNCHANGED, UNCHANGED) }
+    }
+}
+
+/// The tables for complex transforms of one length.
+pub struct Plan {
+    len: usize,
+    method: Method,
+}
+
+enum Method {
+    /// Each lane takes a row.
+    AcrossRows { roots: Scratch<Complex> },
+    /// Each lane takes every fourth element of one row, and a last butterfly across the lanes joins them.
+    WithinRow { roots: Scratch<Complex>, joins: [Scratch<Complex>; 3] },
+    /// A convolution with a chirp, which is computed at a longer length that has small factors.
+    Bluestein { padded: Box<Plan>, chirp: Scratch<Complex>, response: Scratch<Complex> },
+}
+
+impl Plan {
+    /// `len` is from 1 to 2^29.
+    pub fn new(len: usize) -> Result<Plan> {
+        let method = if !has_radices(len, stockham::MAX_RADIX) {
+            Self::bluestein(len)?
+        } else if len >= 32 && len.is_multiple_of(4) {
+            let join = |lane: usize| roots(len / 4, len, &|k| lane * k);
+            Method::WithinRow { roots: join(4)?, joins: [join(1)?, join(2)?, join(3)?] }
+        } else {
+            Method::AcrossRows { roots: roots(len, len, &|k| k)? }
+        };
+        Ok(Plan { len, method })
+    }
+
+    fn bluestein(len: usize) -> Result<Method> {
+        let mut padded_len = (2 * len - 1).next_multiple_of(16);
+        while !has_radices(padded_len, 5) {
+            padded_len += 16;
+        }
+        let (mut filter, mut response) = (Scratch::zeroed(padded_len)?, Scratch::new(padded_len)?);
+        let padded = Box::new(Plan::new(padded_len)?);
+        let chirp = roots(len, 2 * len, &|k| ((k as u64).pow(2) % (2 * len as u64)) as usize)?;
+        for (k, &[re, im]) in chirp.iter().enumerate() {
+            filter[k] = [re, -im];
+            filter[(padded_len - k) % padded_len] = [re, -im];
+        }
+        padded.run(&filter, &mut response, &mut Scratch::new(padded.work_len())?, false);
+        Ok(Method::Bluestein { padded, chirp, response })
+    }
+
+    /// How much room [`Plan::run`] needs.
+    pub fn work_len(&self) -> usize {
+        match &self.method {
+            Method::AcrossRows { roots } | Method::WithinRow { roots, .. } => 2 * roots.len(),
+            Method::Bluestein { padded, .. } => padded.len,
+        }
+    }
+
+    /// How many rows it transforms at once.
+    pub fn rows_at_once(&self) -> usize {
+        if matches!(self.method, Method::AcrossRows { .. }) { 4 } else { 1 }
+    }
+
+    /// Transforms each row of `src` into `dst`.
+    #[inline(never)]
+    pub fn run(&self, src: &[Complex], dst: &mut [Complex], work: &mut [Quad], inverse: bool) {
+        let (scales, step) = (Scales::new(self.len, inverse), self.rows_at_once() * self.len);
+        let (first, second) = work[..self.work_len()].split_at_mut(self.work_len() / 2);
+        for (src, dst) in src.chunks(step).zip(dst.chunks_mut(step)) {
+            match &self.method {
+                Method::AcrossRows { roots } => across_rows(src, dst, first, second, roots, scales),
+                Method::WithinRow { roots, joins } => {
+                    for (slot, four) in first.iter_mut().zip(src.as_chunks::<4>().0) {
+                        *slot = Quad::load(four, 0).scaled(scales.0);
+                    }
+                    join_lanes(stockham::transform(first, second, roots), joins, dst, scales.1);
+                }
+                Method::Bluestein { padded, chirp, response } => {
+                    let (signal, spectrum) = bytemuck::cast_slice_mut::<_, Complex>(first).split_at_mut(padded.len);
+                    multiply(src, chirp, signal, Scales(scales.0, UNCHANGED));
+                    bytemuck::fill_zeroes(&mut signal[self.len..]);
+                    padded.run(signal, spectrum, second, false);
+                    multiply(spectrum, response, signal, Scales(UNCHANGED, UNCHANGED));
+                    padded.run(signal, spectrum, second, true);
+                    multiply(spectrum, chirp, dst, Scales(UNCHANGED, scales.1));
+                }
+            }
+        }
+    }
+}
+
+/// Transforms one to four rows. Spare lanes repeat the last row.
+#[inline(never)]
+fn across_rows(
+    src: &[Complex],
+    dst: &mut [Complex],
+    data: &mut [Quad],
+    spare: &mut [Quad],
+    roots: &[Complex],
+    scales: Scales,
+) {
+    let starts: [usize; 4] = std::array::from_fn(|lane| (lane * data.len()).min(src.len() - data.len()));
+    for (k, slot) in data.iter_mut().enumerate() {
+        *slot = Quad::from_array(starts.map(|start| src[start + k])).scaled(scales.0);
+    }
+    for (k, value) in stockham::transform(data, spare, roots).iter().enumerate() {
+        for (start, number) in starts.into_iter().zip(value.scaled(scales.1).to_array()) {
+            dst[start + k] = number;
+        }
+    }
+}
+
+/// Calls `visit` with the start of each four of `len` elements. The last four may overlap their neighbours.
+#[inline(always)]
+fn in_fours(len: usize, mut visit: impl FnMut(usize)) {
+    (0..len.div_ceil(4)).for_each(|index| visit((4 * index).min(len - 4)));
+}
+
+#[inline(never)]
+fn join_lanes(lanes: &[Quad], joins: &[Scratch<Complex>; 3], dst: &mut [Complex], scale: [f32; 2]) {
+    let len = lanes.len();
+    let joins = [&joins[0][..len], &joins[1][..len], &joins[2][..len]];
+    in_fours(len, |k| {
+        let block = &lanes[k..k + 4];
+        let re = transpose4([block[0].re, block[1].re, block[2].re, block[3].re]);
+        let im = transpose4([block[0].im, block[1].im, block[2].im, block[3].im]);
+        let lane = |index: usize| Quad { re: re[index], im: im[index] };
+        let turned = |index: usize| lane(index) * Quad::load(joins[index - 1], k);
+        for (quarter, value) in butterfly4([lane(0), turned(1), turned(2), turned(3)]).into_iter().enumerate() {
+            value.scaled(scale).store(dst, quarter * len + k);
+        }
+    });
+}
+
+/// Multiplies the start of `src` by `factors`, of which there are at least four.
+#[inline(never)]
+fn multiply(src: &[Complex], factors: &[Complex], dst: &mut [Complex], scales: Scales) {
+    in_fours(factors.len(), |k| {
+        (Quad::load(src, k).scaled(scales.0) * Quad::load(factors, k)).scaled(scales.1).store(dst, k);
+    });
+}

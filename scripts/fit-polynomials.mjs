@@ -45,6 +45,15 @@ const FITS = [
     factor: square,
   },
   {
+    name: 'LOG1P',
+    form: 'ln(1 + e) = e + e^2 P(e) for 0 <= e <= 1',
+    terms: 9,
+    range: [0, 1],
+    exact: Math.log1p,
+    base: (e) => e,
+    factor: square,
+  },
+  {
     name: 'SIN',
     form: 'sin(r) = r + r^3 P(r^2) for |r| <= pi / 4',
     terms: 3,

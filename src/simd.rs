@@ -187,8 +187,14 @@ pub fn lanewise<T: SimdElement, U: SimdElement, const N: usize>(
 /// loading makes `exp` and `log` about a fifth faster (Node 26, Zen 3).
 #[inline(always)]
 pub fn constant<T: SimdElement, const N: usize>(value: &'static T) -> Simd<T, N> {
+    Simd::splat(hidden(value))
+}
+
+/// A value that LLVM does not know, for the price of one load.
+#[inline(always)]
+pub fn hidden<T: Copy>(value: &'static T) -> T {
     // SAFETY: a reference is valid to read.
-    Simd::splat(unsafe { std::ptr::read_volatile(value) })
+    unsafe { std::ptr::read_volatile(value) }
 }
 
 /// Horner's rule, with coefficients from the lowest power up. The count is hidden so that the loop stays one: unrolled, LLVM
@@ -199,16 +205,13 @@ pub fn polynomial<T: Float, const N: usize, const TERMS: usize>(
     coefficients: &'static [T; TERMS],
 ) -> Simd<T, N> {
     const { assert!(TERMS > 1) };
-    let mut sum = constant(&coefficients[TERMS - 1]);
-    // SAFETY: a reference is valid to read, and `power` goes from the last index but one down to 0.
-    unsafe {
-        let mut power = std::ptr::read_volatile(&const { TERMS - 1 });
-        loop {
-            power -= 1;
-            sum = mul_add(sum, x, Simd::splat(*coefficients.get_unchecked(power)));
-            if power == 0 {
-                return sum;
-            }
+    let (mut sum, mut power) = (constant(&coefficients[TERMS - 1]), hidden(&const { TERMS - 1 }));
+    loop {
+        power -= 1;
+        // SAFETY: `power` goes from the last index but one down to 0.
+        sum = mul_add(sum, x, Simd::splat(unsafe { *coefficients.get_unchecked(power) }));
+        if power == 0 {
+            return sum;
         }
     }
 }
@@ -234,18 +237,4 @@ pub fn any<const N: usize>(mask: Mask<i32, N>) -> bool {
     let lanes = mask.to_simd();
     let join = |found, i| register(narrow32(found, register(lanes, i)), 0);
     (1..N / 4).fold(register(lanes, 0), join).simd_ne(i32x4::splat(0)).any()
-}
-
-/// `count` vectors that start `stride` elements apart, from `start` on, with one bounds check for all.
-#[inline(always)]
-pub fn strided<T: SimdElement, const N: usize>(
-    src: &[T],
-    start: usize,
-    stride: usize,
-    count: usize,
-) -> impl Iterator<Item = Simd<T, N>> {
-    let reach = count.saturating_sub(1) as u64 * stride as u64;
-    assert!(reach + N as u64 + start as u64 <= src.len() as u64);
-    // SAFETY: the last vector ends within the slice.
-    (0..count).map(move |i| unsafe { src.as_ptr().add(start + i * stride).cast::<Simd<T, N>>().read_unaligned() })
 }

@@ -4,15 +4,26 @@ import {FLOATS, REALS, assertRefuses, assertTensor, forEachIndex, seeded, sizeOf
 
 /** Shapes on both sides of each edge in the kernels: vectors, groups, tiles, spans, strips and tasks. */
 const EDGES = [
-  ...[1, 2, 3, 4, 5, 15, 16, 17, 31, 32, 33, 63, 255, 257, 1024, 1025, 2051].flatMap((n) => [
+  ...[1, 2, 3, 4, 5, 15, 16, 17, 31, 32, 33, 63, 64, 128, 129, 255, 257, 1024, 1025, 2051].flatMap((n) => [
     [3, n],
     [n, 3],
     [n, 37],
     [33, n],
   ]),
-  ...[[70001], [2100, 2], [300, 31], [129, 1025], [2, 1060, 31], [3, 129, 32], [2, 7, 7, 40]],
+  ...[
+    [70001],
+    [2100, 2],
+    [300, 31],
+    [129, 1025],
+    [2, 1060, 31],
+    [3, 129, 32],
+    [2, 7, 7, 40],
+    [400, 5, 3],
+    [33, 63, 4],
+    [9000, 2, 2],
+  ],
 ];
-const FEW_EDGES = [[2100], [40, 5], [35, 33], [1030, 3], [2, 130, 19]];
+const FEW_EDGES = [[2100], [40, 5], [35, 33], [1030, 3], [2, 130, 19], [40, 3, 2], [7, 6]];
 
 /** The elements that make each result, in order, and the result's shape. */
 function groups(x, axes) {

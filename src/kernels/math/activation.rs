@@ -1,8 +1,7 @@
 //! The smooth activations, and the error function that GELU is made from.
 
-use super::coefficients::{ERF_FAR, ERF_NEAR};
+use super::coefficients::{ERF_FAR, ERF_NEAR, LOG1P};
 use super::exponential::{SATURATION, exp_nonpositive, expm1_bounded};
-use super::logarithm::log1p;
 use super::{Floats, odd};
 use crate::simd::*;
 
@@ -22,7 +21,8 @@ pub fn sigmoid<const N: usize>(x: Floats<N>) -> Floats<N> {
 /// ln(1 + e^x), within 3 ULP.
 #[inline(always)]
 pub fn softplus<const N: usize>(x: Floats<N>) -> Floats<N> {
-    pmax(x, Simd::splat(0.0)) + log1p(decay(x))
+    let e = decay(x);
+    pmax(x, Simd::splat(0.0)) + mul_add(polynomial(e, &LOG1P) * e, e, e)
 }
 
 /// `slope x` from zero up and `depth (e^x - 1)` below: ELU and SELU, within 2.5 ULP.

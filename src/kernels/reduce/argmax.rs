@@ -3,14 +3,18 @@
 
 use bytemuck::Pod;
 
-use super::lanes::{Combine, fold_row};
+use super::lanes::{Combine, across};
 use super::short_rows::{are_short, for_tiles};
+use super::walk::{steps, strided, vectors};
 use super::{Extent, GROUP, STRIP, for_strips, results_per_task};
 use crate::pool;
 use crate::simd::*;
 
 /// A row is searched in blocks this long: only their peaks are compared, and then one block is read again.
 const BLOCK: usize = 256;
+
+/// Shorter rows are searched in turned tiles, which costs less than one mispredicted branch for each.
+const SHORT: usize = 64;
 
 /// A dtype with an order that flipping some bits reverses, so that one kernel finds both extremes.
 pub trait Ordered: SimdElement + Pod + PartialOrd + Sync {
@@ -88,19 +92,19 @@ impl Search {
         let (Extent { len, inner, .. }, width) = (extent, self.width);
         let piece = results_per_task(len * width).next_multiple_of(inner.min(STRIP));
         pool::for_pieces(dst, piece, &|first, dst| {
-            if inner > 1 {
-                return for_strips(first, dst.len(), inner, |done, row, columns| {
+            if are_short(extent, width, SHORT) {
+                for_tiles(&src[first * len * width..][..dst.len() * len * width], len, inner * width, &mut |tile| {
+                    let dst = &mut dst[tile.first * inner..][..tile.rows * inner];
+                    (self.columns)(tile.bytes, flip, tile.stride * inner, len, dst);
+                });
+            } else if inner == 1 {
+                (self.rows)(&src[first * len * width..], flip, len, dst);
+            } else {
+                for_strips(first, dst.len(), inner, |done, row, columns| {
                     let src = &src[(row * len * inner + columns.start) * width..];
                     (self.columns)(src, flip, inner, len, &mut dst[done..][..columns.len()]);
                 });
             }
-            let src = &src[first * len * width..][..dst.len() * len * width];
-            if !are_short(extent) {
-                return (self.rows)(src, flip, len, dst);
-            }
-            for_tiles(src, len, width, &mut |tile| {
-                (self.columns)(tile.bytes, flip, tile.stride, len, &mut dst[tile.first..][..tile.rows]);
-            });
         });
     }
 }
@@ -114,12 +118,12 @@ fn low_bits<T: Pod>(bits: u64) -> T {
 pub(super) fn peak<T: Ordered, const WIDE: usize, const NARROW: usize>(block: &[T], flip: T) -> T {
     #[inline(always)]
     fn by<T: Ordered, const N: usize, const NARROW: usize>(block: &[T], flip: T) -> T {
-        let step = |peak, chunk: &[T; N]| T::larger(peak, T::flipped((*chunk).into(), Simd::splat(flip)));
+        let step = |peak, x| T::larger(peak, T::flipped(x, Simd::splat(flip)));
         // From a literal, LLVM would make the first step a maximum that does not pass over NaN.
-        let last = step(constant(T::LOWEST), block.last_chunk().unwrap());
-        fold_row::<T, Larger, N, NARROW>(block.as_chunks().0.iter().fold(last, step).as_array())
+        let last = step(constant(T::LOWEST), Simd::from_slice(&block[block.len() - N..]));
+        across::<T, Larger, N, NARROW>(vectors(block).fold(last, step))
     }
-    if block.len() >= WIDE { by::<T, WIDE, NARROW>(block, flip) } else { by::<T, 1, 1>(block, flip) }
+    if WIDE > 1 && block.len() >= WIDE { by::<T, WIDE, NARROW>(block, flip) } else { by::<T, 1, 1>(block, flip) }
 }
 
 fn rows<T: Ordered, const WIDE: usize, const NARROW: usize>(src: &[u8], flip: u64, len: usize, dst: &mut [i32]) {
@@ -138,63 +142,81 @@ fn rows<T: Ordered, const WIDE: usize, const NARROW: usize>(src: &[u8], flip: u6
 #[inline(always)]
 fn find<T: Ordered, const N: usize>(row: &[T], flip: T, peak: T) -> usize {
     let wanted = T::flipped(Simd::<T, N>::splat(peak), Simd::splat(flip));
-    let (chunks, rest) = row.as_chunks::<N>();
-    for (number, &chunk) in chunks.iter().enumerate() {
-        let found = T::equals(chunk.into(), wanted).to_bitmask();
+    for (number, x) in vectors::<T, N>(row).enumerate() {
+        let found = T::equals(x, wanted).to_bitmask();
         if found != 0 {
             return number * N + found.trailing_zeros() as usize;
         }
     }
-    chunks.len() * N + rest.iter().take_while(|&&x| x != wanted[0]).count()
+    steps(row.len() / N * N, row.len(), hidden(&1)).find(|&at| row[at] == wanted[0]).unwrap_or(0)
 }
 
 /// Searches down `len` rows that lie `stride` elements apart.
 fn columns<T: Ordered, const N: usize>(src: &[u8], flip: u64, stride: usize, len: usize, dst: &mut [i32]) {
+    /// Columns whose peaks are kept at once.
     const WIDTH: usize = 256;
-    let (src, flip) = (bytemuck::cast_slice::<u8, T>(src), low_bits(flip));
-    for (number, indices) in dst.chunks_mut(WIDTH).enumerate() {
-        let mut peaks = arrayvec::ArrayVec::<T, WIDTH>::new();
-        peaks.extend(indices.iter().map(|_| *T::LOWEST));
-        indices.fill(0);
-        for first in (0..len).step_by(GROUP) {
+    /// Narrow rows go in larger groups, of up to this many elements, which still fit in the first-level cache.
+    const CACHED: usize = 4096;
+    let (src, flip, group) = (bytemuck::cast_slice::<u8, T>(src), low_bits(flip), GROUP.max(CACHED / stride));
+    let mut peaks = [T::zeroed(); WIDTH];
+    for (number, places) in dst.chunks_mut(WIDTH).enumerate() {
+        for first in steps(0, len, group) {
             let group = Group {
                 src: &src[first * stride + number * WIDTH..],
                 flip,
                 stride,
-                rows: first..len.min(first + GROUP),
+                first,
+                rows: group.min(len - first),
             };
-            let done = group.search::<N>(0, &mut peaks, indices);
-            group.search::<1>(done, &mut peaks, indices);
+            let done = if N > 1 { group.by_vectors::<N>(&mut peaks, places) } else { 0 };
+            for column in steps(done, places.len(), hidden(&1)) {
+                group.by_element(column, &mut peaks[column], &mut places[column]);
+            }
         }
     }
 }
 
+/// Rows from the `first` on, which update each column's peak and its place.
 struct Group<'a, T> {
     src: &'a [T],
     flip: T,
     stride: usize,
-    rows: std::ops::Range<usize>,
+    first: usize,
+    rows: usize,
 }
 
 impl<T: Ordered> Group<'_, T> {
-    /// Updates `N` columns at a time from `column` on, and returns the first that is left.
+    /// Returns the first column that is left.
     #[inline(always)]
-    fn search<const N: usize>(&self, mut column: usize, peaks: &mut [T], indices: &mut [i32]) -> usize {
-        for (peaks, indices) in
-            peaks[column..].as_chunks_mut::<N>().0.iter_mut().zip(indices[column..].as_chunks_mut().0)
-        {
-            let (mut peak, mut index) = (Simd::from(*peaks), Simd::<i32, N>::from(*indices));
-            let mut row = Simd::splat(self.rows.start as i32);
-            for x in strided::<T, N>(self.src, column, self.stride, self.rows.len()) {
+    fn by_vectors<const N: usize>(&self, peaks: &mut [T], places: &mut [i32]) -> usize {
+        let (mut column, one, lowest) = (0, constant(&1), constant(T::LOWEST));
+        for (peaks, places) in peaks.as_chunks_mut::<N>().0.iter_mut().zip(places.as_chunks_mut().0) {
+            let (mut peak, mut place) =
+                if self.first == 0 { (lowest, Simd::splat(0)) } else { ((*peaks).into(), (*places).into()) };
+            let mut row = Simd::<i32, N>::splat(self.first as i32);
+            for x in strided::<T, N>(self.src, column, self.stride, self.rows) {
                 let x = T::flipped(x, Simd::splat(self.flip));
                 // Rows only rise, so the latest winner is the maximum.
-                index = index.simd_max(row & T::beats(x, peak).cast::<i32>().to_simd());
+                place = place.simd_max(row & T::beats(x, peak).cast::<i32>().to_simd());
                 peak = T::larger(peak, x);
-                row += Simd::splat(1);
+                row += one;
             }
-            (*peaks, *indices) = (peak.into(), index.into());
+            (*peaks, *places) = (peak.into(), place.into());
             column += N;
         }
         column
+    }
+
+    #[inline(always)]
+    fn by_element(&self, column: usize, peak: &mut T, place: &mut i32) {
+        if self.first == 0 {
+            (*peak, *place) = (hidden(T::LOWEST), 0);
+        }
+        for (row, x) in (self.first..).zip(strided::<T, 1>(self.src, column, self.stride, self.rows)) {
+            let x = T::flipped(x, Simd::splat(self.flip))[0];
+            if x > *peak {
+                (*peak, *place) = (x, row as i32);
+            }
+        }
     }
 }

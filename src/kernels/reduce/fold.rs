@@ -7,6 +7,7 @@ use bytemuck::Pod;
 
 use super::lanes::{self, Columns, Combine, Max, Min, Product, Sum};
 use super::short_rows::{are_short, for_tiles};
+use super::walk::steps;
 use super::{Extent, GROUP, STRIP, for_strips, results_per_task};
 use crate::pool;
 use crate::simd::SimdElement;
@@ -19,28 +20,31 @@ const COLUMN_SPAN: usize = 16 * GROUP;
 const NARROW: usize = 128;
 const ABREAST: usize = 32;
 
-/// For `f32`, `f64`, `i32` and `i64`. Only the common dtypes get unrolled loops, which cost bytes.
+/// Rows up to this long go four at a time, where there is a kernel for it: again 32 additions into each lane.
+const BY_FOUR: usize = 128;
+
+/// For `f32`, `f64`, `i32` and `i64`. Only the common dtypes get wide loops, which cost bytes.
 pub static SUMS: [Fold; 4] = [
-    Fold::new::<f32, Sum, 32, 16, 4>(),
+    Fold::new::<f32, Sum, 32, 16, 4>().by_four::<f32, Sum>(),
     Fold::new::<f64, Sum, 8, 2, 2>(),
-    Fold::new::<i32, Sum, 16, 4, 4>(),
-    Fold::new::<i64, Sum, 2, 2, 2>(),
+    Fold::new::<i32, Sum, 16, 4, 4>().by_four::<i32, Sum>(),
+    Fold::scalar::<i64, Sum>(),
 ];
 pub static PRODUCTS: [Fold; 4] = [
-    Fold::new::<f32, Product, 16, 4, 4>(),
-    Fold::new::<f64, Product, 2, 2, 2>(),
-    Fold::new::<i32, Product, 1, 1, 1>(),
-    Fold::new::<i64, Product, 1, 1, 1>(),
+    Fold::new::<f32, Product, 8, 4, 4>(),
+    Fold::scalar::<f64, Product>(),
+    Fold::scalar::<i32, Product>(),
+    Fold::scalar::<i64, Product>(),
 ];
 
 macro_rules! extrema {
     ($Op:ty) => {
         [
-            Fold::new::<f32, $Op, 16, 16, 4>(),
+            Fold::new::<f32, $Op, 16, 16, 4>().by_four::<f32, $Op>(),
             Fold::new::<f64, $Op, 4, 2, 2>(),
             Fold::new::<i32, $Op, 16, 4, 4>(),
-            Fold::new::<i64, $Op, 1, 1, 1>(),
-            Fold::new::<u64, $Op, 1, 1, 1>(),
+            Fold::scalar::<i64, $Op>(),
+            Fold::scalar::<u64, $Op>(),
             Fold::new::<u8, $Op, 16, 16, 16>(),
         ]
     };
@@ -50,10 +54,13 @@ macro_rules! extrema {
 pub static MINIMA: [Fold; 6] = extrema!(Min);
 pub static MAXIMA: [Fold; 6] = extrema!(Max);
 
+type Rows = fn(&[u8], usize, &mut [u8]);
+
 /// The inner loops of one operation on one dtype, stripped of their types.
 pub struct Fold {
     width: usize,
-    pub(super) rows: fn(&[u8], usize, &mut [u8]),
+    rows: Rows,
+    rows_by_four: Option<Rows>,
     columns: fn(&Columns, &mut [u8]),
 }
 
@@ -61,11 +68,16 @@ impl Fold {
     /// A row is folded `ROW` lanes at a time and columns `WIDE` at a time; `NARROW` lanes fill one register.
     const fn new<T: SimdElement + Pod, Op: Combine<T>, const ROW: usize, const WIDE: usize, const NARROW: usize>()
     -> Fold {
-        Fold {
-            width: size_of::<T>(),
-            rows: lanes::rows::<T, Op, ROW, NARROW>,
-            columns: lanes::columns::<T, Op, WIDE, NARROW>,
-        }
+        let (rows, columns) = (lanes::rows::<T, Op, ROW, NARROW>, lanes::columns::<T, Op, WIDE, NARROW>);
+        Fold { width: size_of::<T>(), rows, rows_by_four: None, columns }
+    }
+
+    const fn scalar<T: SimdElement + Pod, Op: Combine<T>>() -> Fold {
+        Fold::new::<T, Op, 1, 1, 1>()
+    }
+
+    const fn by_four<T: SimdElement + Pod, Op: Combine<T>>(self) -> Fold {
+        Fold { rows_by_four: Some(lanes::rows_by_four::<T, Op>), ..self }
     }
 
     /// Bytes per element.
@@ -88,30 +100,33 @@ impl Fold {
 
     /// Folds each span of `src` into one element of `dst`.
     pub fn pass(&self, extent: Extent, src: &[u8], dst: &mut [u8]) {
-        let results = results_per_task(extent.len.min(self.span(extent)) * self.width);
-        let piece = results.next_multiple_of(extent.inner.min(STRIP)) * self.width;
-        pool::for_pieces(dst, piece, &|start, dst| match extent.inner {
-            1 => self.along_rows(extent, src, start / self.width, dst),
-            _ => self.down_columns(extent, src, start / self.width, dst),
+        let (Extent { len, inner, .. }, width) = (extent, self.width);
+        let results = results_per_task(len.min(self.span(extent)) * width).next_multiple_of(inner.min(STRIP));
+        let by_four = inner == 1 && self.rows_by_four.is_some();
+        let turned = are_short(extent, width, if by_four { 4 } else { ABREAST });
+        pool::for_pieces(dst, results * width, &|start, dst| match inner {
+            _ if turned => for_tiles(&src[start * len..][..dst.len() * len], len, inner * width, &mut |tile| {
+                let dst = &mut dst[tile.first * inner * width..][..tile.rows * inner * width];
+                self.in_groups(tile.bytes, tile.stride * inner, len, false, dst);
+            }),
+            1 if len <= ROW_SPAN => self.whole_rows(&src[start * len..], len, dst),
+            1 => self.spans_of_rows(len, src, start / width, dst),
+            _ => self.down_columns(extent, src, start / width, dst),
         });
     }
 
-    fn along_rows(&self, extent: Extent, src: &[u8], first: usize, dst: &mut [u8]) {
-        let (len, width, spans) = (extent.len, self.width, self.len_after_pass(extent));
-        if spans > 1 {
-            for (at, dst) in (first..).zip(dst.chunks_mut(width)) {
-                let skipped = at % spans * ROW_SPAN;
-                (self.rows)(&src[(at / spans * len + skipped) * width..], ROW_SPAN.min(len - skipped), dst);
-            }
-            return;
+    /// Folds rows of at most [`ROW_SPAN`] elements. A row's result does not depend on how many there are.
+    pub(super) fn whole_rows(&self, src: &[u8], len: usize, dst: &mut [u8]) {
+        let by_four = self.rows_by_four.filter(|_| (4..=BY_FOUR).contains(&len));
+        by_four.unwrap_or(self.rows)(src, len, dst);
+    }
+
+    fn spans_of_rows(&self, len: usize, src: &[u8], first: usize, dst: &mut [u8]) {
+        let spans = len.div_ceil(ROW_SPAN);
+        for (at, dst) in (first..).zip(dst.chunks_mut(self.width)) {
+            let skipped = at % spans * ROW_SPAN;
+            (self.rows)(&src[(at / spans * len + skipped) * self.width..], ROW_SPAN.min(len - skipped), dst);
         }
-        let src = &src[first * len * width..][..dst.len() * len];
-        if !are_short(extent) {
-            return (self.rows)(src, len, dst);
-        }
-        for_tiles(src, len, width, &mut |tile| {
-            self.in_groups(tile.bytes, tile.stride, len, false, &mut dst[tile.first * width..][..tile.rows * width]);
-        });
     }
 
     fn down_columns(&self, extent: Extent, src: &[u8], first: usize, dst: &mut [u8]) {
@@ -129,8 +144,9 @@ impl Fold {
         });
     }
 
+    #[inline(never)]
     fn in_groups(&self, src: &[u8], stride: usize, count: usize, onto: bool, dst: &mut [u8]) {
-        for row in (0..count).step_by(GROUP) {
+        for row in steps(0, count, GROUP) {
             let src = &src[row * stride * self.width..];
             (self.columns)(&Columns { src, stride, count: GROUP.min(count - row), onto: onto || row > 0 }, dst);
         }
@@ -143,7 +159,7 @@ impl Fold {
         let (inner, whole) = (dst.len() / self.width, count / ABREAST);
         let wide = &mut bytemuck::cast_slice_mut(&mut buffer)[..ABREAST * dst.len()];
         self.in_groups(src, ABREAST * inner, whole, false, wide);
-        self.in_groups(&src[whole * wide.len()..], 0, 1, true, &mut wide[..count % ABREAST * dst.len()]);
+        self.in_groups(&src[whole * wide.len()..], 1, 1, true, &mut wide[..count % ABREAST * dst.len()]);
         self.in_groups(wide, inner, ABREAST, false, dst);
     }
 }

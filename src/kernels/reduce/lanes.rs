@@ -1,14 +1,19 @@
-//! How two values combine, and the two inner loops that fold many.
+//! How two values combine, and the inner loops that fold many.
 
-use std::ops::{Add, Mul};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use bytemuck::Pod;
-
+use super::walk::{side_by_side, strided, vectors};
 use crate::simd::*;
 
 /// An associative and commutative operation on lanes of `T`.
 pub trait Combine<T: SimdElement> {
     fn combine<const N: usize>(a: Simd<T, N>, b: Simd<T, N>) -> Simd<T, N>;
+
+    /// Combines only the last `fresh` lanes of `b`, as the others have been counted. An extremum need not care.
+    #[inline(always)]
+    fn combine_tail<const N: usize>(a: Simd<T, N>, b: Simd<T, N>, _fresh: usize) -> Simd<T, N> {
+        Self::combine(a, b)
+    }
 }
 
 pub struct Sum;
@@ -16,66 +21,71 @@ pub struct Product;
 pub struct Min;
 pub struct Max;
 
-macro_rules! combine {
-    ($Op:ty: $($T:ty),+ => $function:expr) => {$(
+/// The most lanes that [`Combine::combine_tail`] takes.
+const MAX_LANES: usize = 32;
+
+macro_rules! arithmetic {
+    ($Op:ty, $operator:tt: $($T:ty => $Bits:ty),+) => {$(
         impl Combine<$T> for $Op {
             #[inline(always)]
             fn combine<const N: usize>(a: Simd<$T, N>, b: Simd<$T, N>) -> Simd<$T, N> {
-                $function(a, b)
+                a $operator b
+            }
+
+            #[inline(always)]
+            fn combine_tail<const N: usize>(a: Simd<$T, N>, b: Simd<$T, N>, fresh: usize) -> Simd<$T, N> {
+                static EDGE: [[$Bits; MAX_LANES]; 2] = [[0; MAX_LANES], [-1; MAX_LANES]];
+                let edge = Simd::<$Bits, N>::from_slice(&EDGE.as_flattened()[MAX_LANES - N + fresh..]);
+                edge.is_negative().select(a $operator b, a)
             }
         }
     )+};
 }
 
-combine!(Sum: f32, f64, i32, i64 => Add::add);
-combine!(Product: f32, f64, i32, i64 => Mul::mul);
-combine!(Min: u8, i32, i64, u64 => SimdOrd::simd_min);
-combine!(Max: u8, i32, i64, u64 => SimdOrd::simd_max);
+arithmetic!(Sum, +: f32 => i32, f64 => i64, i32 => i32, i64 => i64);
+arithmetic!(Product, *: f32 => i32, f64 => i64, i32 => i32, i64 => i64);
 
-/// The selection is wasm's pseudo-minimum or -maximum, which keeps a NaN in `a`. One in `b` sets every bit, which is a NaN too.
-macro_rules! float_extremum {
-    ($Op:ty, $beats:ident: $($T:ty),+) => {$(
-        combine!($Op: $T => |a: Simd<$T, N>, b: Simd<$T, N>| {
-            Simd::<$T, N>::from_bits(b.$beats(a).select(b, a).to_bits() | b.is_nan().to_simd().cast())
-        });
+macro_rules! extremum {
+    ($Op:ty, $($T:ty),+ => |$a:ident, $b:ident| $result:expr) => {$(
+        impl Combine<$T> for $Op {
+            #[inline(always)]
+            fn combine<const N: usize>($a: Simd<$T, N>, $b: Simd<$T, N>) -> Simd<$T, N> {
+                $result
+            }
+        }
     )+};
 }
 
-float_extremum!(Min, simd_lt: f32, f64);
-float_extremum!(Max, simd_gt: f32, f64);
+extremum!(Min, u8, i32, i64, u64 => |a, b| a.simd_min(b));
+extremum!(Max, u8, i32, i64, u64 => |a, b| a.simd_max(b));
+// The selection is wasm's pseudo-minimum or -maximum, which keeps a NaN in `a`. One in `b` sets every bit, which is a NaN too.
+extremum!(Min, f32, f64 => |a, b| SimdFloat::from_bits(b.simd_lt(a).select(b, a).to_bits() | b.is_nan().to_simd().cast()));
+extremum!(Max, f32, f64 => |a, b| SimdFloat::from_bits(b.simd_gt(a).select(b, a).to_bits() | b.is_nan().to_simd().cast()));
 
-/// Folds a row that is not empty: `WIDE` lanes at a time, then one register of `NARROW`, then single elements.
+/// Folds the lanes of a vector: first its registers of `NARROW` lanes, then the halves of the last.
 #[inline(always)]
-pub fn fold_row<T: SimdElement, Op: Combine<T>, const WIDE: usize, const NARROW: usize>(row: &[T]) -> T {
-    let (total, rest) = if row.len() < NARROW {
-        (row[0], &row[1..])
-    } else {
-        let (total, rest) = match row.as_chunks::<WIDE>() {
-            ([first, others @ ..], rest) => {
-                let total = fold_chunks::<T, Op, WIDE>((*first).into(), others);
-                (across::<T, Op, NARROW>(total.as_array()), rest)
+pub fn across<T: SimdElement, Op: Combine<T>, const WIDE: usize, const NARROW: usize>(lanes: Simd<T, WIDE>) -> T {
+    let registers = lanes.as_array().as_chunks::<NARROW>().0;
+    let mut total = registers[1..].iter().fold(registers[0].into(), |total, &next| Op::combine(total, next.into()));
+    macro_rules! halve {
+        ($($half:literal),+) => {$(
+            if NARROW > $half {
+                total = Op::combine(total, total.rotate_elements_left::<$half>());
             }
-            _ => (Simd::from_slice(row), &row[NARROW..]),
-        };
-        let (chunks, rest) = rest.as_chunks::<NARROW>();
-        (across::<T, Op, 1>(fold_chunks::<T, Op, NARROW>(total, chunks).as_array())[0], rest)
-    };
-    fold_chunks::<T, Op, 1>(Simd::splat(total), rest.as_chunks().0)[0]
+        )+};
+    }
+    halve!(8, 4, 2, 1);
+    total[0]
 }
 
+/// Folds a row of at least `N` elements into `N` lanes.
 #[inline(always)]
-fn fold_chunks<T: SimdElement, Op: Combine<T>, const N: usize>(start: Simd<T, N>, chunks: &[[T; N]]) -> Simd<T, N> {
-    chunks.iter().fold(
-        start,
-        #[inline(always)]
-        |total, &chunk| Op::combine(total, chunk.into()),
-    )
-}
-
-/// Folds the lanes of a vector down to `N`.
-#[inline(always)]
-fn across<T: SimdElement, Op: Combine<T>, const N: usize>(lanes: &[T]) -> Simd<T, N> {
-    fold_chunks::<T, Op, N>(Simd::from_slice(lanes), lanes[N..].as_chunks().0)
+fn along<T: SimdElement, Op: Combine<T>, const N: usize>(row: &[T]) -> Simd<T, N> {
+    let total = vectors::<T, N>(&row[N..]).fold(Simd::from_slice(row), Op::combine);
+    match row.len() % N {
+        0 => total,
+        fresh => Op::combine_tail(total, Simd::from_slice(&row[row.len() - N..]), fresh),
+    }
 }
 
 /// Folds each row of `len` elements into one element of `dst`.
@@ -84,10 +94,42 @@ pub fn rows<T: SimdElement + Pod, Op: Combine<T>, const WIDE: usize, const NARRO
     len: usize,
     dst: &mut [u8],
 ) {
-    let mut src = bytemuck::cast_slice::<u8, T>(src);
-    for total in bytemuck::cast_slice_mut(dst) {
+    let mut src = cast_slice::<u8, T>(src);
+    for total in cast_slice_mut(dst) {
         let (row, rest) = src.split_at(len);
-        (*total, src) = (fold_row::<T, Op, WIDE, NARROW>(row), rest);
+        *total = match len {
+            _ if WIDE == 1 || len < WIDE => along::<T, Op, 1>(row)[0],
+            _ => across::<T, Op, WIDE, NARROW>(along::<T, Op, WIDE>(row)),
+        };
+        src = rest;
+    }
+}
+
+/// [`rows`] for rows of at least four 4-byte elements. Each four go in step, and one transpose finishes them.
+pub fn rows_by_four<T: SimdElement + Pod, Op: Combine<T>>(src: &[u8], len: usize, dst: &mut [u8]) {
+    let (src, dst) = (cast_slice::<u8, T>(src), cast_slice_mut::<u8, T>(dst));
+    let (whole, mut first) = (dst.len() / 4 * 4, 0);
+    while first < dst.len() {
+        // A row that is left over fills all four places.
+        let (block, pitch) = (&src[first * len..], if first < whole { len } else { 0 });
+        let mut columns = side_by_side(block, pitch, 0..len);
+        let mut totals = columns.next().unwrap();
+        for next in columns {
+            totals = std::array::from_fn(|row| Op::combine(totals[row], next[row]));
+        }
+        if !len.is_multiple_of(4) {
+            let tails = side_by_side(block, pitch, len - 4..len).next().unwrap();
+            totals = std::array::from_fn(|row| Op::combine_tail(totals[row], tails[row], len % 4));
+        }
+        let [a, b, c, d] = transpose4(totals);
+        let results = Op::combine(Op::combine(a, b), Op::combine(c, d));
+        if first < whole {
+            results.copy_to_slice(&mut dst[first..]);
+            first += 4;
+        } else {
+            dst[first] = results[0];
+            first += 1;
+        }
     }
 }
 
@@ -104,12 +146,14 @@ pub fn columns<T: SimdElement + Pod, Op: Combine<T>, const WIDE: usize, const NA
     job: &Columns,
     dst: &mut [u8],
 ) {
-    let (src, dst) = (bytemuck::cast_slice::<u8, T>(job.src), bytemuck::cast_slice_mut::<u8, T>(dst));
+    let (src, dst) = (cast_slice::<u8, T>(job.src), cast_slice_mut::<u8, T>(dst));
     let mut done = columns_by::<T, Op, WIDE>(job, src, dst, 0);
     if NARROW < WIDE {
         done = columns_by::<T, Op, NARROW>(job, src, dst, done);
     }
-    columns_by::<T, Op, 1>(job, src, dst, done);
+    if NARROW > 1 {
+        columns_by::<T, Op, 1>(job, src, dst, done);
+    }
 }
 
 /// Folds `N` columns at a time from `column` on, and returns the first that is left.

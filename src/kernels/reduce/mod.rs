@@ -7,6 +7,7 @@ pub mod scan;
 mod short_rows;
 pub mod softmax;
 pub mod topk;
+mod walk;
 
 use crate::pool;
 

@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 
 use super::lanes::{Combine, Product, Sum};
+use super::walk::{indices, steps};
 use super::{Extent, results_per_task};
 use crate::pool;
 use crate::simd::*;
@@ -82,26 +83,27 @@ fn blocks<T: Running, Op: Combine<T::Total>>(
     let (step, start) = if direction.reverse { (inner.wrapping_neg(), (len - 1) * inner) } else { (inner, 0) };
     let (lag, rows) = if direction.exclusive { (step, len - 1) } else { (0, len) };
     let mut totals = [identity; STRIP];
-    for block in (start..src.len()).step_by(len * inner) {
+    for block in steps(start, src.len(), len * inner) {
         if inner == 1 {
             let (mut at, mut total) = (block, identity);
             dst[at] = T::from_total(identity);
-            for _ in 0..rows {
+            for _ in indices(rows) {
                 total = combine(total, src[at]);
                 dst[at.wrapping_add(lag)] = T::from_total(total);
                 at = at.wrapping_add(step);
             }
             continue;
         }
-        for column in (0..inner).step_by(STRIP) {
-            let (mut at, totals) = (block + column, &mut totals[..STRIP.min(inner - column)]);
-            for (total, out) in totals.iter_mut().zip(&mut dst[at..]) {
-                (*total, *out) = (identity, T::from_total(identity));
+        for column in steps(0, inner, STRIP) {
+            let (mut at, width) = (block + column, STRIP.min(inner - column));
+            for i in indices(width) {
+                (totals[i], dst[at + i]) = (identity, T::from_total(identity));
             }
-            for _ in 0..rows {
-                for ((total, &x), out) in totals.iter_mut().zip(&src[at..]).zip(&mut dst[at.wrapping_add(lag)..]) {
-                    *total = combine(*total, x);
-                    *out = T::from_total(*total);
+            for _ in indices(rows) {
+                let (row, out) = (&src[at..][..width], &mut dst[at.wrapping_add(lag)..][..width]);
+                for i in indices(width) {
+                    totals[i] = combine(totals[i], row[i]);
+                    out[i] = T::from_total(totals[i]);
                 }
                 at = at.wrapping_add(step);
             }

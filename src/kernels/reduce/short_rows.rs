@@ -4,13 +4,13 @@ use super::Extent;
 use crate::kernels::copy::copy;
 use crate::plan::Nest;
 
-/// Rows below this length are turned, if there are enough to repay it.
-const SHORT: usize = 32;
-const ENOUGH: usize = 32;
 const TILE_BYTES: usize = 16 << 10;
 
-pub fn are_short(extent: Extent) -> bool {
-    extent.inner == 1 && extent.len < SHORT && extent.outer >= ENOUGH
+/// Whether to turn the rows of `extent`, taking its `inner` elements of `width` bytes as one. `limit` is at most 64.
+pub fn are_short(extent: Extent, width: usize, limit: usize) -> bool {
+    /// Fewer rows do not repay a tile.
+    const ENOUGH: usize = 32;
+    extent.inner * width <= 16 && extent.len < limit && extent.outer >= ENOUGH
 }
 
 /// Turns `rows` rows of `len` elements into `len` rows that lie `stride` elements apart.

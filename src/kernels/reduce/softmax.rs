@@ -3,6 +3,7 @@
 use super::argmax::peak;
 use super::fold::{ROW_SPAN, SUMS};
 use super::short_rows::{Tile, are_short, for_tiles};
+use super::walk::{indices, steps};
 use super::{Extent, results_per_task};
 use crate::kernels::math::{exp_nonpositive, log};
 use crate::pool;
@@ -20,7 +21,7 @@ pub fn softmax(extent: Extent, logarithm: bool, src: &[f32], dst: &mut [f32]) {
     let piece = results_per_task(len.saturating_mul(16)) * len;
     pool::for_pieces(dst, piece, &|start, dst| {
         let src = &src[start..][..dst.len()];
-        if len < LANES || are_short(extent) {
+        if len < LANES || are_short(extent, size_of::<f32>(), 2 * LANES) {
             return for_tiles(bytemuck::cast_slice(src), len, size_of::<f32>(), &mut |tile| {
                 down_columns(tile, logarithm);
                 tile.store(bytemuck::cast_slice_mut(dst));
@@ -57,7 +58,7 @@ fn along_rows(len: usize, logarithm: bool, src: &[f32], dst: &mut [f32]) {
         );
     }
     if len <= ROW_SPAN {
-        (SUMS[0].rows)(bytemuck::cast_slice(dst), len, bytemuck::cast_slice_mut(&mut sums[..src.len() / len]));
+        SUMS[0].whole_rows(bytemuck::cast_slice(dst), len, bytemuck::cast_slice_mut(&mut sums[..src.len() / len]));
     } else {
         dst.chunks(len).zip(&mut sums).for_each(|(row, total)| *total = long_sum(row));
     }
@@ -68,7 +69,8 @@ fn along_rows(len: usize, logarithm: bool, src: &[f32], dst: &mut [f32]) {
             map(row, out, |x| x - top - normaliser);
         } else {
             let last = f32x16::from_slice(&out[len - LANES..]) * normaliser;
-            out.as_chunks_mut().0.iter_mut().for_each(|chunk| *chunk = (f32x16::from(*chunk) * normaliser).into());
+            let chunks = out.as_chunks_mut().0;
+            indices(chunks.len()).for_each(|i| chunks[i] = (f32x16::from(chunks[i]) * normaliser).into());
             last.copy_to_slice(&mut out[len - LANES..]);
         }
     }
@@ -77,7 +79,7 @@ fn along_rows(len: usize, logarithm: bool, src: &[f32], dst: &mut [f32]) {
 fn long_sum(row: &[f32]) -> f32 {
     let span_sum = |span: &[f32]| {
         let mut total = 0f32;
-        (SUMS[0].rows)(bytemuck::cast_slice(span), span.len(), bytemuck::bytes_of_mut(&mut total));
+        SUMS[0].whole_rows(bytemuck::cast_slice(span), span.len(), bytemuck::bytes_of_mut(&mut total));
         f64::from(total)
     };
     row.chunks(ROW_SPAN).map(span_sum).sum::<f64>() as f32
@@ -87,7 +89,7 @@ fn long_sum(row: &[f32]) -> f32 {
 #[inline(always)]
 fn map(row: &[f32], out: &mut [f32], function: impl Fn(f32x16) -> f32x16) {
     let last = row.len() - LANES;
-    for at in (0..row.len()).step_by(LANES).map(|at| at.min(last)) {
+    for at in steps(0, row.len(), LANES).map(|at| at.min(last)) {
         function(Simd::from_slice(&row[at..])).copy_to_slice(&mut out[at..]);
     }
 }
@@ -97,7 +99,7 @@ fn down_columns(tile: &mut Tile, logarithm: bool) {
     let (len, step) = (tile.len, tile.stride / LANES);
     let vectors = bytemuck::cast_slice_mut::<u8, [f32; LANES]>(tile.bytes);
     for first in 0..tile.rows.div_ceil(LANES) {
-        let places = (0..len).map(|i| first + i * step);
+        let places = steps(first, len * step, step);
         let top = places.clone().fold(constant(&f32::NEG_INFINITY), |top, at| pmax(top, vectors[at].into()));
         let mut sums = f32x16::splat(0.0);
         for at in places.clone() {

@@ -8,6 +8,7 @@ use std::ops::{BitOr, Shl};
 use bytemuck::Pod;
 
 use super::results_per_task;
+use super::walk::indices;
 use crate::pool;
 use crate::simd::*;
 
@@ -85,7 +86,7 @@ fn unbeaten(beaten: Mask<i32, LANES>) -> u32 {
 
 #[inline(always)]
 fn one_by_one<T: PartialOrd>(block: &[T; LANES], threshold: T) -> u32 {
-    if block.iter().all(|x| *x <= threshold) { 0 } else { 0xffff }
+    indices(LANES).fold(0, |bits, at| bits | if block[at] <= threshold { 0 } else { 1 << at })
 }
 
 /// The best `k` of each of `rows` rows of `len` elements. None of them is 0.
@@ -138,11 +139,11 @@ impl Ranking {
 
 fn top_indices<T: Ranked>(Job { len, k, .. }: Job, src: &[u8], scratch: &mut [u8], dst: &mut [i32]) {
     let candidates = bytemuck::cast_slice_mut::<u8, T::Candidate>(scratch);
-    for (row, indices) in bytemuck::cast_slice::<u8, T>(src).chunks(len).zip(dst.chunks_mut(k)) {
+    for (row, best) in bytemuck::cast_slice::<u8, T>(src).chunks(len).zip(dst.chunks_mut(k)) {
         let candidate = |at: usize| row[at].rank() << 32 | (!(at as u32)).into();
         // The first elements are all taken, and leave whole blocks.
         let mut count = len - (len - candidates.len()).next_multiple_of(LANES);
-        candidates[..count].iter_mut().enumerate().for_each(|(at, slot)| *slot = candidate(at));
+        indices(count).for_each(|at| candidates[at] = candidate(at));
         let mut blocks = (count..).step_by(LANES).zip(row[count..].as_chunks::<LANES>().0);
         let mut more = count < len;
         while more {
@@ -165,7 +166,7 @@ fn top_indices<T: Ranked>(Job { len, k, .. }: Job, src: &[u8], scratch: &mut [u8
             }
         }
         order(&mut candidates[..count], 0..k);
-        indices.iter_mut().zip(&*candidates).for_each(|(index, candidate)| *index = candidate.index() as i32);
+        indices(k).for_each(|at| best[at] = candidates[at].index() as i32);
     }
 }
 
@@ -203,7 +204,7 @@ fn partition<T: Ord + Copy>(items: &mut [T], pivot: usize) -> usize {
     let last = items.len() - 1;
     items.swap(pivot, last);
     let (pivot, mut larger) = (items[last], 0);
-    for at in 0..last {
+    for at in indices(last) {
         let item = items[at];
         items.swap(at, larger);
         larger += usize::from(item > pivot);
@@ -217,8 +218,8 @@ fn partition<T: Ord + Copy>(items: &mut [T], pivot: usize) -> usize {
 fn sort_few<T: Ord + Copy>(items: &mut [T]) {
     for end in 1..items.len() {
         let mut item = items[end];
-        for slot in &mut items[..end] {
-            (*slot, item) = (item.max(*slot), item.min(*slot));
+        for at in indices(end) {
+            (items[at], item) = (item.max(items[at]), item.min(items[at]));
         }
         items[end] = item;
     }

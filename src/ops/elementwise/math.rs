@@ -74,8 +74,8 @@ pub static ROWS: &[Row] = &[
         {U64 => u64x1} |x, y| lanewise(x, y, unsigned_pow)),
 
     function!("sigmoid", SAME, f32x16, sigmoid, double::sigmoid),
-    function!("softplus", FLOAT, f32x8, softplus, double::softplus),
-    function!("logSigmoid", FLOAT, f32x4, |x: f32x4| -softplus(-x), |x: f64| -double::softplus(-x)),
+    function!("softplus", FLOAT, f32x16, softplus, double::softplus),
+    function!("logSigmoid", FLOAT, f32x8, |x: f32x8| -softplus(-x), |x: f64| -double::softplus(-x)),
     function!("elu", SAME, f32x16, |x| scaled_elu(x, 1.0, 1.0), |x| double::scaled_elu(x, 1.0, 1.0)),
     function!("selu", FLOAT, f32x8,
         |x| scaled_elu(x, SELU_SLOPE as f32, SELU_DEPTH as f32), |x| double::scaled_elu(x, SELU_SLOPE, SELU_DEPTH)),

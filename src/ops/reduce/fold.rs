@@ -54,12 +54,10 @@ impl Reduction {
             let axis = axes.into_iter().find(|&axis| self.reduced[axis]).expect("a run holds a reduced axis");
             lengths[axis] = fold.len_after_pass(extent);
             let size = x.size() / len * lengths[axis];
-            if size == self.result.size() {
-                return Tensor::build(x.dtype(), &self.result, |out| fold.pass(extent, x.bytes(), out));
-            }
-            x = Tensor::build(x.dtype(), &Shape::new(&[size])?, |out| fold.pass(extent, x.bytes(), out))?;
+            let shape = if size == self.result.size() { self.result } else { Shape::new(&[size])? };
+            x = Tensor::build(x.dtype(), &shape, |out| fold.pass(extent, x.bytes(), out))?;
         }
-        Ok(x.reshaped(&self.result))
+        Ok(if *x.shape() == self.result { x } else { x.reshaped(&self.result) })
     }
 
     fn sum(&self, x: &Tensor) -> Result<Tensor> {

@@ -45,6 +45,22 @@ impl<const N: usize> Nest<N> {
         }
     }
 
+    /// Adds a loop for each axis of `shape`, which is not empty, over row-major operands that stretch to it.
+    #[inline]
+    pub fn broadcast(&mut self, shape: &[usize], operands: [&[usize]; N]) {
+        let mut inside = operands.map(|operand| operand.iter().product::<usize>());
+        for (axis, &len) in shape.iter().enumerate() {
+            let mut strides = [0; N];
+            for (i, operand) in operands.iter().enumerate() {
+                if operand.get((axis + operand.len()).wrapping_sub(shape.len())) == Some(&len) {
+                    inside[i] /= len;
+                    strides[i] = inside[i] as isize;
+                }
+            }
+            self.push(len, strides);
+        }
+    }
+
     pub fn loops(&self) -> &[Loop<N>] {
         &self.loops
     }
@@ -116,7 +132,7 @@ mod tests {
 
     fn plan(shape: &[usize], a: &[usize], b: &[usize]) -> Vec<(usize, [isize; 2])> {
         let mut nest = Nest::new();
-        nest.extend(shape, [&broadcast_strides(a, shape.len()), &broadcast_strides(b, shape.len())]);
+        nest.broadcast(shape, [a, b]);
         nest.loops().iter().map(|each| (each.len, each.strides)).collect()
     }
 

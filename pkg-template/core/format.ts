@@ -45,6 +45,7 @@ export function format(tensor: Tensor, verbose: boolean): string {
   const render = (axis: number, position: number): string => {
     if (axis === rank) return text(position);
     const isRow = axis === rank - 1;
+    if (!isRow && shape[axis] === 0) return ' []';
     const items = shown[axis].map((index, column) => {
       if (index === GAP) return '...';
       const item = render(axis + 1, position * shape[axis] + index);

@@ -78,12 +78,20 @@ export const broadcastArrays = op('broadcastArrays', (tensors: readonly TensorIn
   return inputs.map((x) => broadcastTo(x, shape));
 });
 
-/** Like `broadcastShapes`, for two shapes held in int32 vectors. */
+const UNKNOWN = -1;
+
+/** Like `broadcastShapes`, for two shapes held in int32 vectors. A size of -1 is unknown, and stays so beside 1. */
 export const broadcastArgs = op('broadcastArgs', (s0: TensorInput, s1: TensorInput): Tensor => {
   const shapes = [s0, s1].map((value, i) => {
     const x = asTensor(value, `s${i}`, 'int32');
     if (x.rank !== 1 || x.dtype !== 'int32') refuse(`s${i} must be an int32 vector, got ${x.dtype} [${x.shape}]`);
     return x.dataSync();
   });
-  return tensor1d(commonShape(shapes), 'int32');
+  const common = commonShape(shapes.map((shape) => shape.map((size) => (size === UNKNOWN ? 1 : size))));
+  const isUnknown = (axis: number) =>
+    common[axis] === 1 && shapes.some((shape) => shape.at(axis - common.length) === UNKNOWN);
+  return tensor1d(
+    common.map((size, axis) => (isUnknown(axis) ? UNKNOWN : size)),
+    'int32',
+  );
 });

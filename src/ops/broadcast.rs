@@ -2,12 +2,20 @@
 
 use super::layout::materialise;
 use crate::error::{List, Result};
-use crate::plan::{broadcast_strides, strides};
+use crate::kernels::copy::copy;
+use crate::plan::{Nest, strides};
 use crate::tensor::{Shape, Tensor};
 
 pub fn broadcast_to(x: &Tensor, shape: &Shape) -> Result<Tensor> {
     ensure!(x.shape().stretches_to(shape), "x of shape {} does not broadcast to shape {shape}", x.shape());
-    materialise(x, 0, shape.iter().copied().zip(broadcast_strides(x.shape(), shape.rank())), shape)
+    if shape.size() == x.size() {
+        return Ok(x.reshaped(shape));
+    }
+    Tensor::build(x.dtype(), shape, |out| {
+        let mut nest = Nest::new();
+        nest.broadcast(shape, [x.shape(), shape]);
+        copy(&nest, x.width(), x.bytes(), 0, out, 0);
+    })
 }
 
 /// A broadcast along a new axis in front of each of `x`'s own.

@@ -13,6 +13,16 @@ pub fn materialise(
     loops: impl IntoIterator<Item = (usize, isize)>,
     shape: &Shape,
 ) -> Result<Tensor> {
+    materialise_loops(x, start, &mut loops.into_iter(), shape)
+}
+
+#[inline(never)]
+fn materialise_loops(
+    x: &Tensor,
+    start: usize,
+    loops: &mut dyn Iterator<Item = (usize, isize)>,
+    shape: &Shape,
+) -> Result<Tensor> {
     let (mut nest, size) = (Nest::new(), shape.size());
     if size == 0 {
         return Tensor::zeros(x.dtype(), shape);

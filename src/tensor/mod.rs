@@ -50,6 +50,7 @@ impl Tensor {
         Ok(output.finish())
     }
 
+    #[inline(never)]
     pub fn zeros(dtype: DType, shape: &Shape) -> Result<Tensor> {
         Self::build(dtype, shape, |out: &mut [u8]| out.fill(0))
     }
@@ -105,6 +106,7 @@ impl Tensor {
     }
 
     /// The same bytes as another dtype and shape, which must cover them exactly.
+    #[inline(never)]
     pub fn reinterpreted(&self, dtype: DType, shape: &Shape) -> Tensor {
         let size = shape.size();
         assert!(size * dtype.width() == self.bytes().len());
@@ -141,6 +143,7 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
+    #[inline(never)]
     pub fn new(dtype: DType, shape: &'a Shape) -> Result<Self> {
         let size = shape.size();
         match Scratch::with_lengths(&[size, dtype.width()]) {
@@ -154,6 +157,7 @@ impl<'a> Output<'a> {
         bytemuck::cast_slice_mut(&mut self.bytes)
     }
 
+    #[inline(never)]
     pub fn finish(self) -> Tensor {
         let Self { bytes, dtype, size, shape } = self;
         Tensor(Rc::new(Header { buffer: Rc::new(Buffer::new(bytes)), dtype, size, shape: *shape }))

@@ -45,6 +45,7 @@ impl<T: Pod> Scratch<T> {
     }
 }
 
+#[inline(never)]
 fn allocate(bytes: u64) -> Result<(NonNull<u8>, NonNull<u8>)> {
     ensure!(bytes <= MAX_BYTES as u64, "{bytes} bytes are past the limit of {MAX_BYTES} for one tensor");
     let Some(block) = heap::allocate(bytes as usize + ALIGN) else {

@@ -26,6 +26,11 @@ impl Shape {
     /// Checks the limits. The lengths are wide so that callers can add and multiply them without overflow.
     #[inline]
     pub fn collect(lengths: impl IntoIterator<Item = u64>) -> Result<Shape> {
+        Self::collect_any(&mut lengths.into_iter())
+    }
+
+    #[inline(never)]
+    fn collect_any(lengths: &mut dyn Iterator<Item = u64>) -> Result<Shape> {
         let mut wide = PerAxis::new();
         for length in lengths {
             ensure!(wide.try_push(length).is_ok(), "a tensor can have at most {MAX_RANK} axes");
@@ -53,6 +58,7 @@ impl Shape {
     }
 
     /// The lengths of all the parts, one after another.
+    #[inline(never)]
     pub fn join(parts: &[&[usize]]) -> Result<Shape> {
         Self::collect(parts.iter().copied().flatten().map(|&length| length as u64))
     }
@@ -68,6 +74,7 @@ impl Shape {
     }
 
     /// This shape with another length on one axis.
+    #[inline(never)]
     pub fn with(&self, axis: usize, length: u64) -> Result<Shape> {
         Self::collect(self.iter().enumerate().map(|(i, &old)| if i == axis { length } else { old as u64 }))
     }
@@ -76,6 +83,7 @@ impl Shape {
         self.rank
     }
 
+    #[inline(never)]
     pub fn size(&self) -> usize {
         self.iter().product()
     }

@@ -23,6 +23,10 @@ struct Axis {
     to: isize,
 }
 
+impl Axis {
+    const ONCE: Axis = Axis { len: 1, from: 0, to: 0 };
+}
+
 type Axes = ArrayVec<Axis, MAX_LOOPS>;
 
 /// Copies elements of `width` bytes along `nest`, whose strides are the source's and then the destination's, starting at
@@ -136,7 +140,7 @@ unsafe fn walk(axes: &[Axis], unit: usize, src: *const u8, dst: *mut u8) {
                 repeat::stretch(rows, cols.len, unit, src, dst)
             }
             [line] if line.from == 0 && line.to == step && repeat::splats(unit) => {
-                repeat::stretch(Axis { len: 1, from: 0, to: 0 }, line.len, unit, src, dst);
+                repeat::stretch(Axis::ONCE, line.len, unit, src, dst);
             }
             [outer, ref inner @ ..] if outer.from == 0 && repeat::worth_doubling(outer, inner, unit) => {
                 walk(inner, unit, src, dst);
@@ -146,7 +150,8 @@ unsafe fn walk(axes: &[Axis], unit: usize, src: *const u8, dst: *mut u8) {
             [rows, cols] if rows.from == step && cols.to == step && cols.from > step && unit < 64 => {
                 transpose::transpose(rows, cols, unit, src, dst);
             }
-            [rows, cols] if cols.len < 8 && rows.len > cols.len => by_columns(rows, cols, unit, src, dst),
+            [rows, cols] if cols.len < 8 && rows.len > cols.len && unit < 16 => by_columns(rows, cols, unit, src, dst),
+            [rows, cols] if unit != 4 || cols.len < 8 => units::grid(rows, cols, unit, src, dst),
             [outer, ref inner @ ..] => {
                 for i in 0..outer.len as isize {
                     walk(inner, unit, src.offset(i * outer.from), dst.offset(i * outer.to));

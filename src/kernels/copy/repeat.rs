@@ -16,7 +16,12 @@ pub(super) fn splats(unit: usize) -> bool {
 pub(super) fn worth_doubling(outer: Axis, inner: &[Axis], unit: usize) -> bool {
     let dense = |block: usize, axis: &Axis| (axis.to == block as isize).then(|| block * axis.len);
     let total = inner.iter().rev().chain([&outer]).try_fold(unit, dense);
-    total.is_some_and(|total| !inner.is_empty() || (total >= 2048 && outer.len >= 16))
+    match total {
+        Some(total) if inner.is_empty() => total >= 2048 && outer.len >= 16 && unit < PATTERN,
+        // Long units come as fast from the source, which is smaller than a block and so nearer in the cache.
+        Some(total) => unit < 256 || total / outer.len <= PATTERN,
+        None => false,
+    }
 }
 
 /// Repeats the `block` bytes at `dst` until there are `count` copies.

@@ -10,6 +10,7 @@ pub(super) unsafe fn transpose(rows: Axis, cols: Axis, unit: usize, src: *const 
     unsafe {
         let (row, col) = match (rows.len, cols.len) {
             _ if unit != 4 => (0, 0),
+            (STAGED.., STAGED..) if aliases(cols.from) || aliases(rows.to) => return staged(rows, cols, src, dst),
             (4.., 4..) => return in_registers(rows, cols, src, dst),
             (2, 5..) => (0, deinterleave::<2>(rows, cols, src, dst)),
             (3, 5..) => (0, deinterleave::<3>(rows, cols, src, dst)),
@@ -72,6 +73,41 @@ unsafe fn in_registers(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) {
                         block::<4, 4>(src, cols.from, dst, rows.to);
                     }
                 }
+            }
+        }
+    }
+}
+
+/// The side of a tile that goes through a buffer.
+const STAGED: usize = 64;
+
+/// Whether rows this far apart compete for the same few cache sets.
+fn aliases(stride: isize) -> bool {
+    stride % 1024 == 0
+}
+
+/// 4-byte units, at least a tile each way. Going through a buffer uses each cache line whole, on both sides, before its
+/// neighbours in the set can evict it.
+unsafe fn staged(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) {
+    const ROW: isize = 4 * STAGED as isize;
+    let mut tile = std::mem::MaybeUninit::<[[u32x16; STAGED / 16]; STAGED]>::uninit();
+    let tile = tile.as_mut_ptr().cast::<u8>();
+    for row in (0..rows.len).step_by(STAGED) {
+        for col in (0..cols.len).step_by(STAGED) {
+            // SAFETY: the tile lies within the caller's block, and the buffer is written whole before it is read.
+            unsafe {
+                let (src, dst) = corner(rows, cols, row.min(rows.len - STAGED), col.min(cols.len - STAGED), src, dst);
+                for col in (0..STAGED as isize).step_by(4) {
+                    for row in (0..STAGED as isize).step_by(4) {
+                        block::<4, 4>(
+                            src.offset(col * cols.from + 4 * row),
+                            cols.from,
+                            tile.offset(row * ROW + 4 * col),
+                            ROW,
+                        );
+                    }
+                }
+                units::line(Axis { len: STAGED, from: ROW, to: rows.to }, ROW as usize, tile, dst);
             }
         }
     }

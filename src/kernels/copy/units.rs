@@ -36,14 +36,17 @@ unsafe fn vectors(src: *const u8, dst: *mut u8, unit: usize) {
     }
 }
 
-/// Copies `count` units, with one loop for each class of size. `locate` gives each unit's source and destination.
+/// Copies `rows` times `count` units, with one loop for each class of size. `locate` gives each unit's source and
+/// destination.
 #[inline(always)]
-unsafe fn each(count: usize, unit: usize, locate: impl Fn(usize) -> (*const u8, *mut u8)) {
+unsafe fn each(rows: usize, count: usize, unit: usize, locate: impl Fn(usize, usize) -> (*const u8, *mut u8)) {
     macro_rules! by {
         ($mover:expr, $last:expr) => {
-            for i in 0..count {
-                let (src, dst) = locate(i);
-                $mover(src, dst, $last);
+            for row in 0..rows {
+                for i in 0..count {
+                    let (src, dst) = locate(row, i);
+                    $mover(src, dst, $last);
+                }
             }
         };
     }
@@ -72,7 +75,7 @@ unsafe fn each(count: usize, unit: usize, locate: impl Fn(usize) -> (*const u8, 
 #[inline(never)]
 pub unsafe fn copy_bytes(src: *const u8, dst: *mut u8, unit: usize) {
     // SAFETY: the caller's promise.
-    unsafe { each(1, unit, |_| (src, dst)) }
+    unsafe { each(1, 1, unit, |_, _| (src, dst)) }
 }
 
 /// Copies the units along one axis.
@@ -81,7 +84,20 @@ pub(super) unsafe fn line(Axis { len, from, to }: Axis, unit: usize, src: *const
     // SAFETY: the caller vouches for `len` units; the vectors cover the first `done` of them.
     unsafe {
         let done = if unit == 4 && to == 4 { words(len / 4, from, src, dst.cast()) } else { 0 };
-        each(len - done, unit, |i| (src.offset((done + i) as isize * from), dst.offset((done + i) as isize * to)));
+        let (src, dst) = (src.wrapping_offset(done as isize * from), dst.add(done * 4));
+        grid(Axis::ONCE, Axis { len: len - done, from, to }, unit, src, dst);
+    }
+}
+
+/// Copies the units along two axes, so that a short row costs no call.
+#[inline(never)]
+pub(super) unsafe fn grid(rows: Axis, cols: Axis, unit: usize, src: *const u8, dst: *mut u8) {
+    // SAFETY: the caller vouches for every unit.
+    unsafe {
+        each(rows.len, cols.len, unit, |row, col| {
+            let (row, col) = (row as isize, col as isize);
+            (src.offset(row * rows.from + col * cols.from), dst.offset(row * rows.to + col * cols.to))
+        });
     }
 }
 
@@ -124,7 +140,7 @@ pub fn take(src: &[u8], indices: &[u32], unit: usize, dst: &mut [u8]) {
     let (runs, out) = (src.len() / unit, dst.as_mut_ptr());
     // SAFETY: each index is checked, and `dst` holds a unit for each.
     unsafe {
-        each(indices.len(), unit, |i| {
+        each(1, indices.len(), unit, |_, i| {
             let index = indices[i] as usize;
             assert!(index < runs);
             (src.as_ptr().add(index * unit), out.add(i * unit))

@@ -29,14 +29,12 @@ mod bitwise;
 mod comparison;
 mod math;
 
-use std::borrow::Cow;
-
 use super::cast::{cast, common_dtype};
 use crate::error::Result;
-use crate::kernels::elementwise::{self, Kernel, MAX_OPERANDS};
-use crate::plan::{Loop, Nest, broadcast_strides};
+use crate::kernels::elementwise::{self, Kernel};
+use crate::plan::{Loop, Nest};
 use crate::simd::*;
-use crate::tensor::{DType, Shape, Tensor};
+use crate::tensor::{DType, Tensor};
 
 static TABLES: &[&[Row]] = &[arithmetic::ROWS, bitwise::ROWS, comparison::ROWS, math::ROWS];
 
@@ -98,26 +96,24 @@ fn map_as(kernel: &Kernel, operands: &[&Tensor], dtype: DType, result: DType) ->
 
 /// Runs `kernel` over operands that have its input widths, broadcasting them.
 pub fn map(kernel: &Kernel, operands: &[&Tensor], result: DType) -> Result<Tensor> {
-    let mut shape = Cow::<Shape>::Borrowed(operands[0].shape());
+    // Spare slots repeat the last operand, which constrains no merging of loops.
+    let [a, b, c] = [0, 1, 2].map(|i| operands[i.min(operands.len() - 1)]);
+    let mut shape = a.shape();
+    let mut widened;
     for other in &operands[1..] {
-        if !other.shape().stretches_to(&shape) {
-            shape = Cow::Owned(shape.broadcast(other.shape())?);
+        if !other.shape().stretches_to(shape) {
+            widened = shape.broadcast(other.shape())?;
+            shape = &widened;
         }
     }
-    // Spare slots repeat the last operand, which constrains no merging of loops.
-    let operands: [&Tensor; MAX_OPERANDS] = std::array::from_fn(|i| operands[i.min(operands.len() - 1)]);
-    Tensor::build(result, &shape, |out| {
-        let (inputs, len) = (operands.map(Tensor::bytes), shape.size());
+    Tensor::build(result, shape, |out| {
+        let (inputs, len) = ([a.bytes(), b.bytes(), c.bytes()], shape.size());
+        let stride = |x: &Tensor| isize::from(x.size() == len);
         if operands.iter().all(|x| x.size() == len || x.size() == 1) {
-            return elementwise::run(
-                kernel,
-                &[Loop { len, strides: operands.map(|x| (x.size() == len).into()) }],
-                inputs,
-                out,
-            );
+            return elementwise::run(kernel, &[Loop { len, strides: [stride(a), stride(b), stride(c)] }], inputs, out);
         }
-        let (mut nest, strides) = (Nest::new(), operands.map(|x| broadcast_strides(x.shape(), shape.rank())));
-        nest.extend(&shape, strides.each_ref().map(|strides| &strides[..]));
+        let mut nest = Nest::new();
+        nest.broadcast(shape, [a.shape(), b.shape(), c.shape()]);
         elementwise::run(kernel, nest.loops(), inputs, out);
     })
 }

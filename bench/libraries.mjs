@@ -1,0 +1,59 @@
+// The source of each library's page. THREADS is set by the driver.
+const tfjs = (backend, setUp) => `
+  import * as tf from '@tensorflow/tfjs-core';
+  import * as converter from '@tensorflow/tfjs-converter';
+  import * as layers from '@tensorflow/tfjs-layers';
+  import {expose, onTf} from './page.js';
+  ${setUp}
+  if (!(await tf.setBackend('${backend}'))) throw new Error('the backend did not start');
+  expose(onTf(tf, converter, layers));`;
+
+export const libraries = {
+  tilewise: `
+    import * as tf from 'tilewise';
+    import {expose, onTf} from './page.js';
+    if (THREADS > 1) { tf.setThreadsCount(THREADS); await tf.ready(); }
+    expose(onTf(tf));`,
+  'tilewise/tfjs': tfjs(
+    'tilewise',
+    `
+    import * as backend from 'tilewise/tfjs';
+    backend.setThreadsCount(THREADS);`,
+  ),
+  'tfjs-cpu': tfjs('cpu', `import '@tensorflow/tfjs-backend-cpu';`),
+  'tfjs-wasm': tfjs(
+    'wasm',
+    `
+    import {setThreadsCount, setWasmPaths} from '@tensorflow/tfjs-backend-wasm';
+    setWasmPaths('/node_modules/@tensorflow/tfjs-backend-wasm/dist/');
+    // It caps its pool at half the logical cores.
+    Object.defineProperty(navigator, 'hardwareConcurrency', {value: 2 * THREADS});
+    setThreadsCount(THREADS);`,
+  ),
+  ort: `import './ort.js';`,
+  'jax-js': `
+    import * as jax from '@jax-js/jax';
+    import {expose} from './page.js';
+    await jax.init('wasm');
+    jax.defaultDevice('wasm');
+    expose((workload, inputs) => {
+      if (!workload.jax) return null;
+      const arrays = inputs.map(({data, shape, dtype}) => jax.numpy.array(dtype === 'bool' ? Int32Array.from(data) : data, {shape, dtype}));
+      const call = jax.jit((...args) => workload.jax(jax, ...args));
+      return {
+        isAsync: true, run: () => call(...arrays.map((a) => a.ref)).blockUntilReady(),
+        read: async (out) => [await out.ref.data()], free: (out) => out.dispose(), close: () => arrays.forEach((a) => a.dispose()),
+      };
+    });`,
+  js: `
+    import {expose} from './page.js';
+    expose(({js}, inputs) => js && {run: () => js(...inputs.map(({data}) => data)), read: (out) => [out], free() {}});`,
+  // Not a library: one native copy that moves as many bytes as the job reads and writes.
+  copy: `
+    import {expose} from './page.js';
+    expose((workload, inputs, outBytes) => {
+      const half = inputs.reduce((bytes, {data}) => bytes + data.byteLength, outBytes) >> 1;
+      const [from, to] = [new Uint8Array(half).fill(1), new Uint8Array(half)];
+      return {run: () => to.set(from), read: () => [], free() {}};
+    });`,
+};

@@ -1,0 +1,25 @@
+// What a page downloads for `import * as tf`: the minified bundle plus any .wasm file, in brotli bytes.
+import {readFileSync} from 'node:fs';
+import {fileURLToPath} from 'node:url';
+import {brotliCompressSync} from 'node:zlib';
+import esbuild from 'esbuild';
+
+const folder = fileURLToPath(new URL('.', import.meta.url));
+
+async function kilobytes(contents, ...files) {
+  const options = {stdin: {contents, resolveDir: folder}, bundle: true, minify: true, write: false, format: 'esm'};
+  const {outputFiles} = await esbuild.build(options);
+  const parts = [outputFiles[0].contents, ...files.map((file) => readFileSync(`${folder}/node_modules/${file}`))];
+  return Math.round(parts.reduce((bytes, part) => bytes + brotliCompressSync(part).length, 0) / 1000);
+}
+
+export async function run() {
+  const peer = await kilobytes(
+    `import * as tf from '@tensorflow/tfjs-core'; import '@tensorflow/tfjs-backend-wasm'; globalThis.tf = tf;`,
+    '@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm',
+  );
+  const own = await kilobytes(`import * as tf from '../pkg/index.js'; globalThis.tf = tf;`);
+  console.log(
+    `\nsize: tilewise ${own} kB, tfjs-core with its wasm backend ${peer} kB, ratio ${(own / peer).toFixed(2)}`,
+  );
+}

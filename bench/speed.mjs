@@ -1,0 +1,119 @@
+// Times tilewise beside its peers in headless Chromium. Each library has its own page, they take turns, and every result
+// is checked against the first library's.
+import {fileURLToPath} from 'node:url';
+import esbuild from 'esbuild';
+import {findBrowsers, launch} from '../scripts/browsers.mjs';
+import {ISOLATED, serve} from '../scripts/server.mjs';
+import {libraries} from './libraries.mjs';
+import {groups} from './pages/workloads.js';
+
+const folder = fileURLToPath(new URL('.', import.meta.url));
+const OWN_ENTRIES = {tilewise: '../pkg/index.js', 'tilewise/tfjs': '../pkg/tfjs/index.js'};
+/** Hides relaxed SIMD from tilewise's loader, whose probe for it ends in the opcode's last byte. */
+const HIDE_RELAXED = `{const {validate} = WebAssembly; WebAssembly.validate = (b) => b.at(-2) !== 2 && validate(b);}`;
+
+/** Opens each library's page on first use, and calls the `bench` object that it exposes. */
+function pagesIn(browser, server, files, {threads, plain}) {
+  const pages = new Map();
+  async function open(name) {
+    const {outputFiles} = await esbuild.build({
+      stdin: {contents: libraries[name], resolveDir: `${folder}/pages`},
+      absWorkingDir: folder,
+      alias: OWN_ENTRIES,
+      banner: {js: plain && name in OWN_ENTRIES ? HIDE_RELAXED : ''},
+      define: {THREADS: `${threads}`},
+      bundle: true,
+      write: false,
+      format: 'esm',
+      logLevel: 'error',
+    });
+    files[`/${name}.js`] = outputFiles[0].text;
+    files[`/${name}.html`] = `<script type="module" src="/${name}.js"></script>`;
+    const page = await (await browser.createBrowserContext()).newPage();
+    const failure = new Promise((_, reject) => page.on('pageerror', reject));
+    await page.goto(`${server.url}${name}.html`);
+    await Promise.race([page.waitForFunction('globalThis.bench !== undefined'), failure]);
+    return page;
+  }
+  return async (name, method, argument) => {
+    if (!pages.has(name)) pages.set(name, open(name));
+    return (await pages.get(name)).evaluate((m, a) => globalThis.bench[m](a), method, argument);
+  };
+}
+
+function agrees(got, want, tolerance) {
+  const close = ({length, values}, output) => {
+    const scale = Math.max(...values.map(Math.abs));
+    return (
+      got[output].length === length && values.every((v, i) => Math.abs(got[output].values[i] - v) <= tolerance * scale)
+    );
+  };
+  return got.length === want.length && want.every(close);
+}
+
+/** Opens the job in every library, drops those that cannot do it or disagree, then times the rest in turns. */
+async function measure(call, job, names, {rounds, tolerance}) {
+  const cells = {};
+  let reference;
+  for (const name of names) {
+    const opened = await call(name, 'open', {...job, outBytes: reference?.outBytes}).catch((error) => {
+      if (name in OWN_ENTRIES) throw error;
+    });
+    if (!opened) continue;
+    reference ??= opened;
+    const {firstMs, samples} = opened;
+    const slow = name === 'tfjs-cpu' && firstMs > 50; // so far behind that its first call is timing enough
+    const right = name === 'copy' || agrees(samples, reference.samples, tolerance);
+    if (!right && name in OWN_ENTRIES) throw new Error(`${name} gives a wrong result`);
+    if (right) cells[name] = {ms: slow ? firstMs : Infinity, firstMs, slow};
+  }
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, cell] of Object.entries(cells))
+      if (!cell.slow) cell.ms = Math.min(cell.ms, await call(name, 'time'));
+  }
+  return cells;
+}
+
+const microseconds = (ms) => (ms === undefined ? '-' : (ms * 1000).toFixed(ms < 0.01 ? 2 : 0));
+const geometricMean = (values) => Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length);
+const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
+
+async function runGroup(call, group, {only, rounds}) {
+  const throughTfjs = group === 'models' || group === 'training';
+  const own = throughTfjs ? 'tilewise/tfjs' : 'tilewise';
+  const peers = throughTfjs ? ['tfjs-cpu', 'tfjs-wasm'] : ['tfjs-cpu', 'js', 'tfjs-wasm', 'ort', 'jax-js'];
+  const names = [...peers, own, ...(['broadcast', 'layout', 'math'].includes(group) ? ['copy'] : [])];
+  const firsts = throughTfjs ? ['tfjs-wasm', own] : [];
+  const header = [group, ...names, 'lead', ...firsts.map((name) => `first call, ${name}`)];
+  console.log();
+  printRow(header);
+  printRow(header.map((_, column) => (column ? '--:' : '---')));
+  const leads = [];
+  for (const [index, {name: title}] of groups[group].entries()) {
+    if (!new RegExp(only).test(title)) continue;
+    const cells = await measure(call, {group, index}, names, {rounds, tolerance: throughTfjs ? 2e-3 : 1e-4});
+    leads.push(Math.min(...peers.map((name) => cells[name]?.ms ?? Infinity)) / cells[own].ms);
+    const [steady, first] = [names.map((name) => cells[name]?.ms), firsts.map((name) => cells[name]?.firstMs)];
+    printRow([title, ...steady.map(microseconds), leads.at(-1).toFixed(2), ...first.map(microseconds)]);
+  }
+  if (leads.length)
+    console.log(`\n${group}: lead ${geometricMean(leads).toFixed(2)}x, worst ${Math.min(...leads).toFixed(2)}x`);
+}
+
+export async function run(chosen, options) {
+  const chrome = findBrowsers().find(({name}) => name === 'chrome');
+  if (!chrome) throw new Error('the benchmark needs Chromium or Chrome: install one, or set CHROMIUM to its path');
+  const files = {};
+  const server = await serve({folder, files, headers: options.threads > 1 ? ISOLATED : {}});
+  const browser = await launch(chrome);
+  try {
+    console.log(
+      `${await browser.version()}, ${options.threads} thread(s); µs per call; lead = fastest peer / tilewise`,
+    );
+    const call = pagesIn(browser, server, files, options);
+    for (const group of chosen) await runGroup(call, group, options);
+  } finally {
+    await browser.close();
+    server.close();
+  }
+}

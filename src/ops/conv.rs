@@ -6,7 +6,7 @@ use super::weights::{self, Layout};
 use super::window::{AXES, WindowOptions};
 use crate::error::{List, Result};
 use crate::kernels::conv::{self, Geometry, winograd};
-use crate::kernels::gemm::{Matrix, Panels, Right, Store, gemm, packed_len};
+use crate::kernels::gemm::{Batches, Matrix, Store, gemm, packed_len};
 use crate::tensor::{DType, PerAxis, Scratch, Shape, Tensor};
 
 /// What every op here is told, apart from its tensors.
@@ -53,10 +53,9 @@ fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: 
     }
     let size = geometry.size();
     let matrix = Matrix::new(taps, size.depth, size.columns);
-    let kept = if winograd::suits(geometry) { None } else { weights::panels(filter, &matrix, &size) };
-    let right =
-        kept.as_ref().map_or(Right::Stored(matrix), |kept| Right::Packed(Panels::new(&kept.values, size.depth)));
-    geometry.with_patches(x, |patches| gemm(&size, &|_| (patches, right), store, out));
+    weights::with_right(filter, matrix, &size, &mut |right| {
+        geometry.with_patches(x, |patches| gemm(&size, &patches, right, Batches::ONE, store, out))
+    });
     Ok(())
 }
 

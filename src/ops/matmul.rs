@@ -7,8 +7,8 @@ use super::fused::Fusion;
 use super::layout::permute;
 use super::weights;
 use crate::error::Result;
-use crate::kernels::gemm::{Left, Matrix, Panels, Right, Scalar, Size, Store, gemm, plain_product};
-use crate::plan::{Cursor, Nest, broadcast_strides};
+use crate::kernels::gemm::{Batches, Left, Matrix, Scalar, Size, Store, gemm, plain_product};
+use crate::plan::{Nest, broadcast_strides};
 use crate::tensor::{DType, PerAxis, Shape, Tensor};
 
 pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -> Result<Tensor> {
@@ -29,7 +29,7 @@ struct Plan {
     shape: Shape,
     size: Size,
     transposed: [bool; 2],
-    /// The batch loops, whose strides count whole matrices.
+
     batches: Nest<2>,
 }
 
@@ -64,37 +64,28 @@ impl Plan {
             size.rows *= batch.size();
         } else {
             size.batches = batch.size();
-            batches
-                .extend(&batch, [&broadcast_strides(a_batch, batch.rank()), &broadcast_strides(b_batch, batch.rank())]);
+            let [a_strides, b_strides] = [a, b].map(|x| broadcast_strides(x.shape(), shape.rank()));
+            batches.extend(&batch, [&a_strides, &b_strides]);
         }
         Ok(Plan { shape, size, transposed, batches })
     }
 
-    fn operands<'a, T>(&self, a: &'a [T], b: &'a [T], batch: usize) -> (Matrix<'a, T>, Matrix<'a, T>) {
+    /// The first batch's matrices.
+    fn matrices<'a, T: Pod>(&self, a: &'a Tensor, b: &'a Tensor) -> [Matrix<'a, T>; 2] {
         let Size { rows, depth, columns, .. } = self.size;
-        let indices = if batch == 0 { [0, 0] } else { Cursor::at(self.batches.loops(), batch).offsets };
-        let view = |operand: usize, data: &'a [T], rows: usize, columns: usize| {
-            let data = &data[indices[operand] as usize * rows * columns..];
-            if self.transposed[operand] {
-                Matrix::new(data, columns, rows).transposed()
-            } else {
-                Matrix::new(data, rows, columns)
-            }
+        let view = |x: &'a Tensor, transposed: bool, rows: usize, columns: usize| match transposed {
+            true => Matrix::new(x.data(), columns, rows).transposed(),
+            false => Matrix::new(x.data(), rows, columns),
         };
-        (view(0, a, rows, depth), view(1, b, depth, columns))
+        [view(a, self.transposed[0], rows, depth), view(b, self.transposed[1], depth, columns)]
     }
 
     fn float32(&self, a: &Tensor, b: &Tensor, store: &Store) -> Result<Tensor> {
         Tensor::build(DType::F32, &self.shape, |out| {
-            let (size, a_data, b_data) = (&self.size, a.data(), b.data());
-            let is_one_matrix = b.size() == size.depth * size.columns;
-            let kept = is_one_matrix.then(|| weights::panels(b, &self.operands(a_data, b_data, 0).1, size)).flatten();
-            let panels = kept.as_ref().map(|kept| Panels::new(&kept.values, size.depth));
-            let operands = |batch| {
-                let (left, right) = self.operands(a_data, b_data, batch);
-                (Left::Stored(left), panels.map_or(Right::Stored(right), Right::Packed))
-            };
-            gemm(size, &operands, store, out);
+            let [left, right] = self.matrices(a, b);
+            weights::with_right(b, right, &self.size, &mut |right| {
+                gemm(&self.size, &Left::Stored(left), right, Batches(self.batches.loops()), store, out)
+            });
         })
     }
 
@@ -104,8 +95,8 @@ impl Plan {
             return Tensor::zeros(dtype, &self.shape);
         }
         let (a, b) = (cast(a, working)?, cast(b, working)?);
-        let (a, b) = (a.data::<T>(), b.data());
-        let write = |out: &mut [T]| plain_product(&self.size, &|batch| self.operands(a, b, batch), out);
+        let [left, right] = self.matrices(&a, &b);
+        let write = |out: &mut [T]| plain_product(&self.size, &left, &right, Batches(self.batches.loops()), out);
         cast(&Tensor::build(working, &self.shape, write)?, dtype)
     }
 }

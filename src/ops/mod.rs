@@ -18,9 +18,9 @@ pub mod pad;
 pub mod pixels;
 pub mod random;
 pub mod reduce;
-pub mod weights;
 pub mod signal;
 pub mod spectral;
+pub mod weights;
 pub mod window;
 
 use crate::error::Result;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::error::Result;
-use crate::kernels::gemm::{Matrix, Size, pack, packed_len, repays_packing};
+use crate::kernels::gemm::{Matrix, Panels, Right, Size, pack, packed_len, repays_packing};
 use crate::tensor::{Scratch, Tensor};
 
 /// Says how a buffer was read and rearranged, since tensors of different shapes may share one.
@@ -42,12 +42,17 @@ fn kept(weights: &Tensor, layout: Layout) -> Option<Rc<Arranged>> {
     derived.downcast::<Arranged>().ok().filter(|kept| kept.layout == layout)
 }
 
-/// The panels of `matrix`, which is all of `weights`, from its second use in a row on. Until then the product packs
-/// what it needs on its stack, so an operand that is used once costs no memory.
-pub fn panels(weights: &Tensor, matrix: &Matrix, size: &Size) -> Option<Rc<Arranged>> {
-    if !repays_packing(size) {
-        return None;
+/// Calls `multiply` with `matrix`, a view of `weights`, as a right operand: packed and kept from its second use in a row
+/// on. Until then the product packs what it needs on its stack, so an operand that is used once costs no memory.
+pub fn with_right(weights: &Tensor, matrix: Matrix, size: &Size, multiply: &mut dyn FnMut(&Right)) {
+    let is_whole = weights.size() == matrix.rows * matrix.columns;
+    match (is_whole && repays_packing(size, &matrix)).then(|| panels(weights, &matrix)).flatten() {
+        Some(kept) => multiply(&Right::Packed(Panels::new(&kept.values, matrix.rows))),
+        None => multiply(&Right::Stored(matrix)),
     }
+}
+
+fn panels(weights: &Tensor, matrix: &Matrix) -> Option<Rc<Arranged>> {
     let layout = Layout::Panels { depth: matrix.rows, transposed: matrix.column_step != 1 };
     let derived = &weights.buffer().derived;
     let seen = derived.borrow().as_ref().is_some_and(|seen| seen.downcast_ref() == Some(&layout));

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::Geometry;
 use crate::kernels::gemm::{
-    Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack, packed_len,
-    scratch, tasks_for,
+    Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
+    packed_len, scratch, tasks_for,
 };
 use crate::ops::window::Slide;
 use crate::pool;
@@ -24,7 +24,7 @@ pub fn filter_gradient(geometry: &Geometry, input: &[f32], dy: &[f32], out: &mut
                 Left::Gathered(&gathered)
             }
         };
-        gemm(&size, &|_| (left, Right::Stored(Matrix::new(dy, pixels, columns))), &Store::PLAIN, out);
+        gemm(&size, &left, &Right::Stored(Matrix::new(dy, pixels, columns)), Batches::ONE, &Store::PLAIN, out);
     });
 }
 

@@ -8,7 +8,7 @@ pub mod winograd;
 pub use gradients::{filter_gradient, input_gradient, pack_taps, reverse_filter};
 use patches::Patches;
 
-use super::gemm::{Gather, Left, Matrix, Size, Target, pieces, plain_product};
+use super::gemm::{Batches, Gather, Left, Matrix, Size, Target, pieces, plain_product};
 use crate::error::Result;
 use crate::ops::window::{Slide, Window};
 use crate::tensor::Scratch;
@@ -71,8 +71,14 @@ pub fn convolve_f64(geometry: &Geometry, input: &[f32], filter: &[f64], out: &mu
             0..2 * depth,
             &mut Target::new(bytemuck::cast_slice_mut(&mut room), rows.len(), 2 * depth),
         );
-        let operands = (Matrix::new(&room, rows.len(), depth), Matrix::new(filter, depth, columns));
-        plain_product(&Size { rows: rows.len(), ..size }, &|_| operands, &mut out[rows.start * columns..]);
+        let (left, right) = (Matrix::new(&room, rows.len(), depth), Matrix::new(filter, depth, columns));
+        plain_product(
+            &Size { rows: rows.len(), ..size },
+            &left,
+            &right,
+            Batches::ONE,
+            &mut out[rows.start * columns..],
+        );
     }
     Ok(())
 }

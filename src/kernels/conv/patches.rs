@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Geometry;
-use crate::kernels::gemm::{Gather, Matrix, Target, copy};
+use crate::kernels::gemm::{Gather, Matrix, Target, copy, opaque};
 
 pub struct Patches<'a> {
     pub input: &'a [f32],
@@ -54,10 +54,15 @@ impl Gather for Patches<'_> {
     }
 }
 
+static ZEROS: [f32; 64] = [0.0; 64];
+
 /// Fills row `i` of `out` from `line[start + i * step..]`, with zeros for what lies outside `line`.
 #[inline(always)]
 fn copy_runs(line: &[f32], start: i64, step: i64, out: &mut Target) {
     let (mut rows, len) = (0..out.rows(), out.columns());
+    if line.is_empty() && len <= ZEROS.len() {
+        return copy(&Matrix::strided(&ZEROS, rows.len(), len, 0), out);
+    }
     let start_of = |row: usize| start + row as i64 * step;
     while !rows.is_empty() && start_of(rows.start) < 0 {
         copy_clipped(line, start_of(rows.start), out.row(rows.start));
@@ -75,6 +80,15 @@ fn copy_runs(line: &[f32], start: i64, step: i64, out: &mut Target) {
 
 #[inline(never)]
 fn copy_clipped(line: &[f32], start: i64, out: &mut [f32]) {
+    /// Up to here a loop beats the calls to fill and copy.
+    const SHORT: usize = 12;
+    if out.len() <= SHORT {
+        let start = start.clamp(-(SHORT as i64), line.len() as i64) as isize;
+        for (i, out) in out.iter_mut().enumerate() {
+            *out = line.get(opaque(i).wrapping_add_signed(start)).map_or(0.0, |&value| value);
+        }
+        return;
+    }
     out.fill(0.0);
     let (from, to) = (start.max(0), (start + out.len() as i64).min(line.len() as i64));
     if from < to {

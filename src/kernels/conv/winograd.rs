@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Geometry, Patches};
 use crate::kernels::gemm::{
-    Gather, Matrix, Panels, ROW_GROUP, Size, Store, Target, multiply, pack, packed_len, pieces, scratch, sum_rows,
+    Batches, Gather, Left, Matrix, Panels, ROW_GROUP, Right, Size, Store, Target, gemm, multiply, pack, packed_len,
+    pieces, scratch,
 };
 use crate::ops::window::Slide;
 use crate::pool;
@@ -61,7 +62,14 @@ pub fn transform_filter(geometry: &Geometry, filter: &[f32], weights: &mut [f32]
     for (point, out) in out.chunks_exact_mut(packed_len(in_channels, out_channels)).enumerate() {
         let shares: [f32; 9] = from_fn(|tap| MIX[point / 4 % 4][tap / 3] * MIX[point % 4][tap % 3]);
         let size = Size { batches: 1, rows: 1, depth: taps.rows, columns: taps.columns };
-        sum_rows(&size, &|_| (&shares, taps), weights);
+        gemm(
+            &size,
+            &Left::Stored(Matrix::new(&shares, 1, 9)),
+            &Right::Stored(taps),
+            Batches::ONE,
+            &Store::PLAIN,
+            weights,
+        );
         pack(&Matrix::new(weights, in_channels, out_channels), out);
     }
 }

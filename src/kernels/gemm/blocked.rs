@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::split::{Block, for_each_block};
-use super::{Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, scratch};
+use super::{Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, scratch};
 use crate::kernels::activation::Activation;
 
 /// The longest run of terms summed in a register. Longer products add such runs together, which
@@ -38,16 +38,17 @@ pub enum Right<'a> {
     Packed(Panels<'a>),
 }
 
-/// Writes the product of `operands(batch)` for each batch to `out`, one after another.
-pub fn blocked_product<'a>(
-    size: &Size,
-    operands: &(dyn Fn(usize) -> (Left<'a>, Right<'a>) + Sync),
-    store: &Store,
-    out: &mut [f32],
-) {
+/// Writes each batch's product to `out`. Only stored operands move from batch to batch.
+pub fn blocked_product(size: &Size, left: &Left, right: &Right, batches: Batches, store: &Store, out: &mut [f32]) {
     let run = size.depth.div_ceil(size.depth.div_ceil(MAX_DEPTH));
     for_each_block(size, RIGHT_BLOCK / run / PANEL * PANEL, out, &|block, out| {
-        let (left, right) = operands(block.batch);
+        let (mut left, mut right, [left_at, right_at]) = (*left, *right, batches.offsets(block.batch));
+        if let Left::Stored(matrix) = &mut left {
+            *matrix = matrix.moved(left_at);
+        }
+        if let Right::Stored(matrix) = &mut right {
+            *matrix = matrix.moved(right_at);
+        }
         let store = store.skip(block.columns.start);
         for depth in pieces(0..size.depth, run) {
             let store = Store {

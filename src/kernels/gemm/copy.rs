@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use super::tile::opaque;
+use super::tile::{load, opaque};
 use super::{Matrix, Target};
 use crate::simd::*;
 
@@ -22,6 +22,7 @@ pub fn copy(from: &Matrix, to: &mut Target) {
             (1, 16..) => block.copy_rows::<16>(),
             (1, 8..) => block.copy_rows::<8>(),
             (1, 4..) => block.copy_rows::<4>(),
+            (1, 2..) => block.copy_rows::<2>(),
             (_, 4..) if row_step == 1 && rows >= 4 => block.transpose(),
             _ => block.copy_elements(),
         }
@@ -44,14 +45,15 @@ impl Block {
     #[inline(always)]
     unsafe fn copy_rows<const N: usize>(&self) {
         let last = self.columns - N;
-        for row in 0..self.rows {
+        for row in (0..self.rows).map(opaque) {
             // SAFETY: every piece starts at or before `last`, so it ends inside the row.
             unsafe {
                 let source = self.source.add(row * self.row_step);
                 let target = self.target.add(row * self.target_step);
-                let piece = |at: usize| {
-                    let values = source.add(at).cast::<Simd<f32, N>>().read_unaligned();
-                    target.add(at).cast::<Simd<f32, N>>().write_unaligned(values);
+                // As integers, since LLVM widens a pair of floats to a vector and back.
+                let piece = |at: usize| match N {
+                    2 => target.add(at).cast::<u64>().write_unaligned(source.add(at).cast::<u64>().read_unaligned()),
+                    _ => target.add(at).cast::<Simd<f32, N>>().write_unaligned(load(source.add(at))),
                 };
                 if last > 0 {
                     piece(0);
@@ -77,7 +79,7 @@ impl Block {
                 unsafe {
                     let source = self.source.add(row + column * self.column_step);
                     let target = self.target.add(row * self.target_step + column);
-                    let square = from_fn(|i| source.add(i * self.column_step).cast::<f32x4>().read_unaligned());
+                    let square = from_fn(|i| load(source.add(i * self.column_step)));
                     for (i, values) in transpose4(square).into_iter().enumerate() {
                         target.add(i * self.target_step).cast::<f32x4>().write_unaligned(values);
                     }

@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use crate::plan::{Cursor, Loop};
+
 /// A matrix whose element `(row, column)` is `data[row * row_step + column * column_step]`.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a, T = f32> {
@@ -45,7 +47,14 @@ impl<'a, T> Matrix<'a, T> {
         }
     }
 
+    /// The same view `offset` elements further on.
+    #[inline(always)]
+    pub fn moved(&self, offset: isize) -> Self {
+        Self { data: &self.data[offset as usize..], ..*self }
+    }
+
     /// The first element's address, after checking that the last one is inside `data`.
+    #[inline(always)]
     pub(super) fn checked_start(&self) -> *const T {
         assert!(spans(self.rows, self.row_step, self.columns, self.column_step) <= self.data.len() as u64);
         self.data.as_ptr()
@@ -53,11 +62,35 @@ impl<'a, T> Matrix<'a, T> {
 }
 
 /// How many elements lie between a matrix's first and last, both included.
+#[inline(always)]
 fn spans(rows: usize, row_step: usize, columns: usize, column_step: usize) -> u64 {
     if rows == 0 || columns == 0 {
         return 0;
     }
     (rows as u64 - 1) * row_step as u64 + (columns as u64 - 1) * column_step as u64 + 1
+}
+
+/// The loops over a batch of products, which move the left operand and the right.
+#[derive(Clone, Copy)]
+pub struct Batches<'a>(pub &'a [Loop<2>]);
+
+impl Batches<'_> {
+    pub const ONE: Self = Self(&[]);
+
+    #[inline(never)]
+    pub fn offsets(&self, batch: usize) -> [isize; 2] {
+        Cursor::at(self.0, batch).offsets
+    }
+
+    pub fn operands<'a, T>(
+        &self,
+        left: &Matrix<'a, T>,
+        right: &Matrix<'a, T>,
+        batch: usize,
+    ) -> (Matrix<'a, T>, Matrix<'a, T>) {
+        let [left_at, right_at] = self.offsets(batch);
+        (left.moved(left_at), right.moved(right_at))
+    }
 }
 
 /// A matrix to write, with contiguous rows. Unlike a slice, it splits by columns as well as rows.

@@ -1,8 +1,6 @@
 //! The packed form of a right operand: one panel after another, the last padded with zeros.
 
-use std::ops::Range;
-
-use super::{Matrix, Target, copy};
+use super::{Matrix, Target, copy, pieces};
 
 /// Columns in a panel.
 pub const PANEL: usize = 8;
@@ -50,14 +48,4 @@ pub fn pack<'a>(matrix: &Matrix, packed: &'a mut [f32]) -> Panels<'a> {
         }
     }
     Panels::new(packed, depth)
-}
-
-/// Cuts `range` into pieces of `len`; the last may be shorter.
-#[inline(always)]
-pub fn pieces(mut range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
-    std::iter::from_fn(move || {
-        let start = range.start;
-        range.start += len.min(range.end - start);
-        (start < range.end).then_some(start..range.start)
-    })
 }

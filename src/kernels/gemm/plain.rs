@@ -1,13 +1,13 @@
-//! A compact product for any element type and any strides. It serves float64, the integers, and
-//! f32 matrices too small to repay the set-up of the blocked product.
+//! A compact product for any element type and any strides, which serves float64 and the integers.
 #![allow(unsafe_code)]
 
 use std::array::from_fn;
+use std::mem::MaybeUninit;
 use std::ops::{Add, Mul};
 use std::simd::{Simd, SimdElement};
 
 use super::split::for_each_block;
-use super::{Matrix, Size, Target, pieces};
+use super::{Batches, Matrix, Size, Target, pieces};
 
 /// A tile is `SIDE` x `SIDE`: eight accumulators for 64-bit elements.
 const SIDE: usize = 4;
@@ -37,17 +37,13 @@ where
     }
 }
 
-/// Writes the product of `operands(batch)` for each batch to `out`, one after another.
-pub fn plain_product<'a, T: Scalar + 'a>(
-    size: &Size,
-    operands: &(dyn Fn(usize) -> (Matrix<'a, T>, Matrix<'a, T>) + Sync),
-    out: &mut [T],
-) {
+/// Writes each batch's product to `out`.
+pub fn plain_product<T: Scalar>(size: &Size, left: &Matrix<T>, right: &Matrix<T>, batches: Batches, out: &mut [T]) {
     for_each_block(size, usize::MAX, out, &|block, out| {
-        let (left, right) = operands(block.batch);
+        let (left, right) = batches.operands(left, right, block.batch);
         let left = left.block(block.rows.clone(), 0..size.depth);
         let right = right.block(0..size.depth, block.columns.clone());
-        let mut strip = [const { std::mem::MaybeUninit::uninit() }; STRIP_DEPTH];
+        let mut strip = [const { MaybeUninit::uninit() }; STRIP_DEPTH];
         for rows in pieces(0..left.rows, BLOCK_ROWS) {
             for depth in pieces(0..size.depth, STRIP_DEPTH) {
                 for columns in pieces(0..right.columns, SIDE) {
@@ -61,10 +57,7 @@ pub fn plain_product<'a, T: Scalar + 'a>(
 }
 
 /// Copies up to `SIDE` columns into one vector a row; spare lanes repeat the last column.
-fn copy_strip<'a, T: Scalar>(
-    from: &Matrix<T>,
-    strip: &'a mut [std::mem::MaybeUninit<Simd<T, SIDE>>],
-) -> &'a [Simd<T, SIDE>] {
+fn copy_strip<'a, T: Scalar>(from: &Matrix<T>, strip: &'a mut [MaybeUninit<Simd<T, SIDE>>]) -> &'a [Simd<T, SIDE>] {
     let lanes: [usize; SIDE] = from_fn(|i| i.min(from.columns - 1) * from.column_step);
     let strip = &mut strip[..from.rows];
     for (row, slot) in strip.iter_mut().enumerate() {

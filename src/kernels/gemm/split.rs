@@ -95,3 +95,13 @@ fn split(size: &Size, max_columns: usize, run: &(dyn Fn(&Block) + Sync)) {
         pool::for_each(blocks.div_ceil(per_task), &task);
     }
 }
+
+/// Cuts `range` into pieces of `len`; the last may be shorter.
+#[inline(always)]
+pub fn pieces(mut range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let start = range.start;
+        range.start += len.min(range.end - start);
+        (start < range.end).then_some(start..range.start)
+    })
+}

@@ -169,8 +169,10 @@ unsafe fn sum_products<const R: usize, const W: usize>(
     }
 }
 
+/// # Safety
+/// There are `W` values at `from`.
 #[inline(always)]
-unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
+pub(super) unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
     // SAFETY: the caller has `W` values at `from`.
     unsafe { from.cast::<Simd<f32, W>>().read_unaligned() }
 }
@@ -179,7 +181,7 @@ unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
 /// offsets stay inside the loads, and a copy does not become a call to `memory.copy`.
 #[inline(always)]
 #[allow(unused_mut)]
-pub(super) fn opaque(mut value: usize) -> usize {
+pub fn opaque(mut value: usize) -> usize {
     #[cfg(target_arch = "wasm32")]
     // SAFETY: the instruction is empty.
     unsafe {
@@ -189,6 +191,6 @@ pub(super) fn opaque(mut value: usize) -> usize {
 }
 
 #[inline(always)]
-fn opaque_pointer(pointer: *const f32) -> *const f32 {
+pub(super) fn opaque_pointer(pointer: *const f32) -> *const f32 {
     std::ptr::with_exposed_provenance(opaque(pointer.expose_provenance()))
 }

@@ -1,98 +1,110 @@
-//! Products with a vector on one side. They use each element of the matrix once, so they stream it
-//! in the order it is stored and pack nothing.
+//! Products of a vector and a matrix. They use each element of the matrix once, so they stream it in the order it is
+//! stored and pack nothing.
+#![allow(unsafe_code)]
 
 use std::array::from_fn;
 use std::mem::MaybeUninit;
-use std::simd::prelude::*;
 
 use super::split::for_each_block;
+use super::tile::{load, opaque, opaque_pointer};
 use super::{Matrix, Size, pieces, scratch};
-use crate::simd::mul_add;
+use crate::simd::*;
 
 /// Terms summed before they join the total, so that long sums do not drift.
 const RUN: usize = 2048;
 
-/// The most sums that `sum_rows` keeps going at once.
-const WIDTH: usize = 2048;
+/// Columns summed in registers by `sum_rows`, and the most that it keeps going in memory.
+const CHUNK: usize = 32;
+const MAX_COLUMNS: usize = 64 * CHUNK;
 
-/// The vector and the matrix of each batch.
-type Operands<'a, 'b> = &'b (dyn Fn(usize) -> (&'a [f32], Matrix<'a>) + Sync);
+/// Rows that `sum_rows` reads side by side: few enough streams for the prefetcher to follow.
+const BAND: usize = 8;
 
-/// Multiplies vectors by matrices with contiguous columns: a dot product for each column.
-pub fn dot_columns(size: &Size, operands: Operands, out: &mut [f32]) {
-    for_each_block(size, usize::MAX, out, &|block, out| {
+/// Whether the matrix's contiguous lines are long enough to fill vectors.
+pub fn suits(matrix: &Matrix) -> bool {
+    if matrix.row_step == 1 { matrix.rows >= 16 } else { matrix.columns >= CHUNK }
+}
+
+/// Multiplies each batch's contiguous row by its matrix, which [`suits`].
+pub fn vector_product<'a>(
+    batches: usize,
+    operands: &(dyn Fn(usize) -> (Matrix<'a>, Matrix<'a>) + Sync),
+    out: &mut [f32],
+) {
+    let Matrix { rows: depth, columns, .. } = operands(0).1;
+    for_each_block(&Size { batches, rows: 1, depth, columns }, MAX_COLUMNS, out, &|block, out| {
         let (vector, matrix) = operands(block.batch);
-        let (vector, out) = (&vector[..size.depth], out.row(0));
-        let row = |i: usize| &matrix.data[(block.columns.start + i) * matrix.column_step..][..size.depth];
-        let (fours, rest) = out.as_chunks_mut::<4>();
-        for (i, four) in fours.iter_mut().enumerate() {
-            *four = dots::<4, 8>(vector, from_fn(|j| row(4 * i + j)));
-        }
-        for (i, one) in rest.iter_mut().enumerate() {
-            [*one] = dots::<1, 16>(vector, [row(4 * fours.len() + i)]);
-        }
+        let kernel = if matrix.row_step == 1 { dot_columns } else { sum_rows };
+        kernel(&vector.data[..depth], &matrix, block.columns.start, out.row(0));
     });
 }
 
+/// For contiguous columns: a dot product with each, from column `first` on.
+fn dot_columns(vector: &[f32], matrix: &Matrix, first: usize, out: &mut [f32]) {
+    let column = |i: usize| &matrix.data[(first + i) * matrix.column_step..][..vector.len()];
+    let (fours, rest) = out.as_chunks_mut::<4>();
+    for (i, four) in fours.iter_mut().enumerate() {
+        *four = dots::<4, 8>(vector, from_fn(|j| column(4 * i + j)));
+    }
+    for (i, one) in rest.iter_mut().enumerate() {
+        [*one] = dots::<1, 16>(vector, [column(4 * fours.len() + i)]);
+    }
+}
+
+/// The dot products of `vector` with `R` lines of its length, `W` terms at a time.
 #[inline(always)]
-fn dots<const R: usize, const W: usize>(vector: &[f32], rows: [&[f32]; R]) -> [f32; R] {
-    let whole = vector.len() / W;
-    let (vectors, tail) = vector.as_chunks::<W>();
-    let chunks = rows.map(|row| &row.as_chunks::<W>().0[..whole]);
+fn dots<const R: usize, const W: usize>(vector: &[f32], lines: [&[f32]; R]) -> [f32; R] {
+    let whole = vector.len() / W * W;
     let mut totals = [0.0f64; R];
-    for run in pieces(0..whole, RUN / W) {
-        let mut sums = [Simd::<f32, W>::splat(0.0); R];
-        for at in run.start..run.end.min(whole) {
-            for (sum, row) in sums.iter_mut().zip(chunks) {
-                *sum = mul_add(vectors[at].into(), row[at].into(), *sum);
-            }
+    for run in pieces(0..whole, RUN) {
+        let (mut sums, mut at) = ([Simd::<f32, W>::splat(0.0); R], run.start);
+        while at < run.end {
+            // SAFETY: `at + W <= whole`, which is within the vector and each line.
+            let read = |line: &[f32]| unsafe { load(opaque_pointer(line.as_ptr().add(at))) };
+            let values = read(vector);
+            sums = from_fn(|i| mul_add(values, read(lines[i]), sums[i]));
+            at = opaque(at + W);
         }
         for (total, sum) in totals.iter_mut().zip(sums) {
-            let sum: f32x4 = sum.as_array().as_chunks().0.iter().map(|&four| f32x4::from(four)).sum();
+            let sum = (1..W / 4).fold(register(sum, 0), |four: f32x4, i| four + register(sum, i));
             *total += f64::from((sum[0] + sum[2]) + (sum[1] + sum[3]));
         }
     }
-    for (at, &value) in (whole * W..).zip(tail) {
-        for (total, row) in totals.iter_mut().zip(rows) {
-            *total += f64::from(value * row[at]);
-        }
+    for at in (whole..vector.len()).map(opaque) {
+        totals = from_fn(|i| totals[i] + f64::from(vector[at] * lines[i][at]));
     }
     totals.map(|total| total as f32)
 }
 
-/// Multiplies vectors by matrices with contiguous rows: sums the rows, each scaled by its element of the vector.
-pub fn sum_rows(size: &Size, operands: Operands, out: &mut [f32]) {
-    for_each_block(size, WIDTH, out, &|block, out| {
-        let (vector, matrix) = operands(block.batch);
-        let out = out.row(0);
-        let mut sums = MaybeUninit::uninit();
-        let sums = &mut scratch::<WIDTH>(&mut sums)[..out.len()];
-        let row = |i: usize| &matrix.data[i * matrix.row_step..][block.columns.clone()];
-        out.fill(0.0);
-        for run in pieces(0..size.depth, RUN) {
-            sums.fill(0.0);
-            let (eights, rest) = vector[run.clone()].as_chunks::<8>();
-            for (i, &eight) in eights.iter().enumerate() {
-                add_scaled(sums, eight, from_fn(|j| row(run.start + 8 * i + j)));
+/// For contiguous rows: their sum, each scaled by its element of the vector, from column `first` on.
+fn sum_rows(vector: &[f32], matrix: &Matrix, first: usize, out: &mut [f32]) {
+    assert!(matrix.column_step == 1 && matrix.rows == vector.len() && matrix.columns >= CHUNK);
+    let start = matrix.checked_start();
+    let mut room = MaybeUninit::uninit();
+    let sums = &mut scratch::<MAX_COLUMNS>(&mut room).as_chunks_mut::<CHUNK>().0[..out.len().div_ceil(CHUNK)];
+    // The last chunk moves left until it fits, and repeats some columns.
+    let column_of = |chunk: usize| (first + chunk * CHUNK).min(matrix.columns - CHUNK);
+    for run in pieces(0..vector.len(), RUN) {
+        sums.as_flattened_mut().fill(0.0);
+        for band in pieces(run.clone(), BAND) {
+            let scales = &vector[band.clone()];
+            for (chunk, slot) in sums.iter_mut().enumerate() {
+                let mut sum = Simd::from_array(*slot);
+                let mut from = start.wrapping_add(band.start * matrix.row_step + column_of(chunk));
+                for &scale in scales {
+                    from = opaque_pointer(from);
+                    // SAFETY: the chunk lies within a row of the matrix, which was checked above.
+                    sum = mul_add(Simd::splat(scale), unsafe { load(from) }, sum);
+                    from = from.wrapping_add(matrix.row_step);
+                }
+                *slot = sum.to_array();
             }
-            for (i, &one) in rest.iter().enumerate() {
-                add_scaled(sums, [one], [row(run.end - rest.len() + i)]);
-            }
-            add_scaled(out, [1.0], [sums]);
         }
-    });
-}
-
-#[inline(never)]
-fn add_scaled<const R: usize>(sums: &mut [f32], scales: [f32; R], rows: [&[f32]; R]) {
-    let (vectors, tail) = sums.as_chunks_mut::<8>();
-    let whole = vectors.len();
-    let chunks = rows.map(|row| &row.as_chunks::<8>().0[..whole]);
-    for (at, sum) in vectors.iter_mut().enumerate() {
-        let add = |sum, (scale, row): (f32, &[[f32; 8]])| mul_add(f32x8::splat(scale), row[at].into(), sum);
-        *sum = scales.into_iter().zip(chunks).fold(f32x8::from(*sum), add).into();
-    }
-    for (at, sum) in (whole * 8..).zip(tail) {
-        *sum += scales.iter().zip(rows).map(|(scale, row)| scale * row[at]).sum::<f32>();
+        for (chunk, out) in out.chunks_mut(CHUNK).enumerate() {
+            let sums = &sums[chunk][first + chunk * CHUNK - column_of(chunk)..];
+            for (out, sum) in out.iter_mut().zip(sums) {
+                *out = if run.start == 0 { *sum } else { *out + sum };
+            }
+        }
     }
 }

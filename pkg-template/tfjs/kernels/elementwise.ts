@@ -1,10 +1,13 @@
+import type * as tfjs from '@tensorflow/tfjs-core';
+import type {Tensor} from '../../core/tensor.js';
+import * as activations from '../../ops/activations.js';
 import * as arithmetic from '../../ops/arithmetic.js';
 import {bitwiseAnd} from '../../ops/bitwise.js';
 import * as comparison from '../../ops/comparison.js';
 import {reshape} from '../../ops/layout.js';
 import {addN} from '../../ops/lists.js';
+import * as math from '../../ops/math.js';
 import {where} from '../../ops/select.js';
-import type {Tensor} from '../../core/tensor.js';
 import type {Kernel, Kernels} from '../kernel.js';
 
 /** The kernels whose name is not that of their op with a capital. */
@@ -20,7 +23,17 @@ function byName(ops: object): Kernels {
 }
 
 export const elementwise: Kernels = {
-  ...byName({...arithmetic, ...comparison, bitwiseAnd}),
+  ...byName({...activations, ...arithmetic, ...comparison, ...math, bitwiseAnd}),
+  // The rest replace those whose inputs have other names, or that have attributes.
+  ClipByValue: ({x}, {clipValueMin, clipValueMax}: tfjs.ClipByValueAttrs) =>
+    math.clipByValue(x, clipValueMin, clipValueMax),
+  LeakyRelu: ({x}, {alpha}: tfjs.LeakyReluAttrs) => activations.leakyRelu(x, alpha),
+  Step: ({x}, {alpha}: tfjs.StepAttrs) => activations.step(x, alpha),
+  Softmax: ({logits}, {dim}: tfjs.SoftmaxAttrs) => activations.softmax(logits, dim),
+  LogSoftmax: ({logits}, {axis}: tfjs.LogSoftmaxAttrs) => activations.logSoftmax(logits, axis),
+  ComplexAbs: ({x}) => math.abs(x),
+  // Where elu gave a negative y, its slope is y + 1.
+  EluGrad: ({dy, y}) => arithmetic.mul(dy, arithmetic.add(arithmetic.minimum(y, 0), 1)),
   AddN: (inputs) => addN(Object.values(inputs)),
   Prelu: ({x, alpha}) => arithmetic.prelu(x, alpha),
   // A vector of conditions picks whole rows.

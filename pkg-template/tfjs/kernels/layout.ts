@@ -1,6 +1,7 @@
 // Kernels that make tensors or move their elements.
 import type * as tfjs from '@tensorflow/tfjs-core';
 import {fill, linspace, range} from '../../ops/create.js';
+import {diag} from '../../ops/grids.js';
 import * as ops from '../../ops/layout.js';
 import {broadcastArgs, concat, stack} from '../../ops/lists.js';
 import {mirrorPad, pad} from '../../ops/pad.js';
@@ -10,6 +11,7 @@ export const layout: Kernels = {
   Fill: (_, {shape, value, dtype}: tfjs.FillAttrs) => fill(shape, value, dtype),
   LinSpace: (_, {start, stop, num}: tfjs.LinSpaceAttrs) => linspace(start, stop, num),
   Range: (_, {start, stop, step, dtype}: tfjs.RangeAttrs) => range(start, stop, step, dtype),
+  Diag: ({x}) => diag(x),
   OnesLike: ({x}) => ops.onesLike(x),
   ZerosLike: ({x}) => ops.zerosLike(x),
 

@@ -1,0 +1,35 @@
+// Matrix products and convolutions.
+import type * as tfjs from '@tensorflow/tfjs-core';
+import * as gradients from '../../internal/conv.js';
+import * as fused from '../../namespaces/fused.js';
+import {conv2d, conv3d} from '../../ops/conv.js';
+import {einsum} from '../../ops/einsum.js';
+import {matMul} from '../../ops/matmul.js';
+import type {Kernels} from '../kernel.js';
+
+export const dense: Kernels = {
+  BatchMatMul: ({a, b}, {transposeA, transposeB}: tfjs.BatchMatMulAttrs) => matMul(a, b, transposeA, transposeB),
+  _FusedMatMul: ({a, b, bias, preluActivationWeights}, attrs: tfjs._FusedMatMulAttrs) =>
+    fused.matMul({a, b, bias, preluActivationWeights, ...attrs}),
+  Einsum: (inputs, {equation}: tfjs.EinsumAttrs) => einsum(equation, ...Object.values(inputs)),
+
+  Conv2D: ({x, filter}, {strides, pad, dataFormat, dilations, dimRoundingMode}: tfjs.Conv2DAttrs) =>
+    conv2d(x, filter, strides, pad, dataFormat, dilations, dimRoundingMode),
+  FusedConv2D: ({x, filter, bias, preluActivationWeights}, attrs: tfjs.FusedConv2DAttrs) =>
+    fused.conv2d({x, filter, bias, preluActivationWeights, ...attrs}),
+  Conv2DBackpropInput: (
+    {dy, filter},
+    {inputShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropInputAttrs,
+  ) => gradients.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, dimRoundingMode),
+  Conv2DBackpropFilter: (
+    {x, dy},
+    {filterShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropFilterAttrs,
+  ) => gradients.conv2DBackpropFilter(x, dy, filterShape, strides, pad, dataFormat, dimRoundingMode),
+
+  Conv3D: ({x, filter}, {strides, pad, dataFormat, dilations}: tfjs.Conv3DAttrs) =>
+    conv3d(x, filter, strides, pad, dataFormat, dilations),
+  Conv3DBackpropInputV2: ({dy, filter}, {inputShape, strides, pad}: tfjs.Conv3DBackpropInputV2Attrs) =>
+    gradients.conv3DBackpropInput(inputShape, dy, filter, strides, pad),
+  Conv3DBackpropFilterV2: ({x, dy}, {filterShape, strides, pad}: tfjs.Conv3DBackpropFilterV2Attrs) =>
+    gradients.conv3DBackpropFilter(x, dy, filterShape, strides, pad),
+};

@@ -1,0 +1,12 @@
+// Complex numbers, Fourier transforms and sampling.
+import {complex, imag, real} from '../../ops/complex.js';
+import {fft, ifft} from '../../ops/spectral.js';
+import type {Kernels} from '../kernel.js';
+
+export const signal: Kernels = {
+  Complex: (parts) => complex(parts.real, parts.imag),
+  Real: ({input}) => real(input),
+  Imag: ({input}) => imag(input),
+  FFT: ({input}) => fft(input),
+  IFFT: ({input}) => ifft(input),
+};

@@ -13,7 +13,7 @@ let sweepAt = 1 << 20;
 
 const isAscii = (text: string): boolean => !/[\x80-\uffff]/.test(text);
 
-function toEntry(value: string | Uint8Array): string {
+export function toEntry(value: string | Uint8Array): string {
   if (typeof value === 'string' && isAscii(value)) return value;
   const bytes = typeof value === 'string' ? new TextEncoder().encode(value) : value;
   let entry = '';
@@ -23,7 +23,10 @@ function toEntry(value: string | Uint8Array): string {
 
 /** The key of a string. It lasts until the next `sweepStrings` at which no tensor holds it. */
 export function keyOf(value: string | Uint8Array): number {
-  const entry = toEntry(value);
+  return keyOfEntry(toEntry(value));
+}
+
+export function keyOfEntry(entry: string): number {
   let key = keys.get(entry);
   if (key === undefined) {
     key = freeKeys.pop() ?? entries.length;
@@ -33,6 +36,8 @@ export function keyOf(value: string | Uint8Array): number {
   }
   return key;
 }
+
+export const entryOf = (key: number): string => entries[key]!;
 
 export function bytesOf(key: number): Uint8Array {
   return Uint8Array.from(entries[key]!, (unit) => unit.charCodeAt(0));

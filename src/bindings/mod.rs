@@ -21,6 +21,7 @@ mod complex;
 mod dense;
 mod elementwise;
 mod handles;
+mod indexing;
 mod layout;
 mod linalg;
 mod math;

@@ -9,6 +9,8 @@ pub mod elementwise;
 pub mod fft;
 pub mod gemm;
 pub mod householder;
+pub mod fingerprint;
 pub mod math;
 pub mod random;
 pub mod reduce;
+pub mod segment;

@@ -9,6 +9,7 @@ pub mod create;
 pub mod elementwise;
 pub mod fused;
 pub mod gather;
+pub mod indexing;
 pub mod join;
 pub mod layout;
 pub mod linalg;

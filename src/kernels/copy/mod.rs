@@ -10,7 +10,7 @@ mod units;
 
 use arrayvec::ArrayVec;
 pub(super) use units::copy_bytes;
-pub use units::{copy_rows, keep_range, take};
+pub use units::{copy_rows, keep_range, put, take};
 
 use crate::plan::{Loop, MAX_LOOPS, Nest};
 use crate::pool::{self, SharedPtr};

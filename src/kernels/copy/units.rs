@@ -148,6 +148,21 @@ pub fn take(src: &[u8], indices: &[u32], unit: usize, dst: &mut [u8]) {
     }
 }
 
+/// The reverse of [`take`]: writes runs of `unit` bytes, which start `step` bytes apart in `src`, over those of `dst` that
+/// `indices` pick, in order.
+pub fn put(src: &[u8], step: usize, indices: &[u32], unit: usize, dst: &mut [u8]) {
+    assert!(indices.is_empty() || (indices.len() as u64 - 1) * step as u64 + unit as u64 <= src.len() as u64);
+    let (runs, out) = (dst.len() / unit, dst.as_mut_ptr());
+    // SAFETY: each index is checked, and `src` holds a unit for each.
+    unsafe {
+        each(indices.len(), unit, |i| {
+            let index = indices[i] as usize;
+            assert!(index < runs);
+            (src.as_ptr().add(i * step), out.add(index * unit))
+        });
+    }
+}
+
 /// Copies the bytes of `src` that lie in `kept` to the same place in `dst`, and zeroes the rest.
 #[inline]
 pub fn keep_range(src: &[u8], kept: std::ops::Range<usize>, dst: &mut [u8]) {

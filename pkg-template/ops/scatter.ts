@@ -1,0 +1,67 @@
+// Ops that read or write at points: the last axis of `indices` holds coordinates on a tensor's leading axes. A point that
+// lies outside the tensor throws.
+import {ints} from '../core/arguments.js';
+import {asTensor, handle} from '../core/convert.js';
+import {op} from '../core/op.js';
+import {adopt} from '../core/results.js';
+import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+import {handleLike, hashSeed} from '../internal/indexing.js';
+
+/**
+ * The elements or slices of `x` at the points in `indices`.
+ * @example
+ * tf.gatherND([[1, 2], [3, 4]], [[1, 0], [0, 1]]).print();
+ */
+export const gatherND = op('gatherND', (x: TensorInput, indices: TensorInput): Tensor =>
+  adopt(wasm.gather_nd(handle(x, 'x'), handle(indices, 'indices', 'int32'))),
+);
+
+/**
+ * Zeros of `shape`, with `updates` added at the points in `indices`. A vector of indices names rows.
+ * @example
+ * tf.scatterND([[0, 1], [1, 0]], [5, 7], [2, 2]).print();
+ */
+export const scatterND = op(
+  'scatterND',
+  (indices: TensorInput, updates: TensorInput, shape: readonly number[]): Tensor =>
+    adopt(
+      wasm.scatter_nd(handle(indices, 'indices', 'int32'), handle(updates, 'updates'), ints(shape, 'shape'), hashSeed()),
+    ),
+);
+
+/** A copy of `tensor` with `updates` at the points in `indices`. Of several at one point, the last stays. */
+export const tensorScatterUpdate = op(
+  'tensorScatterUpdate',
+  (tensor: TensorInput, indices: TensorInput, updates: TensorInput): Tensor => {
+    const input = asTensor(tensor, 'tensor');
+    return adopt(
+      wasm.tensor_scatter_update(
+        input.handle,
+        handle(indices, 'indices', 'int32'),
+        handleLike(input, updates, 'updates'),
+      ),
+    );
+  },
+);
+
+/** A tensor of `defaultValue` with `sparseValues`, one for all or one each, at the points in `sparseIndices`. */
+export const sparseToDense = op(
+  'sparseToDense',
+  (
+    sparseIndices: TensorInput,
+    sparseValues: TensorInput,
+    outputShape: readonly number[],
+    defaultValue: Tensor | Scalarlike = 0,
+  ): Tensor => {
+    const values = asTensor(sparseValues, 'sparseValues');
+    return adopt(
+      wasm.sparse_to_dense(
+        handle(sparseIndices, 'sparseIndices', 'int32'),
+        values.handle,
+        ints(outputShape, 'outputShape'),
+        handleLike(values, defaultValue, 'defaultValue'),
+      ),
+    );
+  },
+);

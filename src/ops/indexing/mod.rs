@@ -1,0 +1,13 @@
+//! Ops whose work is deciding where elements go. Most boil their arguments down to a list of row numbers, which one of a
+//! few movers then follows, so that only sums and comparisons depend on the dtype.
+
+pub mod counting;
+pub mod distinct;
+mod indices;
+pub mod ragged;
+pub mod rearrange;
+pub mod scatter;
+pub mod search;
+pub mod segment;
+pub mod sparse;
+pub mod strings;

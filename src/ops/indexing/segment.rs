@@ -1,0 +1,88 @@
+//! Sums and means of the rows that share a segment id.
+
+use super::indices::{group, index_list, index_vector, rising_indices, saturated, tally};
+use crate::error::Result;
+use crate::kernels::segment::{self, COLUMNS};
+use crate::ops::cast::cast;
+use crate::ops::elementwise::apply;
+use crate::ops::gather::gather;
+use crate::pool;
+use crate::tensor::DType::*;
+use crate::tensor::{MAX_ELEMENTS, Shape, Tensor};
+
+/// A tensor of `shape` in which row `t` is the sum of the rows of `x` whose target is `t`; other targets are left out.
+/// The targets are those of the rows that `picks` names, or else of all. Bools are counted, as int32.
+#[inline(never)]
+pub fn sum_rows(x: &Tensor, name: &str, picks: Option<&Tensor>, targets: &[u32], shape: &Shape) -> Result<Tensor> {
+    let (summer, dtype, total_dtype) = match x.dtype() {
+        String => return Err(x.unsupported(name)),
+        F32 | Complex64 => (&segment::F32, x.dtype(), F64),
+        F64 => (&segment::F64, F64, F64),
+        I64 | U64 => (&segment::I64, I64, I64),
+        _ => (&segment::I32, I32, I32),
+    };
+    let result = if x.dtype() == Bool { I32 } else { x.dtype() };
+    if shape.size() == 0 {
+        return Tensor::zeros(result, shape);
+    }
+    let (x, groups) = (cast(x, dtype)?, shape[0]);
+    let inner = shape.size() / groups * if dtype == Complex64 { 2 } else { 1 };
+    let sums = if inner < COLUMNS {
+        let x = picks.map_or(Ok(x.clone()), |picks| gather(&x, picks, 0, 0))?;
+        let totals = Tensor::build(total_dtype, &Shape::new(&[groups, inner])?, |totals: &mut [u8]| {
+            totals.fill(0);
+            (summer.scatter)(x.bytes(), inner, targets, totals);
+        })?;
+        cast(&totals, if dtype == Complex64 { F32 } else { dtype })?.reinterpreted(dtype, shape)
+    } else {
+        let (order, splits) = group(targets, groups)?;
+        let order = picks.map_or(Ok(order.clone()), |picks| gather(picks, &order, 0, 0))?;
+        let (rows, order, splits) = (x.bytes(), order.data::<u32>(), splits.data::<u32>());
+        Tensor::build(dtype, shape, |out: &mut [u8]| {
+            let unit = out.len() / groups;
+            let groups_per_task = pool::TASK_BYTES / unit / (1 + order.len() / groups) + 1;
+            pool::for_pieces(out, groups_per_task * unit, &|start, out| {
+                for (out, split) in out.chunks_exact_mut(unit).zip(splits[start / unit..].windows(2)) {
+                    (summer.gather)(rows, inner, &order[split[0] as usize..split[1] as usize], out);
+                }
+            });
+        })?
+    };
+    cast(&sums, result)
+}
+
+/// The shape of `ids` is the start of that of `x`. Rows with a negative id are left out.
+pub fn unsorted_segment_sum(x: &Tensor, ids: &Tensor, segments: usize) -> Result<Tensor> {
+    let Some(rest) = x.shape().strip_prefix(&ids.shape()[..]) else {
+        refuse!("the shape of segmentIds, {}, must be the start of that of x, {}", ids.shape(), x.shape());
+    };
+    let (shape, ids) = (Shape::join(&[&[segments], rest])?, saturated(ids, "segmentIds")?);
+    let largest = ids.data::<i32>().iter().fold(-1, |largest, &id| largest.max(id));
+    ensure!(largest < segments as i32, "segmentIds holds {largest}, which is out of range for numSegments {segments}");
+    sum_rows(x, "x", None, ids.data(), &shape)
+}
+
+/// Sums or averages the rows of `data` that `indices` pick. A segment with no rows gives zeros.
+pub fn sparse_segment(data: &Tensor, indices: &Tensor, ids: &Tensor, mean: bool) -> Result<Tensor> {
+    data.expect_min_rank(1, "data")?;
+    let picks = index_vector(indices, data.shape()[0], "indices")?;
+    let ids = rising_indices(ids, MAX_ELEMENTS, "segmentIds")?;
+    let ids = ids.data::<u32>();
+    ensure!(ids.len() == picks.size(), "segmentIds has {} entries, but indices has {}", ids.len(), picks.size());
+    let shape = data.shape().with(0, ids.last().map_or(0, |&last| u64::from(last) + 1))?;
+    let dtype = if mean { data.dtype().to_float() } else { data.dtype() };
+    let sums = sum_rows(&cast(data, dtype)?, "data", Some(&picks), ids, &shape)?;
+    if !mean || sums.size() == 0 {
+        return Ok(sums);
+    }
+    let counts = index_list(shape[0] as u64, &mut |counts| {
+        counts.fill(0);
+        tally(ids, counts);
+        counts.iter_mut().for_each(|count| *count = (*count).max(1));
+    })?;
+    // A complex number is divided as its two parts.
+    let part = if dtype == Complex64 { F32 } else { dtype };
+    let parts = sums.reinterpreted(part, &Shape::new(&[shape[0], sums.bytes().len() / part.width() / shape[0]])?);
+    let counts = cast(&counts, part)?.reshaped(&Shape::new(&[shape[0], 1])?);
+    Ok(apply("div", &[&parts, &counts])?.reinterpreted(dtype, &shape))
+}

@@ -31,18 +31,21 @@ interface BinaryOptions {
   exact?: boolean;
   /** The name of a row that computes this op with the operands swapped. */
   mirrorOf?: string;
+  /** Turns string operands into numbers that the row can take. */
+  strings?: (a: Tensor, b: Tensor) => [Tensor, Tensor];
 }
 
 /* @__NO_SIDE_EFFECTS__ */
-export function binary(name: string, {plain, exact, mirrorOf}: BinaryOptions = {}): BinaryOp {
+export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOptions = {}): BinaryOp {
   const code = row(mirrorOf ?? name);
-  const read = (value: unknown, argument: string, partner: unknown): number => {
+  const read = (value: unknown, argument: string, partner: unknown): Tensor => {
     const follows = !plain || (plain !== 'bool' && (partner as Tensor | undefined)?.handle);
-    return (follows ? operand(value, argument, partner, exact) : asTensor(value, argument, plain)).handle;
+    return follows ? operand(value, argument, partner, exact) : asTensor(value, argument, plain);
   };
   return op(name, (a: TensorInput, b: TensorInput) => {
-    const first = read(a, 'a', b);
-    const second = read(b, 'b', a);
-    return adopt(mirrorOf ? wasm.binary(code(), second, first) : wasm.binary(code(), first, second));
+    let first = read(a, 'a', b);
+    let second = read(b, 'b', a);
+    if (strings && first.dtype === 'string') [first, second] = strings(first, second);
+    return adopt(wasm.binary(code(), (mirrorOf ? second : first).handle, (mirrorOf ? first : second).handle));
   });
 }

@@ -82,6 +82,8 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
   const view = tensor.view();
   const slots = view as {[at: number]: number | bigint};
   const storesNumbers = dtype !== 'string' && dtype !== 'bool' && !isBigInt(dtype);
+  // As in NumPy, a missing value among floats is NaN.
+  const isFloat = dtype.startsWith('float');
   const encode = encoder(dtype, name);
   let at = 0;
   const write = (level: unknown, axis: number): void => {
@@ -96,7 +98,8 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
     } else {
       for (let i = 0; i < level.length; i++) {
         const value = level[i];
-        slots[at++] = storesNumbers && typeof value === 'number' ? value : encode(value);
+        slots[at++] =
+          storesNumbers && typeof value === 'number' ? value : value === null && isFloat ? NaN : encode(value);
       }
     }
   };

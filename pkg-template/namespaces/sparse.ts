@@ -75,5 +75,5 @@ function segmentReduction(name: string, mean: boolean) {
  */
 export const sparseSegmentSum = segmentReduction('sparse.sparseSegmentSum', false);
 
-/** Like `sparseSegmentSum`, for the mean. Integers give floats, and a segment with no rows gives zeros. */
+/** Like `sparseSegmentSum`, for the mean. Integers round towards zero, and a segment with no rows gives zeros. */
 export const sparseSegmentMean = segmentReduction('sparse.sparseSegmentMean', true);

@@ -56,7 +56,8 @@ export const stringNGrams = op(
         const [start, end] = [splits[row], splits[row + 1]];
         for (const width of tokens.length ? widths : []) {
           const pads = Math.min(mostPads, width - 1);
-          for (let from = start - pads; from + width <= end + pads; from++, total++) visit(from, from + width, start, end);
+          for (let from = start - pads; from + width <= end + pads; from++, total++)
+            visit(from, from + width, start, end);
         }
         if (preserveShortSequences && total === made[row] && end > start) {
           visit(start - Math.max(padWidth, 0), end + Math.max(padWidth, 0), start, end);

@@ -1,18 +1,19 @@
-// Every op here broadcasts its operands and gives bools.
+// Every op here broadcasts its operands and gives bools. Strings are ordered by their bytes.
 import {binary, unary} from '../core/elementwise.js';
+import {comparable} from '../internal/strings.js';
 
 /** `a == b`. NaN equals nothing. */
 export const equal = binary('equal', {exact: true});
 /** `a != b`. */
 export const notEqual = binary('notEqual', {exact: true});
 /** `a < b`. */
-export const less = binary('less', {exact: true});
+export const less = binary('less', {exact: true, strings: comparable});
 /** `a <= b`. */
-export const lessEqual = binary('lessEqual', {exact: true});
+export const lessEqual = binary('lessEqual', {exact: true, strings: comparable});
 /** `a > b`. */
-export const greater = binary('greater', {exact: true, mirrorOf: 'less'});
+export const greater = binary('greater', {exact: true, strings: comparable, mirrorOf: 'less'});
 /** `a >= b`. */
-export const greaterEqual = binary('greaterEqual', {exact: true, mirrorOf: 'lessEqual'});
+export const greaterEqual = binary('greaterEqual', {exact: true, strings: comparable, mirrorOf: 'lessEqual'});
 
 /** `a && b`, of bools. */
 export const logicalAnd = binary('logicalAnd', {plain: 'bool'});

@@ -26,7 +26,12 @@ export const scatterND = op(
   'scatterND',
   (indices: TensorInput, updates: TensorInput, shape: readonly number[]): Tensor =>
     adopt(
-      wasm.scatter_nd(handle(indices, 'indices', 'int32'), handle(updates, 'updates'), ints(shape, 'shape'), hashSeed()),
+      wasm.scatter_nd(
+        handle(indices, 'indices', 'int32'),
+        handle(updates, 'updates'),
+        ints(shape, 'shape'),
+        hashSeed(),
+      ),
     ),
 );
 

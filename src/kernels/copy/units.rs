@@ -155,7 +155,7 @@ pub fn put(src: &[u8], step: usize, indices: &[u32], unit: usize, dst: &mut [u8]
     let (runs, out) = (dst.len() / unit, dst.as_mut_ptr());
     // SAFETY: each index is checked, and `src` holds a unit for each.
     unsafe {
-        each(indices.len(), unit, |i| {
+        each(1, indices.len(), unit, |_, i| {
             let index = indices[i] as usize;
             assert!(index < runs);
             (src.as_ptr().add(i * step), out.add(index * unit))

@@ -70,19 +70,42 @@ pub fn sparse_segment(data: &Tensor, indices: &Tensor, ids: &Tensor, mean: bool)
     let ids = ids.data::<u32>();
     ensure!(ids.len() == picks.size(), "segmentIds has {} entries, but indices has {}", ids.len(), picks.size());
     let shape = data.shape().with(0, ids.last().map_or(0, |&last| u64::from(last) + 1))?;
-    let dtype = if mean { data.dtype().to_float() } else { data.dtype() };
-    let sums = sum_rows(&cast(data, dtype)?, "data", Some(&picks), ids, &shape)?;
-    if !mean || sums.size() == 0 {
+    let dtype = data.dtype();
+    if mean && dtype == Bool {
+        return Err(data.unsupported("data"));
+    }
+    // The mean of narrow integers fits their dtype even where their sum does not.
+    let wide = if mean && dtype.is_integer() && dtype != U64 { I64 } else { dtype };
+    let sums = sum_rows(&cast(data, wide)?, "data", Some(&picks), ids, &shape)?;
+    if !mean {
         return Ok(sums);
+    }
+    cast(&divide_rows(&sums, ids)?, dtype)
+}
+
+/// Divides each row of `sums` by how often `ids` names it. Integers, which have 64 bits, round towards zero.
+fn divide_rows(sums: &Tensor, ids: &[u32]) -> Result<Tensor> {
+    let (dtype, shape) = (sums.dtype(), sums.shape());
+    if sums.size() == 0 {
+        return Ok(sums.clone());
     }
     let counts = index_list(shape[0] as u64, &mut |counts| {
         counts.fill(0);
         tally(ids, counts);
         counts.iter_mut().for_each(|count| *count = (*count).max(1));
     })?;
+    if dtype.is_integer() {
+        return Tensor::build(dtype, shape, |out: &mut [i64]| {
+            let (counts, inner) = (counts.data::<u32>(), out.len() / shape[0]);
+            for (at, (slot, &sum)) in out.iter_mut().zip(sums.data::<i64>()).enumerate() {
+                let count = counts[at / inner];
+                *slot = if dtype == U64 { (sum as u64 / u64::from(count)) as i64 } else { sum / i64::from(count) };
+            }
+        });
+    }
     // A complex number is divided as its two parts.
     let part = if dtype == Complex64 { F32 } else { dtype };
     let parts = sums.reinterpreted(part, &Shape::new(&[shape[0], sums.bytes().len() / part.width() / shape[0]])?);
     let counts = cast(&counts, part)?.reshaped(&Shape::new(&[shape[0], 1])?);
-    Ok(apply("div", &[&parts, &counts])?.reinterpreted(dtype, &shape))
+    Ok(apply("div", &[&parts, &counts])?.reinterpreted(dtype, shape))
 }

@@ -23,6 +23,7 @@ export * from './ops/scatter.js';
 export * from './ops/search.js';
 export * from './ops/select.js';
 export * from './ops/tapers.js';
+export {getThreadsCount, ready, setThreadsCount} from './runtime/threads.js';
 
 export * as fused from './namespaces/fused.js';
 export * as browser from './namespaces/browser.js';

@@ -5,6 +5,7 @@
 
 #![feature(portable_simd)]
 #![cfg_attr(target_arch = "wasm32", feature(asm_experimental_arch))]
+#![cfg_attr(target_feature = "atomics", feature(stdarch_wasm_atomic_wait))]
 
 #[macro_use]
 pub mod error;

@@ -12,16 +12,18 @@ export function checked(result: number): number {
   return result || refuse(wasm.take_error());
 }
 
+/** Moves the area, with its contents, to a new block of `capacity` words. */
+export function moveArea(capacity = area.capacity): void {
+  area.start = checked(wasm.resize_arguments(capacity)) / 4;
+  area.capacity = capacity;
+}
+
 /** Passes numbers that are known to be 32-bit integers. */
 export function list(values: ArrayLike<number>): number {
   const {length} = values;
   const offset = area.used;
   const end = offset + 1 + length;
-  if (end > area.capacity) {
-    const capacity = Math.max(1024, 2 * end);
-    area.start = checked(wasm.resize_arguments(capacity)) / 4;
-    area.capacity = capacity;
-  }
+  if (end > area.capacity) moveArea(Math.max(1024, 2 * end));
   area.used = end;
   const words = wordsTo(area.start + end);
   const first = area.start + offset;

@@ -1,5 +1,6 @@
 import * as wasm from '../generated/wasm.js';
 import {runtime} from '../runtime/loader.js';
+import {recoverFromLostWorker} from '../runtime/threads.js';
 import {area} from './arguments.js';
 import {Refusal} from './errors.js';
 import {adopt} from './results.js';
@@ -21,7 +22,9 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
       const value = body(...args);
       return (result = value instanceof Tensor && !madeInScope(value) ? adopt(wasm.share(value.handle)) : value);
     } catch (error) {
-      throw error instanceof Refusal ? new Refusal(error.reason, name) : error;
+      if (error instanceof Refusal) throw new Refusal(error.reason, name);
+      if (!recoverFromLostWorker()) throw error;
+      return (result = op(name, body)(...args));
     } finally {
       area.used = used;
       closeScope(outer, result);

@@ -37,7 +37,7 @@ function decode(): Uint8Array<ArrayBuffer> {
 
 function start(): Runtime {
   if (typeof WebAssembly !== 'object' || !supports(0x4d)) {
-    throw new Refusal('tilewise needs WebAssembly with SIMD (Chrome 91, Firefox 89, Safari 16.4 or later)');
+    throw new Refusal('tilewise needs WebAssembly with SIMD (Chrome 96, Firefox 90, Safari 16.4 or later)');
   }
   const bytes = decode();
   const relaxedSimd = supports(0x81, 0x02);

@@ -22,7 +22,10 @@ export function compile({dev}) {
   ];
   const env = {...rustEnvironment(), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: flags.join(' ')};
   const build = ['--profile', profile, '--target', TARGET, '--target-dir', targetDir, '-Zbuild-std=std,panic_abort'];
-  execFileSync('cargo', ['rustc', '--lib', '--crate-type=cdylib', ...build], {cwd: root, env, stdio: 'inherit'});
+  // Each worker points this at a stack of its own.
+  const crateFlags = ['-Clink-arg=--export=__stack_pointer'];
+  const command = ['rustc', '--lib', '--crate-type=cdylib', ...build, '--', ...crateFlags];
+  execFileSync('cargo', command, {cwd: root, env, stdio: 'inherit'});
   return path.join(targetDir, TARGET, profile, 'tilewise.wasm');
 }
 

@@ -30,3 +30,4 @@ mod random;
 mod results;
 mod signal;
 mod tensors;
+mod threads;

@@ -25,13 +25,14 @@ const EXCLUDED = [
 async function openDoor() {
   const own = await import(standalone ? 'tilewise' : 'tilewise/tfjs');
   const tf = standalone ? own : (await import('@tensorflow/tfjs-core')).default;
-  own.setThreadsCount?.(Number(options.threads));
+  own.setThreadsCount(Number(options.threads));
   if (!standalone) {
     tf.env().set('IS_TEST', true);
     if (!(await tf.setBackend('tilewise'))) throw new Error('the backend did not start');
     await load(['register_all_gradients.js', 'public/chained_ops/register_all_chained_ops.js']);
   }
-  await tf.ready?.();
+  await tf.ready();
+  if (own.getThreadsCount() !== Number(options.threads)) throw new Error('the workers did not start');
   return tf;
 }
 

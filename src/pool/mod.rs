@@ -1,22 +1,64 @@
 //! The one parallel-for.
 //!
-//! A task never allocates, may use [`TASK_STACK`] bytes of stack, and may be run again from its start, so it writes its part
-//! of the output before it reads it. Work is cut so that results do not depend on the number of threads.
+//! A task never allocates, touches no thread-local and may use [`TASK_STACK`] bytes of stack. Work is cut so that results do
+//! not depend on the number of threads.
+//!
+//! If a worker is lost, `for_each` never returns (see `crew`) and the wrapper runs the op again. So tasks reach only constants
+//! and what the call's frames keep alive, and no `RefCell` that outlives the call stays borrowed across a `for_each`.
 #![allow(unsafe_code)]
+
+mod crew;
+mod host;
+
+use std::cell::Cell;
+
+pub use crew::{Crew, Manners};
 
 pub const TASK_STACK: usize = 512 << 10;
 
 /// Memory-bound work is cut into tasks of about this many bytes; less does not repay waking a worker.
 pub const TASK_BYTES: usize = 128 << 10;
 
+#[derive(Clone, Copy)]
+enum State {
+    Alone,
+    /// The crew, and how many threads are known to be running.
+    Idle(&'static Crew, usize),
+    InJob,
+}
+
+thread_local! {
+    /// Always `Alone` on a worker, so a `for_each` within a task is serial on every thread.
+    static STATE: Cell<State> = const { Cell::new(State::Alone) };
+}
+
+/// Sends this thread's jobs to `crew`, of which `threads` are running, the caller included. One thread needs no crew.
+pub fn employ(crew: &'static Crew, threads: usize) {
+    STATE.set(if threads > 1 { State::Idle(crew, threads) } else { State::Alone });
+}
+
+/// Between calls, whether the last one was cut short in the middle of a job.
+pub fn was_interrupted() -> bool {
+    matches!(STATE.get(), State::InJob)
+}
+
 /// The threads that take tasks, the caller included.
 pub fn threads() -> usize {
-    1
+    if let State::Idle(_, threads) = STATE.get() { threads } else { 1 }
 }
 
 /// Runs `task` for each index below `tasks`, in any order and on any thread, and returns when all are done.
+// Inlined, it would copy the body of every task into its caller.
+#[inline(never)]
 pub fn for_each(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-    (0..tasks).for_each(task);
+    match STATE.get() {
+        idle @ State::Idle(crew, _) if tasks > 1 => {
+            STATE.set(State::InJob);
+            crew.run(tasks, task);
+            STATE.set(idle);
+        }
+        _ => (0..tasks).for_each(task),
+    }
 }
 
 /// Runs `task` on each piece of `out`, `piece_len` long but for the last, with the index at which the piece starts.

@@ -1,0 +1,99 @@
+// Starts worker threads from a string, in Node or in a browser, so that there is no file to host.
+
+/** What a worker needs in order to take a seat in a crew (src/pool/crew.rs). */
+export interface Assignment {
+  module: WebAssembly.Module;
+  memory: WebAssembly.Memory;
+  crew: number;
+  seat: number;
+  stackTop: number;
+}
+
+export interface WorkerEvents {
+  started(): void;
+  /** It runs no more wasm, and never will. This may be reported twice. */
+  left(): void;
+}
+
+export interface Thread {
+  terminate(): unknown;
+}
+
+interface NodeWorker extends Thread {
+  on(event: string, listener: (value: unknown) => void): void;
+  unref(): void;
+}
+
+interface NodeModules {
+  os: {availableParallelism(): number};
+  worker_threads: {Worker: new (source: string, options: object) => NodeWorker};
+}
+
+type NodeProcess = {getBuiltinModule?<Name extends keyof NodeModules>(name: Name): NodeModules[Name]};
+
+/** Bundlers do not take this for an import. It needs Node 20.16. */
+function nodeModule<Name extends keyof NodeModules>(name: Name): NodeModules[Name] | undefined {
+  return (globalThis as {process?: NodeProcess}).process?.getBuiltinModule?.(name);
+}
+
+/**
+ * A worker's program, as text so that no bundler or coverage tool rewrites it. Tasks call no JavaScript, so the imports are
+ * stubs; and wasm-bindgen's start function is left out, because it allocates.
+ */
+const WORK = `(({module, memory, crew, seat, stackTop}, port) => {
+  const imports = {};
+  for (const {module: from, name, kind} of WebAssembly.Module.imports(module)) {
+    (imports[from] ??= {})[name] = kind === 'memory' ? memory : () => { throw new Error(name); };
+  }
+  const wasm = new WebAssembly.Instance(module, imports).exports;
+  wasm.__stack_pointer.value = stackTop;
+  port.postMessage('started');
+  try { wasm.worker_run(crew, seat); } catch { wasm.worker_failed(crew); }
+  port.postMessage('left');
+})`;
+
+let scriptUrl: string | undefined;
+
+/** Throws, or reports that the worker has left, where workers are missing or forbidden. */
+export function startWorker(assignment: Assignment, {started, left}: WorkerEvents): Thread {
+  const hear = (message: unknown) => (message === 'started' ? started() : left());
+  const node = nodeModule('worker_threads');
+  if (node) {
+    const source = `const node = process.getBuiltinModule('worker_threads'); ${WORK}(node.workerData, node.parentPort)`;
+    // Without the process's own options, the worker runs none of its preloaded scripts.
+    const worker = new node.Worker(source, {eval: true, workerData: assignment, execArgv: [], env: {}});
+    worker.on('message', hear);
+    worker.on('error', left);
+    worker.on('exit', left);
+    worker.unref();
+    return worker;
+  }
+  const source = `onmessage = ({data}) => ${WORK}(data, self); onmessageerror = () => postMessage('left')`;
+  const worker = new Worker((scriptUrl ??= URL.createObjectURL(new Blob([source], {type: 'text/javascript'}))));
+  worker.onmessage = ({data}) => hear(data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    left();
+  };
+  try {
+    worker.postMessage(assignment);
+  } catch (error) {
+    worker.terminate();
+    throw error;
+  }
+  return worker;
+}
+
+export function logicalCores(): number {
+  return globalThis.navigator?.hardwareConcurrency ?? nodeModule('os')?.availableParallelism() ?? 1;
+}
+
+/** A page's main thread may not. */
+export function maySleep(): boolean {
+  try {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 1, 0);
+    return true;
+  } catch {
+    return false;
+  }
+}

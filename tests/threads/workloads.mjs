@@ -1,0 +1,46 @@
+// Ops that are large enough to be shared among threads, at sizes that leave a ragged last task.
+
+/** The same irregular values on every run. */
+export const sample = (tf, ...shape) =>
+  tf.tidy(() =>
+    tf.reshape(
+      tf.sin(
+        tf.mul(
+          tf.range(
+            0,
+            shape.reduce((a, b) => a * b),
+          ),
+          1.7,
+        ),
+      ),
+      shape,
+    ),
+  );
+
+export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
+  add: () => tf.add(x(301, 257, 3), x(3)),
+  exp: () => tf.exp(x(200003)),
+  cast: () => tf.cast(tf.mul(x(300007), 100), 'int32'),
+  transpose: () => tf.transpose(x(517, 389)),
+  broadcastTo: () => tf.broadcastTo(x(1, 333), [1001, 333]),
+  concat: () => tf.concat([x(999, 101), x(999, 77)], 1),
+  pad: () =>
+    tf.pad(x(401, 403), [
+      [1, 2],
+      [3, 4],
+    ]),
+  gather: () => tf.gather(x(700, 301), tf.range(699, 0, -1, 'int32')),
+  sum: () => tf.sum(x(500009)),
+  'sum of columns': () => tf.sum(x(1001, 333), 0),
+  'mean of rows': () => tf.mean(x(1001, 333), 1),
+  argMax: () => tf.argMax(x(1001, 333), 1),
+  softmax: () => tf.softmax(x(301, 1001)),
+  cumsum: () => tf.cumsum(x(301, 1001), 1),
+  topk: () => tf.topk(x(301, 1001), 5).values,
+});
+
+/** Whether two typed arrays of 4-byte elements hold the same bits. */
+export function sameBits(a, b) {
+  const [left, right] = [a, b].map(({buffer}) => new Int32Array(buffer));
+  return left.length === right.length && left.every((bits, i) => bits === right[i]);
+}

@@ -13,7 +13,8 @@ after(() => Promise.all([...started.values()].map(async (browser) => (await brow
 
 /**
  * Declares a test for each browser. `body(open, browserName)` calls `open(site)` for a Puppeteer page that has loaded the
- * site, which is what `serve` takes, with an optional `path`. An uncaught error in a page fails the test.
+ * site, which is what `serve` takes, with an optional `path`. An uncaught error in a page fails the test,
+ * unless its message matches the optional `tolerated`.
  */
 export function browserTest(title, body) {
   for (const browser of browsers) {
@@ -26,7 +27,7 @@ export function browserTest(title, body) {
         context.after(() => server.close());
         const page = await (await started.get(browser)).newPage();
         context.after(() => page.close());
-        page.on('pageerror', fail);
+        page.on('pageerror', (error) => site.tolerated?.test(error.message) || fail(error));
         await page.goto(new URL(site.path ?? '', server.url).href, {timeout: 120e3});
         return page;
       };

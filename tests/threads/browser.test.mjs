@@ -25,7 +25,7 @@ for (const [where, headers, threads] of [
   ['where the policy allows blob workers', policy('worker-src blob:'), 3],
 ]) {
   browserTest(`${threads} of 3 threads run ${where}`, async (open) => {
-    const page = await open(await siteOf(TRY_THREE, headers));
+    const page = await open({...(await siteOf(TRY_THREE, headers)), tolerated: /blocked a worker script/});
     assert.deepEqual(await page.evaluate(() => globalThis.outcome), [threads, 1e6]);
   });
 }

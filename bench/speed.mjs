@@ -10,7 +10,7 @@ import {groups} from './pages/workloads.js';
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const OWN_ENTRIES = {tilewise: '../pkg/index.js', 'tilewise/tfjs': '../pkg/tfjs/index.js'};
 /** Hides relaxed SIMD from tilewise's loader, whose probe for it ends in the opcode's last byte. */
-const HIDE_RELAXED = `{const {validate} = WebAssembly; WebAssembly.validate = (b) => b.at(-2) !== 2 && validate(b);}`;
+export const HIDE_RELAXED = `{const {validate} = WebAssembly; WebAssembly.validate = (b) => b.at(-2) !== 2 && validate(b);}`;
 
 /** Opens each library's page on first use, and calls the `bench` object that it exposes. */
 function pagesIn(browser, server, files, {threads, plain}) {

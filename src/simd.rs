@@ -238,3 +238,22 @@ pub fn any<const N: usize>(mask: Mask<i32, N>) -> bool {
     let join = |found, i| register(narrow32(found, register(lanes, i)), 0);
     (1..N / 4).fold(register(lanes, 0), join).simd_ne(i32x4::splat(0)).any()
 }
+
+/// Hides where `value` came from, at no cost. LLVM then leaves its loop as written: constant
+/// offsets stay inside the loads, and a copy does not become a call to `memory.copy`.
+#[inline(always)]
+#[allow(unused_mut)]
+pub fn opaque(mut value: usize) -> usize {
+    #[cfg(target_arch = "wasm32")]
+    // SAFETY: the instruction is empty.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(local) value, options(pure, nomem, nostack));
+    }
+    value
+}
+
+/// Like [`opaque`], for an address.
+#[inline(always)]
+pub fn opaque_pointer<T>(pointer: *const T) -> *const T {
+    std::ptr::with_exposed_provenance(opaque(pointer.expose_provenance()))
+}

@@ -1,11 +1,24 @@
-// The gradients of convolutions, which only the tfjs backend calls.
+// What only the tfjs backend asks of a convolution: its gradients, and a fused skip connection.
 import {ints} from '../core/arguments.js';
-import {handle} from '../core/convert.js';
+import {handle, optionalHandle} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor} from '../core/tensor.js';
 import {isChannelsFirst, windowOptions, type Padding, type RoundingMode} from '../core/window.js';
 import * as wasm from '../generated/wasm.js';
+import {fusionArguments, type ConvOptions} from './fusion.js';
+
+/** `fused.conv2d`. A float32 `residual` of the result's shape, channels last, is added before the activation. */
+export const fusedConv2d = op('fused.conv2d', (options: ConvOptions, residual?: Tensor): Tensor => {
+  const fusion = fusionArguments(options);
+  const {x, filter, strides, pad, dataFormat = 'NHWC', dilations, dimRoundingMode} = options;
+  const channelsFirst = isChannelsFirst(dataFormat, 2);
+  const window = windowOptions(2, {strides, pad, dilations, dimRoundingMode, channelsFirst});
+  const [input, weights] = [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32')];
+  return adopt(
+    wasm.fused_conv2d(input, weights, window, channelsFirst, optionalHandle(residual, 'residual'), ...fusion),
+  );
+});
 
 type Lengths = readonly number[];
 type Geometry = [strides: number | Lengths, pad: Padding, dataFormat?: string, dimRoundingMode?: RoundingMode];

@@ -3,6 +3,7 @@ import {float, word} from '../core/arguments.js';
 import {optionalHandle} from '../core/convert.js';
 import {expected} from '../core/errors.js';
 import type {TensorInput} from '../core/tensor.js';
+import type {Padding, RoundingMode} from '../core/window.js';
 
 export type Activation = 'linear' | 'relu' | 'relu6' | 'elu' | 'prelu' | 'leakyrelu' | 'sigmoid';
 
@@ -15,6 +16,16 @@ export interface Fusion {
   preluActivationWeights?: TensorInput;
   /** The slope of 'leakyrelu'; 0.2 unless given. */
   leakyreluAlpha?: number;
+}
+
+export interface ConvOptions extends Fusion {
+  x: TensorInput;
+  filter: TensorInput;
+  strides: number | readonly [number, number];
+  pad: Padding;
+  dataFormat?: 'NHWC' | 'NCHW';
+  dilations?: number | readonly [number, number];
+  dimRoundingMode?: RoundingMode;
 }
 
 /** @internal The last four parameters of a fused export. It also checks that the op's one argument is an object. */

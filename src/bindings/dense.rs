@@ -17,14 +17,14 @@ exports! {
     }
 
     fn convolve(x: Tensor, filter: Tensor, spatial_axes: usize, window: WindowOptions, channels_first: bool) {
-        conv::convolve(&x, &filter, &Options { spatial_axes, window, channels_first }, &Fusion::NONE)
+        conv::convolve(&x, &filter, &Options { spatial_axes, window, channels_first }, &Fusion::NONE, None)
     }
     fn fused_conv2d(
-        x: Tensor, filter: Tensor, window: WindowOptions, channels_first: bool,
+        x: Tensor, filter: Tensor, window: WindowOptions, channels_first: bool, residual: Option<Tensor>,
         bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
     ) {
         let fusion = Fusion::new(bias, &activation, prelu_weights, alpha)?;
-        conv::convolve(&x, &filter, &Options { spatial_axes: 2, window, channels_first }, &fusion)
+        conv::convolve(&x, &filter, &Options { spatial_axes: 2, window, channels_first }, &fusion, residual.as_ref())
     }
     fn conv_input_gradient(
         dy: Tensor, filter: Tensor, x_shape: Shape, spatial_axes: usize, window: WindowOptions, channels_first: bool,

@@ -59,6 +59,9 @@ impl<'a> Fusion<'a> {
         let bias = self.bias.as_ref().map(|bias| Operand::new(bias, "bias", dtype, shape)).transpose()?;
         let slopes = self.slopes.as_ref().map(|slopes| Operand::new(slopes, "preluActivationWeights", dtype, shape));
         let slopes = slopes.transpose()?;
+        if shape.size() == 0 {
+            return compute(None, Activation::Linear);
+        }
         let late_bias = bias.as_ref().filter(|bias| !bias.fuses);
         let activation = match (self.activation, &slopes) {
             ("linear", _) => Some(Activation::Linear),

@@ -15,7 +15,7 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     let dtype = common_dtype([a.dtype(), b.dtype()])?;
     let plan = Plan::new(a, b, transposed)?;
     fusion.run(dtype, &plan.shape, &|bias, activation| match dtype {
-        DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, &Store { bias, accumulate: false, activation }),
+        DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, &Store { bias, activation, ..Store::PLAIN }),
         DType::F64 => plan.plain::<f64>(a, b, DType::F64, dtype),
         // Wrapping sums and products have the same low bits whatever the sign and the width.
         DType::I64 | DType::U64 => plan.plain::<i64>(a, b, DType::I64, dtype),

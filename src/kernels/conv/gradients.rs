@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Geometry;
 use crate::kernels::gemm::{
-    Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
+    Addend, Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
     packed_len, scratch, tasks_for,
 };
 use crate::ops::window::Slide;
@@ -89,7 +89,7 @@ pub fn input_gradient(geometry: &Geometry, dy: &[f32], packed_taps: &[f32], out:
             let weights = Panels::new(&packed_taps[(filter_row * x.filter + tap) * tap_len..], out_channels);
             let step = x.stride.saturating_mul(in_channels);
             let mut pixels = Target::strided(&mut line[first * in_channels..], dy.rows, in_channels, step);
-            multiply(&dy, weights, &Store { accumulate: true, ..Store::PLAIN }, &mut pixels);
+            multiply(&dy, weights, &Store { addend: Addend::Target, ..Store::PLAIN }, &mut pixels);
         }
     };
     let lines_per_task = (out.len() / line_len).div_ceil(tasks_for(geometry.size().work()));

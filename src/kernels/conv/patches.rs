@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::Geometry;
-use crate::kernels::gemm::{Gather, Matrix, Target, copy, opaque};
+use crate::kernels::gemm::{Gather, Matrix, Target, copy};
+use crate::simd::opaque;
 
 pub struct Patches<'a> {
     pub input: &'a [f32],

@@ -7,13 +7,13 @@
 
 use std::array::from_fn;
 use std::mem::MaybeUninit;
-use std::ops::Range;
+
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Geometry, Patches};
 use crate::kernels::gemm::{
-    Batches, Gather, Left, Matrix, Panels, ROW_GROUP, Right, Size, Store, Target, gemm, multiply, pack, packed_len,
-    pieces, scratch,
+    Addend, Batches, Gather, Left, Matrix, Panels, ROW_GROUP, Right, Size, Store, Target, gemm, multiply, pack,
+    packed_len, pieces, scratch,
 };
 use crate::ops::window::Slide;
 use crate::pool;
@@ -108,10 +108,11 @@ pub fn convolve(geometry: &Geometry, input: &[f32], filter: &[f32], store: &Stor
                 let (plane, at_y) = (line / down, line % down * 2);
                 for (half, at_y) in (at_y..y.output.min(at_y + 2)).enumerate() {
                     let first = (plane * y.output + at_y) * x.output;
-                    let pixels: Range<usize> = first + at_x..first + x.output.min(at_x + 2);
+                    let pixels = first + at_x..first + x.output.min(at_x + 2);
+                    let store = store.skip(pixels.start, channels.start);
                     // SAFETY: squares do not overlap, and each belongs to one task.
                     let mut pixels = unsafe { out.claim(pixels, channels.clone()) };
-                    if !transform_output(products, half, &store.skip(channels.start), &mut pixels) {
+                    if !transform_output(products, half, &store, &mut pixels) {
                         finite.store(false, Relaxed);
                     }
                 }
@@ -155,6 +156,10 @@ fn transform_output(products: &[f32], half: usize, store: &Store, pixels: &mut T
         let bias = store.bias_at(4 * at);
         let mut sums = [a + (b + c) + bias, b - (c + d) + bias];
         poison = mul_add(sums[0] + sums[1], f32x4::splat(0.0), poison);
+        if let Addend::Residual(matrix) = store.addend {
+            sums[0] += f32x4::from_slice(&matrix.data[4 * at..]);
+            sums[1] += f32x4::from_slice(&matrix.data[last * matrix.row_step + 4 * at..]);
+        }
         store.activate(&mut sums, 4 * at);
         // Right to left, so that a lone pixel ends up with the left sum.
         pixels.row(last).as_chunks_mut().0[at] = sums[1].into();

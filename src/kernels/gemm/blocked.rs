@@ -4,7 +4,9 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::split::{Block, for_each_block};
-use super::{Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, scratch};
+use super::{
+    Addend, Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, scratch,
+};
 use crate::kernels::activation::Activation;
 
 /// The longest run of terms summed in a register. Longer products add such runs together, which
@@ -49,11 +51,11 @@ pub fn blocked_product(size: &Size, left: &Left, right: &Right, batches: Batches
         if let Right::Stored(matrix) = &mut right {
             *matrix = matrix.moved(right_at);
         }
-        let store = store.skip(block.columns.start);
+        let store = store.skip(block.batch * size.rows + block.rows.start, block.columns.start);
         for depth in pieces(0..size.depth, run) {
             let store = Store {
                 bias: store.bias.filter(|_| depth.start == 0),
-                accumulate: depth.start > 0,
+                addend: if depth.start == 0 { store.addend } else { Addend::Target },
                 activation: if depth.end == size.depth { store.activation } else { Activation::Linear },
             };
             multiply_block(&left, &right, block, depth, &store, out);
@@ -86,6 +88,6 @@ fn multiply_block(left: &Left, right: &Right, block: &Block, depth: Range<usize>
         };
         let left = in_place.unwrap_or(Matrix::new(gathered, rows.len(), depth.len()));
         let rows = rows.start - block.rows.start..rows.end - block.rows.start;
-        multiply(&left, right, store, &mut out.block(rows, 0..block.columns.len()));
+        multiply(&left, right, &store.skip(rows.start, 0), &mut out.block(rows, 0..block.columns.len()));
     }
 }

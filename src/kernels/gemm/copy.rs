@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use super::tile::{load, opaque};
+use super::tile::load;
 use super::{Matrix, Target};
 use crate::simd::*;
 

@@ -169,6 +169,10 @@ pub fn scratch<const N: usize>(space: &mut MaybeUninit<Aligned<N>>) -> &mut [f32
         space.assume_init_mut()
     };
     #[cfg(not(target_arch = "wasm32"))]
-    let filled = space.write(Aligned([f32::NAN; N]));
+    // SAFETY: all of `space` is written first, with NaNs so that a native test notices a stale value.
+    let filled = unsafe {
+        space.as_mut_ptr().write_bytes(0xff, 1);
+        space.assume_init_mut()
+    };
     &mut filled.0
 }

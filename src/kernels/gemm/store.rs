@@ -1,31 +1,46 @@
 //! What happens to a sum between its last multiply-add and memory.
 
+use super::Matrix;
 use crate::kernels::activation::{Activation, clamp, prelu};
 use crate::simd::*;
+
+/// A matrix to add to the product before the activation.
+#[derive(Clone, Copy)]
+pub enum Addend<'a> {
+    Nothing,
+    /// What the target already holds.
+    Target,
+    /// A matrix laid out like the target, such as a skip connection.
+    Residual(Matrix<'a>),
+}
 
 #[derive(Clone, Copy)]
 pub struct Store<'a> {
     /// One value for each column.
     pub bias: Option<&'a [f32]>,
-    /// Adds what the target already holds.
-    pub accumulate: bool,
+    pub addend: Addend<'a>,
     pub activation: Activation<'a>,
 }
 
 impl<'a> Store<'a> {
-    pub const PLAIN: Self = Self { bias: None, accumulate: false, activation: Activation::Linear };
+    pub const PLAIN: Self = Self { bias: None, addend: Addend::Nothing, activation: Activation::Linear };
 
     pub fn is_plain(&self) -> bool {
-        matches!(self, Store { bias: None, accumulate: false, activation: Activation::Linear })
+        matches!(self, Store { bias: None, addend: Addend::Nothing, activation: Activation::Linear })
     }
 
-    /// The same treatment for a block that starts at `column`.
-    pub fn skip(&self, column: usize) -> Self {
+    /// The same treatment for a block that starts at `row` and `column`.
+    #[inline(never)]
+    pub fn skip(&self, row: usize, column: usize) -> Self {
         let activation = match self.activation {
             Activation::Slopes(slopes) => Activation::Slopes(&slopes[column..]),
             other => other,
         };
-        Self { bias: self.bias.map(|bias| &bias[column..]), activation, ..*self }
+        let addend = match self.addend {
+            Addend::Residual(matrix) => Addend::Residual(matrix.block(row..matrix.rows, column..matrix.columns)),
+            other => other,
+        };
+        Self { bias: self.bias.map(|bias| &bias[column..]), addend, activation }
     }
 
     #[inline(always)]

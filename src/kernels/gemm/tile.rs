@@ -6,11 +6,10 @@
 
 use std::array::from_fn;
 use std::mem::MaybeUninit;
-use std::simd::Simd;
 
-use super::{Matrix, PANEL, Panels, Store, Target, copy, pieces, scratch};
+use super::{Addend, Matrix, PANEL, Panels, Store, Target, copy, pieces, scratch};
 use crate::kernels::activation::Activation;
-use crate::simd::{is_x86, mul_add};
+use crate::simd::*;
 
 /// A number of rows that whole tiles cover, on x86 (5) and on Arm (8, 8 and 4).
 pub const ROW_GROUP: usize = 20;
@@ -20,23 +19,21 @@ const HALF: usize = PANEL / 2;
 /// `out = left x right`, for a `left` with contiguous rows and at least one column.
 pub fn multiply(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
     let (rows, columns) = (out.rows(), out.columns());
-    let mut done = columns / PANEL * PANEL;
+    let done = columns / PANEL * PANEL;
     if done > 0 {
-        whole_vectors(left, right, store, &mut out.block(0..rows, 0..done));
-    }
-    if columns - done == HALF {
-        whole_vectors(left, right.skip(0, done), &store.skip(done), &mut out.block(0..rows, done..columns));
-        done = columns;
+        whole_panels(left, right, store, is_x86(), &mut out.block(0..rows, 0..done));
     }
     if done < columns {
-        ragged_edge(left, right.skip(0, done), &store.skip(done), &mut out.block(0..rows, done..columns));
+        let edge = if columns - done == HALF { sweep::<6, HALF> } else { ragged_edge };
+        edge(left, right.skip(0, done), &store.skip(0, done), &mut out.block(0..rows, done..columns));
     }
 }
 
 /// Gives finished sums their bias and activation, by adding a product of zeros to them.
 pub fn finish(store: &Store, sums: &mut Target) {
     let zeros = &[0.0; PANEL];
-    let store = Store { accumulate: true, ..*store };
+    debug_assert!(matches!(store.addend, Addend::Nothing));
+    let store = Store { addend: Addend::Target, ..*store };
     multiply(&Matrix::strided(zeros, sums.rows(), 1, 0), Panels { data: zeros, panel_step: 0 }, &store, sums);
 }
 
@@ -47,57 +44,59 @@ fn ragged_edge(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
     let columns = out.columns();
     let padded = |values: &[f32]| from_fn::<f32, PANEL, _>(|i| values[i.min(columns - 1)]);
     let (bias, slopes);
-    let mut store = *store;
+    let mut padded_store = *store;
     if let Some(values) = store.bias {
         bias = padded(values);
-        store.bias = Some(&bias);
+        padded_store.bias = Some(&bias);
     }
     if let Activation::Slopes(values) = store.activation {
         slopes = padded(values);
-        store.activation = Activation::Slopes(&slopes);
+        padded_store.activation = Activation::Slopes(&slopes);
+    }
+    if let Addend::Residual(_) = store.addend {
+        padded_store.addend = Addend::Target;
     }
     let width = columns.next_multiple_of(HALF);
     let mut edge = MaybeUninit::uninit();
     let edge = scratch::<{ ROWS * PANEL }>(&mut edge);
     for rows in pieces(0..out.rows(), ROWS) {
-        let mut out = out.block(rows.clone(), 0..columns);
-        if store.accumulate {
-            for (row, edge) in edge.chunks_exact_mut(width).take(rows.len()).enumerate() {
-                out.row(row).iter().enumerate().for_each(|(i, &value)| edge[opaque(i)] = value);
+        let (mut out, mut sums) = (out.block(rows.clone(), 0..columns), Target::new(edge, rows.len(), width));
+        match store.addend {
+            Addend::Nothing => {}
+            Addend::Residual(matrix) => {
+                copy(&matrix.block(rows.clone(), 0..columns), &mut sums.block(0..rows.len(), 0..columns))
             }
+            Addend::Target => (0..rows.len()).for_each(|row| {
+                let sums = sums.row(row);
+                out.row(row).iter().enumerate().for_each(|(i, &value)| sums[opaque(i)] = value);
+            }),
         }
         let left = left.block(rows.clone(), 0..left.columns);
-        whole_vectors(&left, right, &store, &mut Target::new(edge, rows.len(), width));
+        match width {
+            HALF => sweep::<6, HALF>(&left, right, &padded_store, &mut sums),
+            _ => whole_panels(&left, right, &padded_store, is_x86(), &mut sums),
+        }
         copy(&Matrix::strided(edge, rows.len(), columns, width), &mut out);
     }
 }
 
-/// Covers whole panels, or half of one, with the tiles that waste fewest rows.
+/// Covers whole panels with the tiles that waste fewest rows.
 ///
 /// x86 has 15 free vector registers: 5 x 8 takes 14 with a separate multiply and add, and 6 x 8
 /// then spills and halves the speed. Arm has about 30; its 8 x 8 is unmeasured.
 #[inline(never)]
-fn whole_vectors(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
+fn whole_panels(left: &Matrix, right: Panels, store: &Store, few_registers: bool, out: &mut Target) {
     let (rows, columns) = (out.rows(), out.columns());
-    if columns == HALF {
-        return sweep::<6, HALF>(left, right, store, out);
-    }
-    let few_registers = is_x86();
-    let tall_rows = if !few_registers {
-        (rows + 3) / 8 * 8
-    } else {
-        // As few tiles as five-row ones would need, and as many of them four rows high as fit.
-        let tiles = rows.div_ceil(5);
-        rows.saturating_sub(4 * tiles) * 5
-    }
-    .min(rows);
+    // On x86: as few tiles as five-row ones would need, and as many of them four rows high as fit.
+    let tall_rows =
+        if few_registers { rows.saturating_sub(4 * rows.div_ceil(5)) * 5 } else { rows.min((rows + 3) / 8 * 8) };
     if tall_rows > 0 {
         let tall = if few_registers { sweep::<5, PANEL> } else { sweep::<8, PANEL> };
         tall(left, right, store, &mut out.block(0..tall_rows, 0..columns));
     }
     if tall_rows < rows {
         let left = left.block(tall_rows..rows, 0..left.columns);
-        sweep::<4, PANEL>(&left, right, store, &mut out.block(tall_rows..rows, 0..columns));
+        sweep::<4, PANEL>(&left, right, &store.skip(tall_rows, 0), &mut out.block(tall_rows..rows, 0..columns));
     }
 }
 
@@ -109,24 +108,33 @@ fn sweep<const R: usize, const W: usize>(left: &Matrix, right: Panels, store: &S
     assert!((columns / W - 1) * right.panel_step + depth * PANEL <= right.data.len());
     let source = left.checked_start();
     let (target, target_step) = out.raw();
+    let addend = match store.addend {
+        Addend::Nothing => None,
+        Addend::Target => Some(target.cast_const()),
+        Addend::Residual(matrix) => {
+            assert!(matrix.row_step == target_step && matrix.column_step == 1);
+            assert!(rows <= matrix.rows && columns <= matrix.columns);
+            Some(matrix.checked_start())
+        }
+    };
     let mut first = 0;
     while first < rows {
         let row: [usize; R] = from_fn(|i| (first + i).min(rows - 1));
         let sources = row.map(|row| source.wrapping_add(row * left.row_step));
-        let targets = row.map(|row| target.wrapping_add(row * target_step));
+        let offsets = row.map(|row| row * target_step);
         let mut panel = right.data.as_ptr();
         let mut column = 0;
         while column < columns {
             // SAFETY: the assertions above put `depth` values of each source row and of the panel,
-            // and `W` values from `column` of each target row, in bounds.
+            // and `W` values from `column` of each row of the target and the addend, in bounds.
             unsafe {
                 let mut sums = sum_products::<R, W>(store.bias_at(column), sources, panel, depth);
-                if store.accumulate {
-                    sums = from_fn(|i| sums[i] + load(targets[i].add(column)));
+                if let Some(addend) = addend {
+                    sums = from_fn(|i| sums[i] + load(addend.add(column).add(offsets[i])));
                 }
                 store.activate(&mut sums, column);
-                for (target, sum) in targets.into_iter().zip(sums) {
-                    target.add(column).cast::<Simd<f32, W>>().write_unaligned(sum);
+                for (offset, sum) in offsets.into_iter().zip(sums) {
+                    target.add(column).add(offset).cast::<Simd<f32, W>>().write_unaligned(sum);
                 }
             }
             panel = panel.wrapping_add(right.panel_step);
@@ -177,20 +185,26 @@ pub(super) unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
     unsafe { from.cast::<Simd<f32, W>>().read_unaligned() }
 }
 
-/// Hides where `value` came from, at no cost. LLVM then leaves its loop as written: constant
-/// offsets stay inside the loads, and a copy does not become a call to `memory.copy`.
-#[inline(always)]
-#[allow(unused_mut)]
-pub fn opaque(mut value: usize) -> usize {
-    #[cfg(target_arch = "wasm32")]
-    // SAFETY: the instruction is empty.
-    unsafe {
-        std::arch::asm!("/* {0} */", inout(local) value, options(pure, nomem, nostack));
-    }
-    value
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::gemm::pack;
 
-#[inline(always)]
-pub(super) fn opaque_pointer(pointer: *const f32) -> *const f32 {
-    std::ptr::with_exposed_provenance(opaque(pointer.expose_provenance()))
+    /// No engine in the test suite runs on Arm, so its tile is held to the others here.
+    #[test]
+    fn every_cpu_gets_the_same_bits() {
+        let values: Vec<f32> = (0..400).map(|i| (i as f32).sin()).collect();
+        for (rows, depth) in (1..=21).flat_map(|rows| (1..=9).map(move |depth| (rows, depth))) {
+            let mut packed = vec![0.0; depth * 16];
+            let right = pack(&Matrix::new(&values[7..], depth, 16), &mut packed);
+            let addend = Addend::Residual(Matrix::new(&values[3..], rows, 16));
+            let store = Store { bias: Some(&values), addend, activation: Activation::Slopes(&values[9..]) };
+            let [x86, arm] = [true, false].map(|few_registers| {
+                let (left, mut out) = (Matrix::new(&values, rows, depth), vec![f32::NAN; rows * 16]);
+                whole_panels(&left, right, &store, few_registers, &mut Target::new(&mut out, rows, 16));
+                out
+            });
+            assert_eq!(x86, arm, "{rows} rows of depth {depth}");
+        }
+    }
 }

@@ -3,7 +3,6 @@
 
 use std::array::from_fn;
 
-use super::tile::opaque;
 use super::{Batches, Matrix, Size, tasks_for};
 use crate::plan::Cursor;
 use crate::pool;

@@ -6,7 +6,7 @@ use std::array::from_fn;
 use std::mem::MaybeUninit;
 
 use super::split::for_each_block;
-use super::tile::{load, opaque, opaque_pointer};
+use super::tile::load;
 use super::{Matrix, Size, pieces, scratch};
 use crate::simd::*;
 

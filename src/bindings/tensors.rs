@@ -14,6 +14,8 @@ exports! {
     fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) { create::arithmetic_sequence(start, step, len, dtype) }
     fn eye(rows: usize, columns: usize, one: Tensor) { create::eye(rows, columns, &one) }
     fn diag(x: Tensor) { create::diag(&x) }
+    // One more than the code of the dtype, as 0 would mean an error.
+    fn promote(a: DType, b: DType) { cast::common_dtype([a, b]).map(|dtype| dtype as u32 + 1) }
     // For each key of the wrapper's string table, whether a live tensor holds it.
     fn strings_in_use(keys: usize) {
         Tensor::build(DType::Bool, &Shape::new(&[keys])?, |used: &mut [u8]| {

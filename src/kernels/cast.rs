@@ -15,8 +15,8 @@ macro_rules! convert {
 /// Neither dtype is `String`.
 pub fn step(from: DType, to: DType) -> (DType, Option<Kernel>) {
     let kernel = match (from, to) {
-        (_, Bool) => Some(is_nonzero(from)),
         (Complex64, _) => return (F32, Some(Kernel::unary(|z: u64x4| f32x4::from_bits(z.cast())))),
+        (_, Bool) => Some(is_nonzero(from)),
         (F32, Complex64) => convert!(u32x4 => u64),
         (_, Complex64) => return step(from, F32),
         _ if !from.is_float() && !to.is_float() && from.width() == to.width() => None,
@@ -66,12 +66,9 @@ fn is_nonzero(dtype: DType) -> Kernel {
     match dtype {
         F32 => Kernel::unary(|x: f32x16| to_bools(x.simd_ne(Simd::splat(0.0)))),
         F64 => Kernel::unary(|x: f64x4| to_bools(x.simd_ne(Simd::splat(0.0)))),
-        Complex64 => {
-            Kernel::unary(|z: u64x4| to_bools((z & Simd::splat(0x7fff_ffff_7fff_ffff)).simd_ne(Simd::splat(0))))
-        }
         I8 | U8 | Bool => Kernel::unary(|x: u8x32| x.simd_min(Simd::splat(1))),
         I16 | U16 => Kernel::unary(|x: u16x16| to_bools(x.simd_ne(Simd::splat(0)))),
         I32 | U32 | String => Kernel::unary(|x: u32x16| to_bools(x.simd_ne(Simd::splat(0)))),
-        I64 | U64 => Kernel::unary(|x: u64x4| to_bools(x.simd_ne(Simd::splat(0)))),
+        I64 | U64 | Complex64 => Kernel::unary(|x: u64x4| to_bools(x.simd_ne(Simd::splat(0)))),
     }
 }

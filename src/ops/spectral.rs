@@ -3,8 +3,6 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use arrayvec::ArrayVec;
-
 use super::cast::cast;
 use super::layout::block;
 use crate::error::Result;
@@ -15,7 +13,6 @@ use crate::tensor::{DType, MAX_RANK, Scratch, Tensor};
 /// A plan's tables take several times as long as one transform, so those of the last few lengths up to this are kept.
 const MAX_KEPT_LEN: usize = 1 << 20;
 const KEPT_PLANS: usize = 4;
-const MAX_TASKS: usize = 32;
 
 enum AnyPlan {
     Complex(Plan),
@@ -54,13 +51,11 @@ fn transform(x: &Tensor, key: Key, inverse: bool, dtype: DType, out_len: usize) 
             AnyPlan::Complex(plan) => plan.work_len(),
             AnyPlan::Real(plan) => plan.work_len(),
         };
-        let tasks = (size_of_val(src) / (pool::TASK_BYTES / 4)).clamp(1, pool::threads().min(MAX_TASKS));
+        let tasks = (size_of_val(src) / (pool::TASK_BYTES / 4)).clamp(1, pool::threads());
         let (step, src_len, dst_len) = (rows.div_ceil(tasks), src.len() / rows, out.len() / rows);
         let mut work = Scratch::<Quad>::with_lengths(&[rows.div_ceil(step), work_len])?;
-        let mut parts: ArrayVec<_, MAX_TASKS> = out.chunks_mut(step * dst_len).zip(work.chunks_mut(work_len)).collect();
-        pool::for_pieces(&mut parts, 1, &|index, part| {
-            let (dst, work) = &mut part[0];
-            let src = &src[index * step * src_len..][..dst.len() / dst_len * src_len];
+        pool::for_paired_pieces(out, step * dst_len, &mut work, work_len, &|start, dst, work| {
+            let src = &src[start / dst_len * src_len..][..dst.len() / dst_len * src_len];
             match plan {
                 AnyPlan::Complex(plan) => plan.run(src, dst, work, inverse),
                 AnyPlan::Real(plan) => plan.run(src, dst, work, inverse),

@@ -190,9 +190,10 @@ pub fn constant<T: SimdElement, const N: usize>(value: &'static T) -> Simd<T, N>
     Simd::splat(hidden(value))
 }
 
-/// A value that LLVM does not know, for the price of one load.
+/// A value that LLVM does not know, for the price of one load. It then cannot unroll a loop by it, nor make a copy of a loop
+/// for each way that a test of it goes.
 #[inline(always)]
-pub fn hidden<T: Copy>(value: &'static T) -> T {
+pub fn hidden<T: Copy>(value: &T) -> T {
     // SAFETY: a reference is valid to read.
     unsafe { std::ptr::read_volatile(value) }
 }
@@ -222,10 +223,13 @@ pub fn demote<const N: usize>(x: Simd<f64, N>) -> Simd<f32, N> {
     from_registers(
         #[inline(always)]
         |i| {
-            // The idle halves are +0. Joined by a shuffle alone, the conversions would be taken apart again.
+            // Joined by a shuffle, or a mask that LLVM knows, the conversions would be taken apart again.
             let (low, high) =
                 (demote64(register(x, 2 * i)), demote64(register(x, 2 * i + 1)).rotate_elements_left::<2>());
-            blend(constant::<i32, 4>(&0).simd_lt(i32x4::from_array([1, 1, 0, 0])), low, high)
+            register::<f32, 4, _, _>(
+                laneselect(register(low, 0), register(high, 0), hidden(&const { i32x4::from_array([-1, -1, 0, 0]) })),
+                0,
+            )
         },
     )
 }

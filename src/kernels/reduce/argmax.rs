@@ -6,12 +6,15 @@ use bytemuck::Pod;
 use super::lanes::{Combine, across};
 use super::short_rows::{are_short, for_tiles};
 use super::walk::{steps, strided, vectors};
-use super::{Extent, GROUP, STRIP, for_strips, results_per_task};
+use super::{Extent, GROUP, for_strips, results_per_task};
 use crate::pool;
 use crate::simd::*;
 
 /// A row is searched in blocks this long: only their peaks are compared, and then one block is read again.
 const BLOCK: usize = 256;
+
+/// Columns whose peaks are kept at once.
+const WIDTH: usize = 256;
 
 /// Shorter rows are searched in turned tiles, which costs less than one mispredicted branch for each.
 const SHORT: usize = 64;
@@ -90,7 +93,7 @@ impl Search {
     /// Writes the index of each maximum of `src` once the bits of `flip` are flipped in every element.
     pub fn run(&self, extent: Extent, src: &[u8], flip: u64, dst: &mut [i32]) {
         let (Extent { len, inner, .. }, width) = (extent, self.width);
-        let piece = results_per_task(len * width).next_multiple_of(inner.min(STRIP));
+        let piece = results_per_task(len * width).next_multiple_of(inner.min(WIDTH));
         pool::for_pieces(dst, piece, &|first, dst| {
             if are_short(extent, width, SHORT) {
                 for_tiles(&src[first * len * width..][..dst.len() * len * width], len, inner * width, &mut |tile| {
@@ -153,8 +156,6 @@ fn find<T: Ordered, const N: usize>(row: &[T], flip: T, peak: T) -> usize {
 
 /// Searches down `len` rows that lie `stride` elements apart.
 fn columns<T: Ordered, const N: usize>(src: &[u8], flip: u64, stride: usize, len: usize, dst: &mut [i32]) {
-    /// Columns whose peaks are kept at once.
-    const WIDTH: usize = 256;
     /// Narrow rows go in larger groups, of up to this many elements, which still fit in the first-level cache.
     const CACHED: usize = 4096;
     let (src, flip, group) = (bytemuck::cast_slice::<u8, T>(src), low_bits(flip), GROUP.max(CACHED / stride));

@@ -41,7 +41,7 @@ macro_rules! extrema {
     ($Op:ty) => {
         [
             Fold::new::<f32, $Op, 16, 16, 4>().by_four::<f32, $Op>(),
-            Fold::new::<f64, $Op, 4, 2, 2>(),
+            Fold::new::<f64, $Op, 2, 2, 2>(),
             Fold::new::<i32, $Op, 16, 4, 4>(),
             Fold::scalar::<i64, $Op>(),
             Fold::scalar::<u64, $Op>(),
@@ -129,6 +129,7 @@ impl Fold {
         }
     }
 
+    #[inline(never)]
     fn down_columns(&self, extent: Extent, src: &[u8], first: usize, dst: &mut [u8]) {
         let (Extent { len, inner, .. }, width) = (extent, self.width);
         let (span, spans) = (self.span(extent), self.len_after_pass(extent));

@@ -1,6 +1,7 @@
 //! Running sums and products. `float32` runs in `float64`, so that long ones do not drift.
 
-use bytemuck::Pod;
+use arrayvec::ArrayVec;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::lanes::{Combine, Product, Sum};
 use super::walk::{indices, steps};
@@ -10,6 +11,8 @@ use crate::simd::*;
 
 /// Columns whose running results are kept at once.
 const STRIP: usize = 256;
+/// Fewer columns than this are scanned one by one.
+const FEW_COLUMNS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Direction {
@@ -49,64 +52,86 @@ pub static PRODUCTS: [Scan; 4] = [
     Scan::new::<i64, Product>(1),
 ];
 
-/// The inner loop of one operation on one dtype, stripped of its types.
+/// The inner loops of one operation on one dtype, stripped of their types.
 pub struct Scan {
     width: usize,
     identity: u8,
-    blocks: fn(&Scan, Extent, Direction, &[u8], &mut [u8]),
+    lines: fn(&Walk, usize, &[u8], &mut [u8]),
+    strip: fn(&Walk, usize, &[u8], &mut [u8]),
+}
+
+/// The way along the axis within one block of `[len, inner]`, in elements. A step backwards is a wrapped negative.
+struct Walk {
+    identity: u8,
+    start: usize,
+    step: usize,
+    /// An exclusive result is the inclusive one of the row before, so it is written this much later, and one row is not read.
+    lag: usize,
+    rows: usize,
+    block: usize,
 }
 
 impl Scan {
     const fn new<T: Running, Op: Combine<T::Total>>(identity: u8) -> Scan {
-        Scan { width: size_of::<T>(), identity, blocks: blocks::<T, Op> }
+        Scan { width: size_of::<T>(), identity, lines: lines::<T, Op>, strip: strip::<T, Op> }
     }
 
-    pub fn run(&self, extent: Extent, direction: Direction, src: &[u8], dst: &mut [u8]) {
-        let block = extent.len * extent.inner * self.width;
+    #[inline(never)]
+    pub fn run(&self, Extent { len, inner, .. }: Extent, direction: Direction, src: &[u8], dst: &mut [u8]) {
+        let (step, start) = if direction.reverse { (inner.wrapping_neg(), (len - 1) * inner) } else { (inner, 0) };
+        let (lag, rows) = if direction.exclusive { (step, len - 1) } else { (0, len) };
+        let walk = Walk { identity: self.identity, start, step, lag, rows, block: len * inner };
+        let block = walk.block * self.width;
         pool::for_pieces(dst, results_per_task(block) * block, &|start, dst| {
-            (self.blocks)(self, extent, direction, &src[start..][..dst.len()], dst);
+            if inner < FEW_COLUMNS {
+                return (self.lines)(&walk, inner, &src[start..], dst);
+            }
+            for first in steps(0, dst.len(), block) {
+                for column in steps(0, inner, STRIP) {
+                    let at = first + column * self.width;
+                    (self.strip)(&walk, STRIP.min(inner - column), &src[start + at..], &mut dst[at..]);
+                }
+            }
         });
     }
 }
 
-fn blocks<T: Running, Op: Combine<T::Total>>(
-    scan: &Scan,
-    extent: Extent,
-    direction: Direction,
-    src: &[u8],
-    dst: &mut [u8],
-) {
-    let (src, dst) = (bytemuck::cast_slice::<u8, T>(src), bytemuck::cast_slice_mut::<u8, T>(dst));
-    let (Extent { len, inner, .. }, identity) = (extent, T::Total::from(scan.identity));
-    let combine = |total, x: T| Op::combine(Simd::<_, 1>::splat(total), Simd::splat(x.into()))[0];
-    // An exclusive result is the inclusive one of the row before, so it is written one row later.
-    let (step, start) = if direction.reverse { (inner.wrapping_neg(), (len - 1) * inner) } else { (inner, 0) };
-    let (lag, rows) = if direction.exclusive { (step, len - 1) } else { (0, len) };
-    let mut totals = [identity; STRIP];
-    for block in steps(start, src.len(), len * inner) {
-        if inner == 1 {
-            let (mut at, mut total) = (block, identity);
-            dst[at] = T::from_total(identity);
-            for _ in indices(rows) {
-                total = combine(total, src[at]);
-                dst[at.wrapping_add(lag)] = T::from_total(total);
-                at = at.wrapping_add(step);
-            }
-            continue;
-        }
-        for column in steps(0, inner, STRIP) {
-            let (mut at, width) = (block + column, STRIP.min(inner - column));
-            for i in indices(width) {
-                (totals[i], dst[at + i]) = (identity, T::from_total(identity));
-            }
-            for _ in indices(rows) {
-                let (row, out) = (&src[at..][..width], &mut dst[at.wrapping_add(lag)..][..width]);
-                for i in indices(width) {
-                    totals[i] = combine(totals[i], row[i]);
-                    out[i] = T::from_total(totals[i]);
-                }
-                at = at.wrapping_add(step);
+#[inline(always)]
+fn add<T: Running, Op: Combine<T::Total>>(total: T::Total, x: T) -> T::Total {
+    Op::combine(Simd::<_, 1>::splat(total), Simd::splat(x.into()))[0]
+}
+
+/// Scans each column of each block on its own, with the total in a register.
+fn lines<T: Running, Op: Combine<T::Total>>(walk: &Walk, columns: usize, src: &[u8], dst: &mut [u8]) {
+    let (src, dst) = (cast_slice::<u8, T>(src), cast_slice_mut::<u8, T>(dst));
+    for first in steps(walk.start, dst.len(), walk.block) {
+        for mut at in steps(first, first + columns, hidden(&1)) {
+            let mut total = walk.identity.into();
+            dst[at] = T::from_total(total);
+            for _ in indices(hidden(&walk.rows)) {
+                total = add::<T, Op>(total, src[at]);
+                dst[at.wrapping_add(walk.lag)] = T::from_total(total);
+                at = at.wrapping_add(walk.step);
             }
         }
+    }
+}
+
+/// Scans the first `columns` of a block together.
+fn strip<T: Running, Op: Combine<T::Total>>(walk: &Walk, columns: usize, src: &[u8], dst: &mut [u8]) {
+    let (src, dst, identity) = (cast_slice::<u8, T>(src), cast_slice_mut::<u8, T>(dst), walk.identity.into());
+    let mut totals = ArrayVec::<T::Total, STRIP>::new();
+    for column in indices(columns) {
+        totals.push(identity);
+        dst[walk.start + column] = T::from_total(identity);
+    }
+    let mut at = walk.start;
+    for _ in indices(hidden(&walk.rows)) {
+        let (row, out) = (&src[at..][..totals.len()], &mut dst[at.wrapping_add(walk.lag)..][..totals.len()]);
+        for column in indices(totals.len()) {
+            totals[column] = add::<T, Op>(totals[column], row[column]);
+            out[column] = T::from_total(totals[column]);
+        }
+        at = at.wrapping_add(walk.step);
     }
 }

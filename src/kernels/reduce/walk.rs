@@ -1,6 +1,6 @@
 //! Loops over slices that check their bounds once, and that LLVM leaves rolled.
 //!
-//! LLVM unrolls and vectorises any loop whose turns it can count, which made these kernels twice as large and no faster,
+//! LLVM unrolls and vectorises any loop whose turns it can count, which made these kernels over twice as large and no faster,
 //! since V8 unrolls small loops itself. It cannot count them if it does not know the step.
 #![allow(unsafe_code)]
 

@@ -54,6 +54,8 @@ const BOOL_AS_INT: Rule = |dtype| SAME(if dtype == DType::Bool { DType::I32 } el
 const FLOAT: Rule = |dtype| SAME(dtype.to_float());
 
 /// The code by which [`Row::at`] finds the op called `name`.
+#[inline(never)]
+#[optimize(size)]
 pub fn find(name: &str) -> Option<usize> {
     TABLES.iter().enumerate().find_map(|(table, rows)| Some(table << 8 | rows.iter().position(|row| row.name == name)?))
 }
@@ -81,6 +83,7 @@ impl Row {
 }
 
 /// Runs the row called `name`, for ops that are composed in Rust.
+#[inline(never)]
 pub fn apply(name: &str, operands: &[&Tensor]) -> Result<Tensor> {
     Row::at(find(name).expect("the table has this op")).apply(operands)
 }

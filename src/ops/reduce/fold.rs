@@ -16,6 +16,7 @@ struct Reduction {
 }
 
 impl Reduction {
+    #[optimize(size)]
     fn new(shape: &Shape, axes: &[i32], keep_dims: bool) -> Result<Reduction> {
         let (mut reduced, mut count) = ([false; MAX_RANK], 1);
         for axis in shape.axes(axes, "axis")? {
@@ -39,6 +40,7 @@ impl Reduction {
     }
 
     /// Folds `x`, whose elements may each be several of the fold's. Without an `identity`, an empty axis is an error.
+    #[optimize(size)]
     fn run(&self, x: &Tensor, fold: &Fold, identity: Option<f64>) -> Result<Tensor> {
         if x.size() == 0 {
             let Some(identity) = identity.or((self.count > 0).then_some(0.0)) else {

@@ -16,12 +16,15 @@ use crate::kernels::reduce::Extent;
 use crate::tensor::DType::{self, *};
 use crate::tensor::{Shape, Tensor};
 
+#[inline(never)]
+#[optimize(size)]
 fn extent(shape: &Shape, axis: usize) -> Extent {
     let (outer, len, inner) = shape.around(axis);
     Extent { outer, len, inner }
 }
 
 /// Bools and integers of fewer than 32 bits are totalled, and searched, as int32.
+#[inline(never)]
 fn widened(x: &Tensor) -> Result<Tensor> {
     if !x.dtype().is_real() {
         return Err(x.unsupported("x"));

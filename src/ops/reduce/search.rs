@@ -5,6 +5,7 @@ use crate::kernels::reduce::argmax::SEARCHES;
 use crate::kernels::reduce::topk::{self, RANKINGS};
 use crate::tensor::{Output, Scratch};
 
+#[optimize(size)]
 fn arg_extremum(x: &Tensor, axis: i32, smallest: bool) -> Result<Tensor> {
     let (shape, axis, x) = (x.shape(), x.shape().axis(axis, "axis")?, widened(x)?);
     ensure!(shape[axis] > 0, "axis {axis} of shape {shape} is empty, so there is no extreme element");
@@ -26,6 +27,7 @@ pub fn arg_min(x: &Tensor, axis: i32) -> Result<Tensor> {
 }
 
 /// The `k` largest elements along the last axis in falling order, and their indices.
+#[optimize(size)]
 pub fn top_k(x: &Tensor, k: i32) -> Result<[Tensor; 2]> {
     x.expect_min_rank(1, "x")?;
     let (axis, len) = (x.rank() - 1, x.shape()[x.rank() - 1]);

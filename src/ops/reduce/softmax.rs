@@ -5,6 +5,7 @@ use crate::kernels::reduce::softmax as kernel;
 use crate::ops::elementwise::apply;
 
 /// `axis` must name the last axis, as in tfjs. A scalar counts as one row.
+#[optimize(size)]
 pub fn softmax(logits: &Tensor, axis: i32, logarithm: bool) -> Result<Tensor> {
     let (shape, rank) = (logits.shape(), logits.rank() as i32);
     ensure!(axis == -1 || axis == rank - 1, "only the last axis is supported, got axis {axis} of shape {shape}");

@@ -40,6 +40,11 @@ export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
   'mean of rows': () => tf.mean(x(1001, 333), 1),
   argMax: () => tf.argMax(x(1001, 333), 1),
   softmax: () => tf.softmax(x(301, 1001)),
+  'softmax of short rows': () => tf.softmax(x(20011, 10)),
+  'sum of short rows': () => tf.sum(x(20011, 10), 1),
+  'max of channels': () => tf.max(x(100003, 3), 1),
+  'mean of narrow columns': () => tf.mean(x(100003, 3), 0),
+  'argMin of columns': () => tf.argMin(x(333, 1001), 0),
   cumsum: () => tf.cumsum(x(301, 1001), 1),
   topk: () => tf.topk(x(301, 1001), 5).values,
 });

@@ -4,7 +4,9 @@ use super::Extent;
 use crate::kernels::copy::copy;
 use crate::plan::Nest;
 
+/// Half of a first-level cache.
 const TILE_BYTES: usize = 16 << 10;
+const _: () = assert!(TILE_BYTES <= crate::pool::TASK_BYTES, "a task copies the tile, so the copy must not be split");
 
 /// Whether to turn the rows of `extent`, taking its `inner` elements of `width` bytes as one. `limit` is at most 64.
 pub fn are_short(extent: Extent, width: usize, limit: usize) -> bool {

@@ -189,7 +189,7 @@ fn order_part<T: Ord + Copy>(
             return sort_few(items_in_part);
         }
         *seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        let middle = part.start + partition(items_in_part, (u64::from(*seed) * part.len() as u64 >> 32) as usize);
+        let middle = part.start + partition(items_in_part, ((u64::from(*seed) * part.len() as u64) >> 32) as usize);
         let (before, after) = (part.start..middle, middle + 1..part.end);
         // Recursing into the shorter side bounds the depth.
         let (shorter, longer) = if before.len() < after.len() { (before, after) } else { (after, before) };

@@ -184,7 +184,7 @@ pub fn lanewise<T: SimdElement, U: SimdElement, const N: usize>(
 }
 
 /// A vector of one value, loaded from memory. V8 would build a literal again on every turn of a loop, in three instructions:
-/// loading makes `exp` and `log` about a fifth faster (Node 26, Zen 3).
+/// loading makes `exp` and `log` 8 to 30% faster (Node 26, Zen 3).
 #[inline(always)]
 pub fn constant<T: SimdElement, const N: usize>(value: &'static T) -> Simd<T, N> {
     Simd::splat(hidden(value))

@@ -40,3 +40,6 @@ export * as math from './namespaces/math.js';
 export * as sparse from './namespaces/sparse.js';
 export * as string from './namespaces/string.js';
 export * as util from './namespaces/util.js';
+export * as data from './namespaces/data.js';
+export * as linalg from './namespaces/linalg.js';
+export * as queue from './namespaces/queue.js';

@@ -18,6 +18,9 @@ const MAX_NESTED = 2 ** 26;
 
 let nextId = 0;
 
+/** @internal No tensor made so far has this id or a greater one. */
+export const nextTensorId = (): number => nextId;
+
 /** An immutable array of any rank, whose elements live in wasm memory until it is disposed. */
 export class Tensor {
   /** The length of each axis. */

@@ -1,0 +1,40 @@
+// Argument checks for datasets and queues, whose calls are not ops: they take callbacks and outlast the turn.
+import {int} from '../core/arguments.js';
+import {expected, Refusal} from '../core/errors.js';
+
+/** Runs `body`, putting `name` in front of a refusal that has no name yet. */
+export function named<T>(name: string, body: () => T): T {
+  try {
+    return body();
+  } catch (error) {
+    throw error instanceof Refusal && error.message === error.reason ? new Refusal(error.reason, name) : error;
+  }
+}
+
+export function positive(value: unknown, name: string): number {
+  return int(value, name) >= 1 ? (value as number) : expected(name, '1 or more', value);
+}
+
+/** A number of elements or passes. As in tfjs, none or a negative one means all there are. */
+export function countOrAll(value: unknown): number {
+  if (value == null || value === Infinity) return Infinity;
+  if (!Number.isInteger(value)) expected('count', 'a whole number', value);
+  return (value as number) < 0 ? Infinity : (value as number);
+}
+
+export function flag(value: unknown, name: string): boolean {
+  return typeof value === 'boolean' ? value : expected(name, 'true or false', value);
+}
+
+export function callable<F>(value: F, name: string): F {
+  return typeof value === 'function' ? value : expected(name, 'a function', value);
+}
+
+/** Checks an object of options, so that a misspelt one is not ignored. */
+export function optionsOf<T extends object>(options: T, ...known: (keyof T & string)[]): T {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    expected('options', `an object with any of ${known.join(', ')}`, options);
+  }
+  const stray = Object.keys(options).find((key) => !(known as string[]).includes(key));
+  return stray === undefined ? options : expected('each option', `one of ${known.join(', ')}`, stray);
+}

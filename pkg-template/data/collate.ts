@@ -1,0 +1,91 @@
+// Makes one batch of many elements. These run within an op, which frees what they made after an error.
+import {asTensor} from '../core/convert.js';
+import {describe, expected, Refusal, refuse} from '../core/errors.js';
+import {Tensor, type Scalarlike} from '../core/tensor.js';
+import {inferDtype, nestingOf, upload} from '../core/upload.js';
+import {paddedStack, stack} from '../ops/lists.js';
+import {combineComponents} from './components.js';
+import {isRecord, type Container} from './element.js';
+
+/** A shape for each component, laid out like the element. A length of -1 or null, or no shape, means the longest. */
+export type PaddedShapes =
+  | readonly (number | null)[]
+  | readonly PaddedShapes[]
+  | {readonly [key: string]: PaddedShapes | undefined}
+  | null;
+
+/** A value for each component, laid out like the element, or one value for all. */
+export type PaddingValues = Scalarlike | readonly PaddingValues[] | {readonly [key: string]: PaddingValues | undefined};
+
+export interface PaddingOptions {
+  /** By default, each axis is as long as the longest in that batch. */
+  paddedShapes?: PaddedShapes;
+  /** By default 0, false or the empty string. */
+  paddingValues?: PaddingValues;
+}
+
+/** Says which component a refusal is about. */
+function forComponent(path: string, make: () => Tensor): Tensor {
+  try {
+    return make();
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(`cannot batch ${path}: ${error.reason}`) : error;
+  }
+}
+
+/** Plain values take the dtype of the first component that shows one, which an empty array does not. */
+function asTensorsOfOneDtype(values: readonly unknown[]): Tensor[] {
+  const sample = values.find((value) => !Array.isArray(value) || !nestingOf(value).includes(0));
+  const dtype = sample instanceof Tensor ? sample.dtype : inferDtype(sample);
+  return values.map((value) => asTensor(value, 'each value', dtype));
+}
+
+export function collate(elements: readonly unknown[]): unknown {
+  return combineComponents(elements, (values, path) =>
+    forComponent(path, () =>
+      values.some((value) => value instanceof Tensor)
+        ? stack(asTensorsOfOneDtype(values))
+        : upload(values, undefined, undefined, 'values'),
+    ),
+  );
+}
+
+/** An option's entry for one child of `container`. An object may leave keys out, but may not have others. */
+function entry(option: unknown, name: string, container: object, key: string | number, path: string): unknown {
+  if (option == null) return undefined;
+  const mirrors = Array.isArray(container)
+    ? Array.isArray(option) && option.length === container.length
+    : isRecord(option);
+  if (!mirrors) {
+    expected(`${name} for ${path}`, Array.isArray(container) ? `a list of ${container.length}` : 'an object', option);
+  }
+  const stray = Object.keys(option).find((own) => !Object.hasOwn(container, own));
+  if (stray !== undefined) refuse(`${name} has the key ${describe(stray)}, which ${path} lacks`);
+  return Object.hasOwn(option, key) ? (option as Container)[key] : undefined;
+}
+
+/** Like `combineComponents`, giving each component its own padded shape and padding value. */
+export function combinePadded(
+  elements: readonly unknown[],
+  options: PaddingOptions,
+  combine: (values: readonly unknown[], path: string, shape: number[] | undefined, value?: Scalarlike) => unknown,
+): unknown {
+  return combineComponents<[unknown, unknown]>(
+    elements,
+    (values, path, [shape, value]) => {
+      const lengths = Array.isArray(shape) ? shape.map((length) => length ?? -1) : shape;
+      return combine(values, path, lengths as number[] | undefined, (value ?? undefined) as Scalarlike | undefined);
+    },
+    [options.paddedShapes, options.paddingValues],
+    ([shapes, values], ...child) => [
+      entry(shapes, 'paddedShapes', ...child),
+      typeof values === 'object' ? entry(values, 'paddingValues', ...child) : values,
+    ],
+  );
+}
+
+export function collatePadded(elements: readonly unknown[], options: PaddingOptions): unknown {
+  return combinePadded(elements, options, (values, path, shape, value) =>
+    forComponent(path, () => paddedStack(asTensorsOfOneDtype(values), shape, value)),
+  );
+}

@@ -1,0 +1,82 @@
+// An element is any value. Arrays and objects are searched for tensors; whoever holds an element owns those.
+import {refuse} from '../core/errors.js';
+import {adopt} from '../core/results.js';
+import {Tensor} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+
+export type Container = Record<string, unknown>;
+
+const MAX_DEPTH = 32;
+
+export const isRecord = (value: unknown): value is Container =>
+  typeof value === 'object' && Object.prototype.toString.call(value) === '[object Object]';
+
+/** The depth of the children of a container at `depth`. */
+export function deeper(depth: number): number {
+  return depth < MAX_DEPTH ? depth + 1 : refuse(`an element holds itself, or nests more than ${MAX_DEPTH} deep`);
+}
+
+/** Another owner's tensor with the same data. */
+export function share(tensor: Tensor): Tensor {
+  return tensor.isDisposed ? refuse('an element holds a tensor that is disposed') : adopt(wasm.share(tensor.handle));
+}
+
+export function forEachTensor(element: unknown, visit: (tensor: Tensor) => void, depth = 0): void {
+  if (typeof element !== 'object') return;
+  if (element instanceof Tensor) return visit(element);
+  const children = Array.isArray(element) ? element : isRecord(element) ? Object.values(element) : [];
+  for (let i = 0; i < children.length; i++) {
+    if (typeof children[i] === 'object') forEachTensor(children[i], visit, deeper(depth));
+  }
+}
+
+/** Lists the tensors, so that they can be found after a callback has changed the element. */
+export function tensorsOf(element: unknown): Tensor[] {
+  const tensors: Tensor[] = [];
+  forEachTensor(element, (tensor) => tensors.push(tensor));
+  return tensors;
+}
+
+/** A copy of the arrays and objects of `element`, with each tensor replaced. */
+export function mapTensors<T>(element: T, replace: (tensor: Tensor) => Tensor, depth = 0): T {
+  if (typeof element !== 'object') return element;
+  if (element instanceof Tensor) return replace(element) as T;
+  if (Array.isArray(element)) {
+    const copy = element.slice();
+    for (let i = 0; i < copy.length; i++) {
+      if (typeof copy[i] === 'object') copy[i] = mapTensors(copy[i], replace, deeper(depth));
+    }
+    return copy as T;
+  }
+  if (!isRecord(element)) return element;
+  // Spreading defines each key, so that one named `__proto__` is then assigned like any other.
+  const copy: Container = {...element};
+  for (const key of Object.keys(copy)) {
+    if (typeof copy[key] === 'object') copy[key] = mapTensors(copy[key], replace, deeper(depth));
+  }
+  const prototype = Object.getPrototypeOf(element);
+  return prototype === Object.prototype ? (copy as T) : Object.setPrototypeOf(copy, prototype);
+}
+
+const disposeOf = (tensor: Tensor): void => tensor.dispose();
+
+/** Like `tf.dispose`, without its cost for each plain number. */
+export function discard(element: unknown): void {
+  forEachTensor(element, disposeOf);
+}
+
+/** `element` with its tensors exempt from `tidy`, for holding on to what was made during a caller's turn. */
+export function held<T>(element: T): T {
+  forEachTensor(element, (tensor) => (tensor.kept = true));
+  return element;
+}
+
+/** What a callback gave, as an element of our own: the tensors that are `borrowed` are shared, the rest taken over. */
+export function claim<T>(element: T, borrowed: (tensor: Tensor) => boolean): T {
+  let borrows = false;
+  forEachTensor(element, (tensor) => {
+    if (tensor.isDisposed) refuse('an element holds a tensor that is disposed; give a clone of one that is used again');
+    borrows ||= borrowed(tensor);
+  });
+  return borrows ? mapTensors(element, (tensor) => (borrowed(tensor) ? share(tensor) : tensor)) : element;
+}

@@ -1,0 +1,4 @@
+export type {QueueError, QueueErrorCode} from '../queue/errors.js';
+export {FIFOQueue, PaddingFIFOQueue, PriorityQueue, RandomShuffleQueue} from '../queue/kinds.js';
+export type {QueueOptions, RandomShuffleQueueOptions} from '../queue/kinds.js';
+export type {Queue, QueueElement, WaitOptions} from '../queue/queue.js';

@@ -1,0 +1,64 @@
+// NumPy's files. This is an entry point of its own, so that only those who use it download fflate.
+import '../methods.js';
+
+import {expected} from '../core/errors.js';
+import {op} from '../core/op.js';
+import type {Tensor, TensorInput} from '../core/tensor.js';
+import {flag, optionsOf} from '../data/checks.js';
+import {readArchive, writeArchive} from './archive.js';
+import {asBytes, readArray, writeArray, type Bytes} from './array.js';
+import {readTable, writeTable, type LoadTextOptions, type SaveTextOptions} from './text.js';
+
+export type {Bytes, LoadTextOptions, SaveTextOptions};
+
+export interface LoadNpzOptions {
+  /** The most that the members may take together once inflated. By default 1 GiB, or the archive's size if greater. */
+  maxBytes?: number;
+}
+
+export interface SaveNpzOptions {
+  /** Whether to deflate the members, as `savez_compressed` does. By default they are stored. */
+  compressed?: boolean;
+}
+
+/**
+ * The array in a .npy file. float16 widens to float32; pickled and structured arrays are refused.
+ * @example
+ * loadNpy(saveNpy(tf.tensor([[1, 2], [3, 4]]))).print();
+ */
+export const loadNpy = op('loadNpy', (bytes: Bytes): Tensor => readArray(asBytes(bytes)));
+
+/** The contents of a .npy file that holds `x`. */
+export const saveNpy = op('saveNpy', (x: TensorInput): Uint8Array<ArrayBuffer> => writeArray(x, 'x'));
+
+/**
+ * The arrays in a .npz file, by name. `tf.dispose` of the result frees them all.
+ * @example
+ * const {xs} = loadNpz(saveNpz({xs: tf.tensor([1, 2]), ys: tf.scalar(3)}));
+ */
+export const loadNpz = op('loadNpz', (bytes: Bytes, options: LoadNpzOptions = {}): Record<string, Tensor> => {
+  const file = asBytes(bytes);
+  const {maxBytes = Math.max(2 ** 30, file.length)} = optionsOf(options, 'maxBytes');
+  if (typeof maxBytes !== 'number' || !(maxBytes >= 0)) expected('maxBytes', '0 or more', maxBytes);
+  return readArchive(file, maxBytes);
+});
+
+/** The contents of a .npz file that holds `arrays`. Those of a list are named `arr_0`, `arr_1` and so on, as in NumPy. */
+export const saveNpz = op(
+  'saveNpz',
+  (
+    arrays: Readonly<Record<string, TensorInput>> | readonly TensorInput[],
+    options: SaveNpzOptions = {},
+  ): Uint8Array<ArrayBuffer> => writeArchive(arrays, flag(optionsOf(options, 'compressed').compressed ?? false, 'compressed')),
+);
+
+/**
+ * The table of numbers in `text`, whose cells are separated by blanks, commas or semicolons. What could be read in two ways
+ * is refused, with the line and the option that settles it.
+ * @example
+ * loadText('x;y\n1,5;2\n3;4,25', {skipRows: 1, decimal: ','}).print();
+ */
+export const loadText = op('loadText', (text: string, options: LoadTextOptions = {}): Tensor => readTable(text, options));
+
+/** A matrix, or a vector as a column, in text that `loadText` and NumPy's `loadtxt` read back exactly. */
+export const saveText = op('saveText', (x: TensorInput, options: SaveTextOptions = {}): string => writeTable(x, options));

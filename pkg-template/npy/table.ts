@@ -1,0 +1,58 @@
+// Cuts the text of a table into rows of cells.
+
+export interface Line {
+  /** Counted from 1, as editors do. */
+  number: number;
+  text: string;
+}
+
+/** Stands for any run of spaces and tabs. */
+export const BLANKS = ' ';
+
+/** The lines after the first `skipRows` that hold more than a comment. */
+export function linesOf(text: string, skipRows: number, comments: string | null): Line[] {
+  const lines: Line[] = [];
+  text.split(/\r\n|\n|\r/).forEach((line, i) => {
+    const comment = comments ? line.indexOf(comments) : -1;
+    // A spreadsheet writes #N/A and #DIV/0! in cells, which must not pass for comments.
+    const isComment = comment >= 0 && !/^#(N\/A|DIV\/0!|(VALUE|REF|NUM|NULL)!|NAME\?)/.test(line.slice(comment));
+    const content = isComment ? line.slice(0, comment) : line;
+    if (i >= skipRows && content.trim()) lines.push({number: i + 1, text: content});
+  });
+  return lines;
+}
+
+/** Whether tabs keep empty cells in their columns, rather than line the numbers up. */
+function tabsMarkCells(lines: Line[]): boolean {
+  const layoutOf = ({text}: Line): string => text.replace(/[^\t]+/g, 'x');
+  const tabsIn = (layout: string): number => layout.replaceAll('x', '').length;
+  const layouts = [...new Set(lines.map(layoutOf))];
+  return layouts.length > 1 && layouts.every((layout) => tabsIn(layout) === tabsIn(layouts[0]));
+}
+
+/** The delimiter that the first line suggests. */
+export function guessDelimiter(lines: Line[], decimal: string, allowsEmptyCells: boolean): string {
+  const first = lines[0].text.replace(/"[^"]*"/g, '0');
+  if (first.includes(';')) return ';';
+  // In `1,5 2,5` the blank is the delimiter, while in `1, 5, 2` the comma is.
+  const blankSeparates = /\d\s+[-+]?[\d,]*\d/.test(first);
+  if (first.includes(',') && decimal !== ',' && !blankSeparates) return ',';
+  return first.includes('\t') && (allowsEmptyCells || tabsMarkCells(lines)) ? '\t' : BLANKS;
+}
+
+function splitAroundQuotes(text: string, delimiter: string): string[] {
+  const cells = [''];
+  text.split('"').forEach((part, i) => {
+    const pieces = i % 2 ? [part] : part.split(delimiter === BLANKS ? /\s+/ : delimiter);
+    cells[cells.length - 1] += i % 2 ? `"${pieces[0]}"` : pieces[0];
+    for (let at = 1; at < pieces.length; at++) cells.push(pieces[at]);
+  });
+  return cells.map((cell) => cell.trim().replace(/^"([^"]*)"$/, '$1').trim());
+}
+
+/** The cells of a line, without the blanks and quotes around them. */
+export function cellsOf(text: string, delimiter: string): string[] {
+  const line = delimiter === BLANKS ? text.trim() : text;
+  if (line.includes('"')) return splitAroundQuotes(line, delimiter);
+  return delimiter === BLANKS ? line.split(/\s+/) : line.split(delimiter).map((cell) => cell.trim());
+}

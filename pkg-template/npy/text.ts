@@ -1,0 +1,193 @@
+// Tables of numbers in text, as NumPy's `loadtxt` and `savetxt` have them. These run within an op.
+import {count, float, intArray} from '../core/arguments.js';
+import {asTensor} from '../core/convert.js';
+import {dtypeCode, holds, isBigInt, isInteger, type DataType} from '../core/dtype.js';
+import {describe, expected, refuse} from '../core/errors.js';
+import type {Tensor} from '../core/tensor.js';
+import {allocate} from '../core/upload.js';
+import {optionsOf} from '../data/checks.js';
+import {BLANKS, cellsOf, guessDelimiter, linesOf} from './table.js';
+
+export interface LoadTextOptions {
+  /** What separates cells, where `' '` is any run of blanks. By default the first row decides. */
+  delimiter?: string;
+  /** The decimal mark. By default a point. */
+  decimal?: '.' | ',';
+  /** How many lines to skip first, comments and blank ones included. */
+  skipRows?: number;
+  /** What starts a comment. By default `#`; null for none. */
+  comments?: string | null;
+  /** The columns to read, counted from 0, or from the end if negative. The others may hold anything. */
+  columns?: readonly number[];
+  /** The value of empty cells and of those that a short row lacks. By default they are refused. */
+  fillValue?: number;
+  /** By default float64. */
+  dtype?: Exclude<DataType, 'complex64' | 'string'>;
+  /** By default a single row or column gives a vector and a single cell a scalar. With 2, the result is always a matrix. */
+  minRank?: 0 | 1 | 2;
+}
+
+export interface SaveTextOptions {
+  /** By default a space. */
+  delimiter?: string;
+  /** Written first, as comment lines. */
+  header?: string;
+}
+
+interface Row {
+  line: number;
+  cells: string[];
+}
+
+const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+const WHOLE = /^[-+]?\d{1,40}$/;
+
+/** The number in a cell, if it holds one. */
+function numberIn(cell: string, decimal: string): number | undefined {
+  if (decimal === ',' && cell.includes('.')) return undefined;
+  const text = decimal === ',' ? cell.replace(',', '.') : cell;
+  if (DECIMAL.test(text)) return Number(text);
+  if (/^[-+]?nan$/i.test(text)) return NaN;
+  if (/^[-+]?inf(inity)?$/i.test(text)) return text[0] === '-' ? -Infinity : Infinity;
+  return text[0] === '\u2212' && text[1] !== '\u2212' ? numberIn(`-${cell.slice(1)}`, decimal) : undefined;
+}
+
+/** What would make a cell that holds no number readable. */
+function remedy(cell: string, row: Row, isFirst: boolean, decimal: string): string {
+  if (cell.includes('\0') || cell.includes('\ufffd')) return 'decode the file in its own encoding, which may be UTF-16';
+  if (decimal === '.' && numberIn(cell, ',') !== undefined) return "if its comma is a decimal mark, pass {decimal: ','}";
+  if (decimal === ',' && numberIn(cell, '.') !== undefined) return "if its point is a decimal mark, pass {decimal: '.'}";
+  if (/^[-+]?\d{1,3}([.,'\s]\d{3}){1,9}([.,]\d+)?$/.test(cell)) return 'save the table without thousands separators';
+  if (/^[-+\d.e]+([\s,;|]+[-+\d.e]+)+$/i.test(cell.slice(0, 60))) return 'say what separates the cells with {delimiter}';
+  const header = `if the line is a header, pass {skipRows: ${row.line}}; `;
+  return `${isFirst ? header : ''}to leave a column out, list the others in {columns}`;
+}
+
+/** `1,05` is two integers or one fraction. Only such a zero in front of the second gives the fraction away. */
+function refuseAmbiguousCommas(rows: Row[]): void {
+  const pairs = rows.every(({cells}) => cells.length <= 2 && cells.every((cell) => WHOLE.test(cell)));
+  const odd = pairs && rows.find(({cells}) => cells.length === 1 || /^0\d/.test(cells[1]) || cells[0] === '-0');
+  if (odd) refuse(`line ${odd.line}: the commas are ambiguous; pass {decimal: ','} for one column or {delimiter: ','} for two`);
+}
+
+function rowsOf(text: string, options: LoadTextOptions): Row[] {
+  const {decimal = '.', comments = '#', skipRows = 0, fillValue} = options;
+  const lines = linesOf(text, count(skipRows, 'skipRows'), comments);
+  if (!lines.length) return [];
+  const delimiter = options.delimiter ?? guessDelimiter(lines, decimal, fillValue !== undefined);
+  const rows = lines.map(({number, text}) => ({line: number, cells: cellsOf(text, delimiter)}));
+  if (delimiter === ',' && !options.delimiter) refuseAmbiguousCommas(rows);
+  // Spreadsheets write delimiters for the empty cells of their used range.
+  const filled = rows.filter(({cells}) => cells.some((cell) => cell));
+  const width = filled.reduce((most, {cells}) => Math.max(most, cells.findLastIndex((cell) => cell) + 1), 0);
+  for (const {cells} of filled) cells.length = Math.min(cells.length, width);
+  return fillValue === undefined ? filled : rows;
+}
+
+function checkOptions(options: LoadTextOptions): void {
+  optionsOf(options, 'delimiter', 'decimal', 'skipRows', 'comments', 'columns', 'fillValue', 'dtype', 'minRank');
+  const {delimiter, decimal = '.', comments, columns, fillValue, dtype = 'float64', minRank = 0} = options;
+  if (decimal !== '.' && decimal !== ',') expected('decimal', "'.' or ','", decimal);
+  if (delimiter !== undefined && checkedDelimiter(delimiter) === decimal) {
+    expected('delimiter', 'other than the decimal mark', delimiter);
+  }
+  if (comments != null && typeof comments !== 'string') expected('comments', 'a string or null', comments);
+  if (columns !== undefined) intArray(columns, 'columns');
+  dtypeCode(dtype);
+  if (['complex64', 'string'].includes(dtype)) expected('dtype', 'a real dtype', dtype);
+  if (fillValue !== undefined && exactly(float(fillValue, 'fillValue'), '', dtype) === undefined) {
+    expected('fillValue', `a value of dtype ${dtype}`, fillValue);
+  }
+  if (![0, 1, 2].includes(minRank)) expected('minRank', '0, 1 or 2', minRank);
+}
+
+function checkedDelimiter(delimiter: unknown): string {
+  const valid = typeof delimiter === 'string' && /^[^\d\r\n".+-]{1,8}$/.test(delimiter);
+  return valid ? delimiter : expected('delimiter', 'a few characters that are no part of a number', delimiter);
+}
+
+/** What `dtype` stores for the `value` read from `cell`, if it has that value. Integers do not pass through floats. */
+function exactly(value: number, cell: string, dtype: DataType): number | bigint | undefined {
+  if (dtype === 'bool') return value === 0 || value === 1 ? value : undefined;
+  if (!isInteger(dtype)) return value;
+  const whole = Number.isSafeInteger(value) ? value : WHOLE.test(cell) ? BigInt(cell) : NaN;
+  if (!holds(dtype, whole)) return undefined;
+  return isBigInt(dtype) ? BigInt(whole) : whole;
+}
+
+function widthOf(rows: Row[], {columns, fillValue}: LoadTextOptions): number {
+  if (columns) return columns.length;
+  const width = rows[0]?.cells.length ?? 1;
+  return fillValue === undefined ? width : rows.reduce((most, {cells}) => Math.max(most, cells.length), width);
+}
+
+function shapeOf(rows: number, width: number, minRank: number): number[] {
+  const squeezed = [rows, width].filter((length) => length !== 1);
+  return minRank === 2 ? [rows, width] : squeezed.length < minRank ? [1] : squeezed;
+}
+
+export function readTable(text: unknown, options: LoadTextOptions): Tensor {
+  if (typeof text !== 'string') expected('text', 'a string, such as TextDecoder makes of bytes', text);
+  checkOptions(options);
+  const {decimal = '.', columns, fillValue, dtype = 'float64', minRank = 0} = options;
+  const rows = rowsOf(text, options);
+  const width = widthOf(rows, options);
+
+  function valueAt(row: Row, column: number): number | bigint {
+    const cell = row.cells.at(column);
+    const fail = (why: string): never => refuse(`line ${row.line}, cell ${column < 0 ? column : column + 1}: ${why}`);
+    if (!cell) {
+      if (fillValue !== undefined) return exactly(fillValue, '', dtype)!;
+      const header = row === rows[0] ? `if the line is a header, pass {skipRows: ${row.line}}; ` : '';
+      return fail(`it is empty; ${header}to fill such cells, pass {fillValue: NaN} or another value`);
+    }
+    const value =
+      numberIn(cell, decimal) ?? fail(`${describe(cell)} is not a number; ${remedy(cell, row, row === rows[0], decimal)}`);
+    return exactly(value, cell, dtype) ?? fail(`${describe(cell)} is not a value of dtype ${dtype}; pass another {dtype}`);
+  }
+
+  if (!columns && fillValue === undefined) {
+    const ragged = rows.find(({cells}) => cells.length !== width);
+    if (ragged) {
+      // A header or a note is the likelier cause, and has its own remedy.
+      for (const row of [rows[0], ragged]) row.cells.forEach((cell, column) => cell && valueAt(row, column));
+      refuse(
+        `line ${ragged.line} has ${ragged.cells.length} cells, but line ${rows[0].line} has ${width}; ` +
+          'pad short rows with {fillValue}, choose {columns}, or skip a header with {skipRows}',
+      );
+    }
+  }
+  const tensor = allocate(shapeOf(rows.length, width, minRank), dtype);
+  const values = tensor.view() as {[at: number]: number | bigint};
+  rows.forEach((row, i) => {
+    for (let j = 0; j < width; j++) values[i * width + j] = valueAt(row, columns ? columns[j] : j);
+  });
+  return tensor;
+}
+
+/** At 25 characters each, more could pass the longest string that V8 allows. */
+const MAX_VALUES = 2 ** 24;
+
+/** The shortest text that reads back as the same double. */
+function spell(value: number | bigint): string {
+  if (typeof value === 'bigint' || Number.isFinite(value)) return Object.is(value, -0) ? '-0' : String(value);
+  return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
+}
+
+export function writeTable(x: unknown, options: SaveTextOptions): string {
+  const {delimiter = BLANKS, header = ''} = optionsOf(options, 'delimiter', 'header');
+  checkedDelimiter(delimiter);
+  if (typeof header !== 'string') expected('header', 'a string', header);
+  const tensor = asTensor(x, 'x');
+  const {dtype, shape, size} = tensor;
+  if (shape.length > 2 || dtype === 'complex64' || dtype === 'string') {
+    refuse(`x must be real and of rank 2 or less, got ${dtype} [${shape}]; saveNpy takes any tensor`);
+  }
+  if (size > MAX_VALUES) refuse(`x of shape [${shape}] is past the limit of ${MAX_VALUES} values; use saveNpy`);
+  const lines = header ? header.split(/\r\n|\n|\r/).map((line) => `# ${line}\n`) : [];
+  const [values, width] = [tensor.view(), shape[1] ?? 1];
+  for (let at = 0; at < size; at += width) {
+    lines.push(`${Array.from<number | bigint, string>(values.subarray(at, at + width), spell).join(delimiter)}\n`);
+  }
+  return lines.join('');
+}

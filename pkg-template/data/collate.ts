@@ -9,10 +9,7 @@ import {isRecord, type Container} from './element.js';
 
 /** A shape for each component, laid out like the element. A length of -1 or null, or no shape, means the longest. */
 export type PaddedShapes =
-  | readonly (number | null)[]
-  | readonly PaddedShapes[]
-  | {readonly [key: string]: PaddedShapes | undefined}
-  | null;
+  readonly (number | null)[] | readonly PaddedShapes[] | {readonly [key: string]: PaddedShapes | undefined} | null;
 
 /** A value for each component, laid out like the element, or one value for all. */
 export type PaddingValues = Scalarlike | readonly PaddingValues[] | {readonly [key: string]: PaddingValues | undefined};

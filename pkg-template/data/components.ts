@@ -67,7 +67,8 @@ export function rowCount(batch: unknown): number {
   let first: {rows: number; path: string} | undefined;
   combineComponents([batch], ([value], path) => {
     const rows = (value instanceof Tensor ? value.shape : nestingOf(value))[0];
-    if (rows === undefined) refuse(`${path} must have rows, got ${value instanceof Tensor ? 'a scalar' : describe(value)}`);
+    if (rows === undefined)
+      refuse(`${path} must have rows, got ${value instanceof Tensor ? 'a scalar' : describe(value)}`);
     first ??= {rows, path};
     if (rows !== first.rows) refuse(`${path} has ${rows} rows, but ${first.path} has ${first.rows}`);
   });
@@ -76,7 +77,9 @@ export function rowCount(batch: unknown): number {
 
 /** `element` with a new tensor for each component. It must be called within an op, which frees them after an error. */
 export function toTensors(element: unknown): unknown {
-  return combineComponents([element], ([value], path) => (value instanceof Tensor ? share(value) : asTensor(value, path)));
+  return combineComponents([element], ([value], path) =>
+    value instanceof Tensor ? share(value) : asTensor(value, path),
+  );
 }
 
 /** Hands out the rows of a batch of tensors, which it owns, copying each when it is asked for. */

@@ -25,7 +25,7 @@ export function after<T, U>(value: Eventually<T>, then: (value: T) => Eventually
 /** Calls `body` until it gives false, waiting only when it gives a promise. */
 export function repeatWhile(body: () => Eventually<boolean>): Eventually<void> {
   const finish = async (waiting: Promise<boolean>): Promise<void> => {
-    for (let more: Eventually<boolean> = waiting; more instanceof Promise ? await more : more; ) more = body();
+    for (let more: Eventually<boolean> = waiting; more instanceof Promise ? await more : more;) more = body();
   };
   for (let more = body(); more; more = body()) if (more instanceof Promise) return finish(more);
 }

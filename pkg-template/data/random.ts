@@ -6,4 +6,3 @@ export function takeRandom<T>(items: T[], random: () => number): T {
   items.pop();
   return item;
 }
-

@@ -43,7 +43,10 @@ export function tensorSlices<T>(structure: T): Dataset<Batched<T>> {
   const name = 'data.tensorSlices';
   const size = named(name, () => rowCount(structure));
   const whole = new Dataset(() => lend([structure], name), 1);
-  return whole.through((source) => unbatch(source, name), () => size);
+  return whole.through(
+    (source) => unbatch(source, name),
+    () => size,
+  );
 }
 
 type Elements<T> = Iterator<T> | AsyncIterator<T> | Iterable<T> | AsyncIterable<T>;
@@ -122,8 +125,11 @@ function layoutOf(structure: unknown, found: Dataset[], depth = 0): (elements: u
     const index = found.push(structure) - 1;
     return (elements) => elements[index];
   }
-  if (!Array.isArray(structure) && !isRecord(structure)) expected('datasets', 'a list or object of datasets', structure);
-  const children = Object.entries(structure).map(([key, child]) => [key, layoutOf(child, found, deeper(depth))] as const);
+  if (!Array.isArray(structure) && !isRecord(structure))
+    expected('datasets', 'a list or object of datasets', structure);
+  const children = Object.entries(structure).map(
+    ([key, child]) => [key, layoutOf(child, found, deeper(depth))] as const,
+  );
   return Array.isArray(structure)
     ? (elements) => children.map(([, layOut]) => layOut(elements))
     : (elements) => Object.fromEntries(children.map(([key, layOut]) => [key, layOut(elements)]));

@@ -18,7 +18,8 @@ function transformer(name: string, element: unknown) {
   return {
     accept(result: unknown): unknown {
       const output = named(name, () => claim(result, (tensor) => tensor.id < firstNewId && !inputs.has(tensor)));
-      if (inputs.size) for (const tensor of output instanceof Tensor ? [output] : tensorsIn(output)) inputs.delete(tensor);
+      if (inputs.size)
+        for (const tensor of output instanceof Tensor ? [output] : tensorsIn(output)) inputs.delete(tensor);
       return output;
     },
     disposeUnused: () => inputs.forEach((tensor) => tensor.dispose()),

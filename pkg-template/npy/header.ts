@@ -37,7 +37,8 @@ export const MAX_HEADER_BYTES = 1 << 20;
 
 function typeOf(descr: string): Pick<Header, 'code' | 'dtype' | 'itemBytes' | 'bigEndian'> {
   const [, order, kind, digits] = /^([<>|=]?)([a-zA-Z])(\d{1,10})$/.exec(descr) ?? [];
-  if (/^[<>|=]?O/.test(descr)) refuse('the array holds pickled Python objects; pad it or save each part as its own array');
+  if (/^[<>|=]?O/.test(descr))
+    refuse('the array holds pickled Python objects; pad it or save each part as its own array');
   const code = kind + digits;
   const isString = (kind === 'U' || kind === 'S') && Number(digits) > 0;
   const numeric = code === 'f2' ? 'float32' : Object.entries(CODES).find(([, own]) => own === code)?.[0];
@@ -86,7 +87,9 @@ export const sizeOf = (shape: number[]): number => shape.reduce((size, length) =
 export function readHeader(bytes: Uint8Array, fileBytes = bytes.length): Header {
   if (!MAGIC.every((byte, i) => bytes[i] === byte || i >= bytes.length)) {
     if (bytes[0] === 0x50 && bytes[1] === 0x4b) refuse('this is a zip archive, not a .npy file; read it with loadNpz');
-    refuse(`this is ${bytes[0] === 0x80 ? 'a Python pickle, ' : ''}not a .npy file: it lacks the magic string \\x93NUMPY`);
+    refuse(
+      `this is ${bytes[0] === 0x80 ? 'a Python pickle, ' : ''}not a .npy file: it lacks the magic string \\x93NUMPY`,
+    );
   }
   const truncated = (): never => refuse(`the file is truncated: it ends within the header, at ${fileBytes} bytes`);
   if (bytes.length < 12) truncated();
@@ -107,7 +110,9 @@ export function readHeader(bytes: Uint8Array, fileBytes = bytes.length): Header 
   const shape = shapeOf(fields.get('shape')!);
   const dataEnd = dataStart + sizeOf(shape) * type.itemBytes;
   if (dataEnd > fileBytes) {
-    refuse(`the file is truncated: shape [${shape}] needs ${dataEnd - dataStart} bytes, but ${fileBytes - dataStart} follow`);
+    refuse(
+      `the file is truncated: shape [${shape}] needs ${dataEnd - dataStart} bytes, but ${fileBytes - dataStart} follow`,
+    );
   }
   return {...type, fortranOrder: order === 'True', shape, dataStart, dataEnd};
 }

@@ -49,7 +49,8 @@ export const saveNpz = op(
   (
     arrays: Readonly<Record<string, TensorInput>> | readonly TensorInput[],
     options: SaveNpzOptions = {},
-  ): Uint8Array<ArrayBuffer> => writeArchive(arrays, flag(optionsOf(options, 'compressed').compressed ?? false, 'compressed')),
+  ): Uint8Array<ArrayBuffer> =>
+    writeArchive(arrays, flag(optionsOf(options, 'compressed').compressed ?? false, 'compressed')),
 );
 
 /**
@@ -58,7 +59,11 @@ export const saveNpz = op(
  * @example
  * loadText('x;y\n1,5;2\n3;4,25', {skipRows: 1, decimal: ','}).print();
  */
-export const loadText = op('loadText', (text: string, options: LoadTextOptions = {}): Tensor => readTable(text, options));
+export const loadText = op('loadText', (text: string, options: LoadTextOptions = {}): Tensor =>
+  readTable(text, options),
+);
 
 /** A matrix, or a vector as a column, in text that `loadText` and NumPy's `loadtxt` read back exactly. */
-export const saveText = op('saveText', (x: TensorInput, options: SaveTextOptions = {}): string => writeTable(x, options));
+export const saveText = op('saveText', (x: TensorInput, options: SaveTextOptions = {}): string =>
+  writeTable(x, options),
+);

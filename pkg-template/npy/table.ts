@@ -36,7 +36,9 @@ export function guessDelimiter(lines: Line[], decimal: string, allowsEmptyCells:
   if (first.includes(';')) return ';';
   // In `1,5 2,5` the blank is the delimiter, while in `1, 5, 2` the comma is.
   const blankSeparates = /\d\s+[-+]?[\d,]*\d/.test(first);
-  if (first.includes(',') && decimal !== ',' && !blankSeparates) return ',';
+  // Where the comma is also the decimal mark, fractions are in quotes.
+  const commaIsFree = decimal !== ',' || lines.some(({text}) => text.includes('"'));
+  if (first.includes(',') && commaIsFree && !blankSeparates) return ',';
   return first.includes('\t') && (allowsEmptyCells || tabsMarkCells(lines)) ? '\t' : BLANKS;
 }
 
@@ -47,7 +49,12 @@ function splitAroundQuotes(text: string, delimiter: string): string[] {
     cells[cells.length - 1] += i % 2 ? `"${pieces[0]}"` : pieces[0];
     for (let at = 1; at < pieces.length; at++) cells.push(pieces[at]);
   });
-  return cells.map((cell) => cell.trim().replace(/^"([^"]*)"$/, '$1').trim());
+  return cells.map((cell) =>
+    cell
+      .trim()
+      .replace(/^"([^"]*)"$/, '$1')
+      .trim(),
+  );
 }
 
 /** The cells of a line, without the blanks and quotes around them. */

@@ -55,10 +55,13 @@ function numberIn(cell: string, decimal: string): number | undefined {
 /** What would make a cell that holds no number readable. */
 function remedy(cell: string, row: Row, isFirst: boolean, decimal: string): string {
   if (cell.includes('\0') || cell.includes('\ufffd')) return 'decode the file in its own encoding, which may be UTF-16';
-  if (decimal === '.' && numberIn(cell, ',') !== undefined) return "if its comma is a decimal mark, pass {decimal: ','}";
-  if (decimal === ',' && numberIn(cell, '.') !== undefined) return "if its point is a decimal mark, pass {decimal: '.'}";
+  if (decimal === '.' && numberIn(cell, ',') !== undefined)
+    return "if its comma is a decimal mark, pass {decimal: ','}";
+  if (decimal === ',' && numberIn(cell, '.') !== undefined)
+    return "if its point is a decimal mark, pass {decimal: '.'}";
   if (/^[-+]?\d{1,3}([.,'\s]\d{3}){1,9}([.,]\d+)?$/.test(cell)) return 'save the table without thousands separators';
-  if (/^[-+\d.e]+([\s,;|]+[-+\d.e]+)+$/i.test(cell.slice(0, 60))) return 'say what separates the cells with {delimiter}';
+  if (/^[-+\d.e]+([\s,;|]+[-+\d.e]+)+$/i.test(cell.slice(0, 60)))
+    return 'say what separates the cells with {delimiter}';
   const header = `if the line is a header, pass {skipRows: ${row.line}}; `;
   return `${isFirst ? header : ''}to leave a column out, list the others in {columns}`;
 }
@@ -66,8 +69,11 @@ function remedy(cell: string, row: Row, isFirst: boolean, decimal: string): stri
 /** `1,05` is two integers or one fraction. Only such a zero in front of the second gives the fraction away. */
 function refuseAmbiguousCommas(rows: Row[]): void {
   const pairs = rows.every(({cells}) => cells.length <= 2 && cells.every((cell) => WHOLE.test(cell)));
-  const odd = pairs && rows.find(({cells}) => cells.length === 1 || /^0\d/.test(cells[1]) || cells[0] === '-0');
-  if (odd) refuse(`line ${odd.line}: the commas are ambiguous; pass {decimal: ','} for one column or {delimiter: ','} for two`);
+  const odd = pairs && rows.find(({cells}) => /^0\d/.test(cells[1]) || cells[0] === '-0');
+  if (odd)
+    refuse(
+      `line ${odd.line}: the commas are ambiguous; pass {decimal: ','} for one column or {delimiter: ','} for two`,
+    );
 }
 
 function rowsOf(text: string, options: LoadTextOptions): Row[] {
@@ -88,9 +94,7 @@ function checkOptions(options: LoadTextOptions): void {
   optionsOf(options, 'delimiter', 'decimal', 'skipRows', 'comments', 'columns', 'fillValue', 'dtype', 'minRank');
   const {delimiter, decimal = '.', comments, columns, fillValue, dtype = 'float64', minRank = 0} = options;
   if (decimal !== '.' && decimal !== ',') expected('decimal', "'.' or ','", decimal);
-  if (delimiter !== undefined && checkedDelimiter(delimiter) === decimal) {
-    expected('delimiter', 'other than the decimal mark', delimiter);
-  }
+  if (delimiter !== undefined) checkDelimiter(delimiter);
   if (comments != null && typeof comments !== 'string') expected('comments', 'a string or null', comments);
   if (columns !== undefined) intArray(columns, 'columns');
   dtypeCode(dtype);
@@ -101,9 +105,9 @@ function checkOptions(options: LoadTextOptions): void {
   if (![0, 1, 2].includes(minRank)) expected('minRank', '0, 1 or 2', minRank);
 }
 
-function checkedDelimiter(delimiter: unknown): string {
+function checkDelimiter(delimiter: unknown): void {
   const valid = typeof delimiter === 'string' && /^[^\d\r\n".+-]{1,8}$/.test(delimiter);
-  return valid ? delimiter : expected('delimiter', 'a few characters that are no part of a number', delimiter);
+  if (!valid) expected('delimiter', 'a few characters that are no part of a number', delimiter);
 }
 
 /** What `dtype` stores for the `value` read from `cell`, if it has that value. Integers do not pass through floats. */
@@ -142,8 +146,11 @@ export function readTable(text: unknown, options: LoadTextOptions): Tensor {
       return fail(`it is empty; ${header}to fill such cells, pass {fillValue: NaN} or another value`);
     }
     const value =
-      numberIn(cell, decimal) ?? fail(`${describe(cell)} is not a number; ${remedy(cell, row, row === rows[0], decimal)}`);
-    return exactly(value, cell, dtype) ?? fail(`${describe(cell)} is not a value of dtype ${dtype}; pass another {dtype}`);
+      numberIn(cell, decimal) ??
+      fail(`${describe(cell)} is not a number; ${remedy(cell, row, row === rows[0], decimal)}`);
+    return (
+      exactly(value, cell, dtype) ?? fail(`${describe(cell)} is not a value of dtype ${dtype}; pass another {dtype}`)
+    );
   }
 
   if (!columns && fillValue === undefined) {
@@ -151,9 +158,11 @@ export function readTable(text: unknown, options: LoadTextOptions): Tensor {
     if (ragged) {
       // A header or a note is the likelier cause, and has its own remedy.
       for (const row of [rows[0], ragged]) row.cells.forEach((cell, column) => cell && valueAt(row, column));
+      const oneOrTwo = width + ragged.cells.length === 3 && decimal === '.';
       refuse(
         `line ${ragged.line} has ${ragged.cells.length} cells, but line ${rows[0].line} has ${width}; ` +
-          'pad short rows with {fillValue}, choose {columns}, or skip a header with {skipRows}',
+          'pad short rows with {fillValue}, choose {columns}, or skip a header with {skipRows}' +
+          (oneOrTwo ? "; if a comma is a decimal mark, pass {decimal: ','}" : ''),
       );
     }
   }
@@ -176,7 +185,7 @@ function spell(value: number | bigint): string {
 
 export function writeTable(x: unknown, options: SaveTextOptions): string {
   const {delimiter = BLANKS, header = ''} = optionsOf(options, 'delimiter', 'header');
-  checkedDelimiter(delimiter);
+  checkDelimiter(delimiter);
   if (typeof header !== 'string') expected('header', 'a string', header);
   const tensor = asTensor(x, 'x');
   const {dtype, shape, size} = tensor;

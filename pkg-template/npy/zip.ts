@@ -48,7 +48,9 @@ function findDirectory(bytes: Uint8Array): {count: number; start: number} {
     if (numberAt(bytes, end64, 4) !== SIGNATURE.end64) damaged('its ZIP64 directory is missing');
     return {count: numberAt(bytes, end64 + 32, 8), start: numberAt(bytes, end64 + 48, 8)};
   }
-  return bytes[0] === 0x50 && bytes[1] === 0x4b ? damaged('its directory is missing') : refuse('this is not a zip archive');
+  return bytes[0] === 0x50 && bytes[1] === 0x4b
+    ? damaged('its directory is missing')
+    : refuse('this is not a zip archive');
 }
 
 /** `values` with those that did not fit 32 bits read from the extra fields. */
@@ -90,7 +92,8 @@ export function listMembers(bytes: Uint8Array): Member[] {
     at = next;
     if ((packed += member.data.length) > bytes.length) damaged('its members overlap');
   }
-  if (numberAt(bytes, at, 4) === SIGNATURE.entry) damaged(`its directory has more than the ${count} entries it declares`);
+  if (numberAt(bytes, at, 4) === SIGNATURE.entry)
+    damaged(`its directory has more than the ${count} entries it declares`);
   return members;
 }
 

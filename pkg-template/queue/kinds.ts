@@ -26,7 +26,11 @@ export interface RandomShuffleQueueOptions extends QueueOptions {
 const COMMON = ['capacity', 'dtypes', 'shapes'] as const;
 
 /** The capacity and signature. `leading` are components that the options leave out. */
-function layoutOf({capacity, dtypes, shapes}: QueueOptions, padded = false, leading: Signature = []): [number, Signature] {
+function layoutOf(
+  {capacity, dtypes, shapes}: QueueOptions,
+  padded = false,
+  leading: Signature = [],
+): [number, Signature] {
   const signature = [...leading, ...signatureOf(dtypes, shapes, padded)];
   if (!signature.length) expected('dtypes', 'a list of at least one dtype', dtypes);
   const unbounded = capacity == null || capacity === -1 || capacity === Infinity;

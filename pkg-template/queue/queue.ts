@@ -160,12 +160,15 @@ export class Queue {
     const call = `${this.#kind}.${method}`;
     const signal = withCodes(call, () => {
       count(n, 'n');
-      if (method !== 'dequeue' && !this.#signature.every(({shape}) => shape)) refuse('the queue needs shapes to make batches');
+      if (method !== 'dequeue' && !this.#signature.every(({shape}) => shape))
+        refuse('the queue needs shapes to make batches');
       return signalOf(options, call);
     });
     const taken: Tensor[][] = [];
     const deliver = (): Tensor[] => {
-      const result = makeHeld(() => (method === 'dequeue' ? taken[0].map(share) : stackElements(this.#signature, taken)));
+      const result = makeHeld(() =>
+        method === 'dequeue' ? taken[0].map(share) : stackElements(this.#signature, taken),
+      );
       discard(taken);
       return result;
     };

@@ -36,7 +36,8 @@ export function checkedElement(signature: Signature, element: unknown, batched: 
   }
   return signature.map(({dtype, shape}, i) => {
     const name = `element[${i}]`;
-    const tensor = values[i] instanceof Tensor ? share(asTensor(values[i], name)) : upload(values[i], null, dtype, name);
+    const tensor =
+      values[i] instanceof Tensor ? share(asTensor(values[i], name)) : upload(values[i], null, dtype, name);
     if (tensor.dtype !== dtype) refuse(`${name} must have dtype ${dtype}, got ${tensor.dtype}`);
     const wanted = shape && batched ? [-1, ...shape] : shape;
     const fits = (length: number, axis: number): boolean => length < 0 || length === tensor.shape[axis];

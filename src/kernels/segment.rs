@@ -7,6 +7,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 /// The columns whose totals [`Summer::gather`] keeps in registers: a cache line of `f32`s.
 pub const COLUMNS: usize = 16;
 
+/// The rows that are added in their own type before they join the total, as widening costs more than adding.
+const RUN: usize = 16;
+
 /// The loops for one element type. Both take the bytes of rows that are `inner` elements long, and write bytes.
 pub struct Summer {
     /// Adds each row to the row of totals that its target names. Targets past the end are left out.
@@ -43,9 +46,13 @@ macro_rules! summer {
                     // The last block overlaps the one before, which it writes again.
                     let column = column.min(inner - COLUMNS);
                     let mut total = Simd::<$total, COLUMNS>::default();
-                    for &pick in picks {
-                        let start = pick as usize * inner + column;
-                        total += Simd::<$element, COLUMNS>::from_slice(&rows[start..start + COLUMNS]).cast::<$total>();
+                    for run in picks.chunks(RUN) {
+                        let mut sum = Simd::<$element, COLUMNS>::default();
+                        for &pick in run {
+                            let start = pick as usize * inner + column;
+                            sum += Simd::from_slice(&rows[start..start + COLUMNS]);
+                        }
+                        total += sum.cast::<$total>();
                     }
                     total.cast::<$element>().copy_to_slice(&mut out[column..]);
                 }

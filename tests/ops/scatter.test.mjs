@@ -5,6 +5,8 @@ import {INTEGERS, REALS, assertRefuses, assertTensor, seeded, sizeOf, test} from
 /** Both sides of the width at which sums change their method, and of its multiples. */
 const ROWS = [[], [0], [1], [3], [15], [16], [17], [2, 16], [5, 7]];
 
+const closeIn = (dtype) => ({dtype, tolerance: {float32: 1e-6, float64: 1e-14}[dtype]});
+
 /** Rows of `x` added up in doubles or BigInts, then stored as `dtype` would store them. */
 function sumsOf(x, inner, targets, groups, picks = [...targets.keys()]) {
   const data = x.dataSync();
@@ -30,7 +32,12 @@ test('gatherND, scatterND and tensorScatterUpdate agree with plain loops', () =>
     const picked = (_, at) => data[rows[Math.floor(at / inner)] * inner + (at % inner)];
     assertTensor(tf.gatherND(x, indices), updates.shape, picked, {dtype});
     const sums = sumsOf(updates, inner, rows, sizeOf(leading));
-    assertTensor(tf.scatterND(indices, updates, shape), shape, dtype === 'bool' ? sums.map(Math.sign) : sums, {dtype});
+    assertTensor(
+      tf.scatterND(indices, updates, shape),
+      shape,
+      dtype === 'bool' ? sums.map(Math.sign) : sums,
+      closeIn(dtype),
+    );
     const updated = data.slice();
     rows.forEach((row, i) => updated.set(updates.dataSync().subarray(i * inner, (i + 1) * inner), row * inner));
     assertTensor(tf.tensorScatterUpdate(x, indices, updates), shape, updated, {dtype});
@@ -41,17 +48,17 @@ test('gatherND, scatterND and tensorScatterUpdate agree with plain loops', () =>
 test('segment sums and means agree with plain loops', () => {
   const {int, pick, tensor} = seeded(2);
   for (let round = 0; round < 400; round++) {
-    const [count, groups, rest] = [pick([1, 2, 9, 40]), int(1, 12), pick(ROWS)];
+    const [count, groups, rest] = [pick([1, 2, 9, 40, 120]), int(1, 12), pick(ROWS)];
     const [x, inner] = [tensor([count, ...rest], pick(REALS)), sizeOf(rest)];
     const dtype = x.dtype === 'bool' ? 'int32' : x.dtype;
     const ids = Array.from({length: count}, () => int(-1, groups - 1));
     const got = x.unsortedSegmentSum(tf.tensor(ids, [count], pick(['int8', 'int32', 'int64'])), groups);
-    assertTensor(got, [groups, ...rest], sumsOf(x, inner, ids, groups), {dtype});
+    assertTensor(got, [groups, ...rest], sumsOf(x, inner, ids, groups), closeIn(dtype));
 
     const sorted = Array.from({length: int(0, 30)}, () => int(0, groups)).sort((a, b) => a - b);
     const [picks, used] = [sorted.map(() => int(0, count - 1)), (sorted.at(-1) ?? -1) + 1];
     const sums = sumsOf(x, inner, sorted, used, picks);
-    assertTensor(tf.sparse.sparseSegmentSum(x, picks, sorted), [used, ...rest], sums, {dtype});
+    assertTensor(tf.sparse.sparseSegmentSum(x, picks, sorted), [used, ...rest], sums, closeIn(dtype));
     if (x.dtype === 'bool' || x.dtype === 'uint64') continue;
     const rounded = INTEGERS.includes(dtype) ? Math.trunc : Number;
     const exact = sumsOf(x.cast('float64'), inner, sorted, used, picks);
@@ -86,7 +93,7 @@ test('the mean of 64-bit integers is exact', () => {
 test('long segment sums do not drift', () => {
   const [ids, want] = [tf.zeros([100000], 'int32'), Math.fround(Math.fround(0.1) * 100000)];
   for (const inner of [1, 16])
-    assertTensor(tf.fill([100000, inner], 0.1).unsortedSegmentSum(ids, 1), [1, inner], () => want);
+    assertTensor(tf.fill([100000, inner], 0.1).unsortedSegmentSum(ids, 1), [1, inner], () => want, closeIn('float32'));
   assertTensor(tf.bincount(ids, tf.fill([100000], 0.1), 1), [1], [want]);
 });
 

@@ -34,6 +34,7 @@ pub fn bincount(x: &Tensor, weights: &Tensor, size: usize, by_row: bool, binary:
     cast(&cast(&counts, if binary { DType::Bool } else { DType::I32 })?, dtype)
 }
 
+#[optimize(size)]
 fn histogram(bins: &Tensor, shape: &Shape) -> Result<Tensor> {
     let counts = index_list(shape.size() as u64, &mut |counts| {
         counts.fill(0);
@@ -42,6 +43,7 @@ fn histogram(bins: &Tensor, shape: &Shape) -> Result<Tensor> {
     Ok(counts.reshaped(shape))
 }
 
+#[optimize(size)]
 pub fn confusion_matrix(labels: &Tensor, predictions: &Tensor, classes: usize) -> Result<Tensor> {
     ensure!(classes > 0, "numClasses must be 1 or more, got 0");
     let shape = Shape::new(&[classes, classes])?;

@@ -57,6 +57,7 @@ fn label_keys(keys: &[u32], words: usize, seed: i32, table: &mut [u32], labels: 
 
 /// Numbers the distinct rows of `x` in order of appearance. Gives the position of each one's first, and each row's number.
 #[inline(never)]
+#[optimize(size)]
 pub fn label(x: &Tensor, seed: i32) -> Result<(Tensor, Tensor)> {
     let (keys, rows, mut count) = (canonical(x)?, x.shape()[0], 0);
     let keys = keys.data::<u32>();
@@ -76,6 +77,7 @@ pub fn label(x: &Tensor, seed: i32) -> Result<(Tensor, Tensor)> {
 }
 
 /// The distinct slices along `axis` in order of appearance, and the place of each of `x`'s among them.
+#[optimize(size)]
 pub fn unique(x: &Tensor, axis: i32, seed: i32) -> Result<[Tensor; 2]> {
     let first = x.shape().axis(axis, "axis")?;
     let mut order: PerAxis<usize> = (0..x.rank()).collect();
@@ -85,6 +87,7 @@ pub fn unique(x: &Tensor, axis: i32, seed: i32) -> Result<[Tensor; 2]> {
 }
 
 /// The elements of `x` that equal none of `y`, and their positions. NaN equals nothing.
+#[optimize(size)]
 pub fn difference(x: &Tensor, y: &Tensor, seed: i32) -> Result<[Tensor; 2]> {
     x.expect_rank(1, "x")?;
     y.expect_rank(1, "y")?;

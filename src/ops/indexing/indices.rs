@@ -13,6 +13,7 @@ pub fn index_list(len: u64, write: &mut dyn FnMut(&mut [u32])) -> Result<Tensor>
 
 /// Integers of any dtype as int32, where those that do not fit become the nearest that does.
 #[inline(never)]
+#[optimize(size)]
 pub fn saturated(x: &Tensor, name: &str) -> Result<Tensor> {
     ensure!(x.dtype().is_integer(), "{name} must have an integer dtype, got {}", x.dtype());
     if x.width() < 4 || x.dtype() == DType::I32 {
@@ -74,17 +75,42 @@ pub fn unravel(mut place: u64, lengths: &[usize], at: &mut [i32]) {
 
 /// [`ravel`] for each of the `count` points in `points`.
 #[inline(never)]
+#[optimize(size)]
 pub fn places(points: &Tensor, count: usize, lengths: &[usize], name: &str) -> Result<Tensor> {
     if let [len] = *lengths {
         return Ok(checked_indices(points, len, name)?.reshaped(&Shape::new(&[count])?));
     }
     let points = saturated(points, name)?;
-    Tensor::try_build(DType::I32, &Shape::new(&[count])?, |out: &mut [u32]| {
-        let points = points.data::<i32>();
-        for (i, slot) in out.iter_mut().enumerate() {
-            *slot = ravel(&points[i * lengths.len()..][..lengths.len()], lengths, name)? as u32;
+    let (points, depth, mut stray) = (points.data::<i32>(), lengths.len(), None);
+    let places = index_list(count as u64, &mut |out| {
+        stray = match *lengths {
+            [rows, columns] => ravel_all(points, &[rows, columns], out),
+            _ => ravel_all(points, lengths, out),
+        };
+    })?;
+    if let Some(stray) = stray {
+        ravel(&points[stray * depth..][..depth], lengths, name)?;
+    }
+    Ok(places)
+}
+
+/// [`ravel`] within 32 bits. Stops at the first point that lies outside, and returns its number.
+#[inline(always)]
+fn ravel_all(points: &[i32], lengths: &[usize], out: &mut [u32]) -> Option<usize> {
+    if lengths.is_empty() {
+        out.fill(0);
+        return None;
+    }
+    points.chunks_exact(lengths.len()).zip(out).position(|(point, slot)| {
+        let mut place = 0;
+        for (&index, &len) in point.iter().zip(lengths) {
+            if index as usize >= len {
+                return true;
+            }
+            place = place * len + index as usize;
         }
-        Ok(())
+        *slot = place as u32;
+        false
     })
 }
 

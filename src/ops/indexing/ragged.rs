@@ -1,6 +1,6 @@
 //! Ragged tensors: flat values, cut into rows of any length by a partition, whose rows the partition before cuts in turn.
 
-use std::ops::Range;
+use bytemuck::cast_slice_mut;
 
 use super::indices::{index_list, rising_indices, row_splits, saturated};
 use crate::error::{List, Result};
@@ -12,6 +12,7 @@ use crate::tensor::{DType, MAX_ELEMENTS, MAX_RANK, Shape, Tensor};
 
 /// The splits of `rows` rows with the given lengths.
 #[inline(never)]
+#[optimize(size)]
 fn splits_of(rows: usize, length: &dyn Fn(usize) -> u64) -> Result<Tensor> {
     let mut total = 0u64;
     let splits = index_list(rows as u64 + 1, &mut |splits| {
@@ -26,16 +27,18 @@ fn splits_of(rows: usize, length: &dyn Fn(usize) -> u64) -> Result<Tensor> {
 }
 
 /// A vector of `dtype` in which `write` fills each of the rows that `splits` marks.
-fn rows_of<T: bytemuck::Pod>(dtype: DType, splits: &Tensor, write: impl Fn(usize, &mut [T])) -> Result<Tensor> {
+#[inline(never)]
+fn rows_of(dtype: DType, splits: &Tensor, write: &dyn Fn(usize, &mut [u8])) -> Result<Tensor> {
     let splits = splits.data::<u32>();
-    Tensor::build(dtype, &Shape::new(&[splits[splits.len() - 1] as usize])?, |out: &mut [T]| {
+    Tensor::build(dtype, &Shape::new(&[splits[splits.len() - 1] as usize])?, |out: &mut [u8]| {
         for (row, split) in splits.windows(2).enumerate() {
-            write(row, &mut out[split[0] as usize..split[1] as usize]);
+            write(row, &mut out[split[0] as usize * dtype.width()..split[1] as usize * dtype.width()]);
         }
     })
 }
 
 /// The splits of the result, outermost first, and then its values. The axes of `indices` become ragged ones.
+#[optimize(size)]
 pub fn ragged_gather(nested: &[Tensor], values: &Tensor, indices: &Tensor, ragged_rank: usize) -> Result<Vec<Tensor>> {
     ensure!(
         (1..MAX_RANK).contains(&nested.len()),
@@ -57,7 +60,9 @@ pub fn ragged_gather(nested: &[Tensor], values: &Tensor, indices: &Tensor, ragge
         let (splits, rows) = (splits.data::<u32>(), picks.data::<u32>());
         let items = |row: usize| splits[rows[row] as usize]..splits[rows[row] as usize + 1];
         let kept = splits_of(rows.len(), &|row| items(row).len() as u64)?;
-        picks = rows_of(DType::I32, &kept, |row, out| out.iter_mut().zip(items(row)).for_each(|(a, b)| *a = b))?;
+        picks = rows_of(DType::I32, &kept, &|row, out| {
+            cast_slice_mut::<u8, u32>(out).iter_mut().zip(items(row)).for_each(|(a, b)| *a = b)
+        })?;
         if level > 0 || indices.rank() > 0 {
             results.push(kept);
         }
@@ -67,6 +72,7 @@ pub fn ragged_gather(nested: &[Tensor], values: &Tensor, indices: &Tensor, ragge
 }
 
 /// The splits and the values of one range to a row. Each argument is a vector, or a scalar that serves every row.
+#[optimize(size)]
 pub fn ragged_range(starts: &Tensor, limits: &Tensor, deltas: &Tensor) -> Result<[Tensor; 2]> {
     let dtype = starts.dtype();
     if !dtype.is_float() && !dtype.is_integer() {
@@ -80,7 +86,7 @@ pub fn ragged_range(starts: &Tensor, limits: &Tensor, deltas: &Tensor) -> Result
         broadcast_to(&cast(x, wide)?, &Shape::new(&[rows])?)
     };
     let (starts, limits, deltas) = (widen(starts, "starts")?, widen(limits, "limits")?, widen(deltas, "deltas")?);
-    ensure!(!cast(&deltas, DType::Bool)?.bytes().iter().any(|&flag| flag == 0), "deltas must not hold 0");
+    ensure!(!cast(&deltas, DType::Bool)?.bytes().contains(&0), "deltas must not hold 0");
     let (splits, values);
     if dtype.is_float() {
         let [starts, limits, deltas] = [&starts, &limits, &deltas].map(Tensor::data::<f64>);
@@ -91,8 +97,11 @@ pub fn ragged_range(starts: &Tensor, limits: &Tensor, deltas: &Tensor) -> Result
             let steps = (limits[row] - starts[row]) / deltas[row];
             (if dtype == DType::F32 { f64::from(steps as f32) } else { steps }).ceil() as u64
         })?;
-        values = rows_of(wide, &splits, |row, out| {
-            out.iter_mut().zip(0..).for_each(|(slot, i)| *slot = starts[row] + deltas[row] * f64::from(i));
+        values = rows_of(wide, &splits, &|row, out| {
+            cast_slice_mut::<u8, f64>(out)
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(slot, i)| *slot = starts[row] + deltas[row] * f64::from(i));
         })?;
     } else {
         let [starts, limits, deltas] = [&starts, &limits, &deltas].map(Tensor::data::<i64>);
@@ -104,8 +113,11 @@ pub fn ragged_range(starts: &Tensor, limits: &Tensor, deltas: &Tensor) -> Result
             let distance = if (limit < start) == falls { limit.abs_diff(start) } else { 0 };
             distance.div_ceil(if falls { delta.unsigned_abs() } else { delta as u64 })
         })?;
-        values = rows_of(wide, &splits, |row, out| {
-            out.iter_mut().zip(0..).for_each(|(slot, i)| *slot = starts[row].wrapping_add(deltas[row].wrapping_mul(i)));
+        values = rows_of(wide, &splits, &|row, out| {
+            cast_slice_mut::<u8, i64>(out)
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(slot, i)| *slot = starts[row].wrapping_add(deltas[row].wrapping_mul(i)));
         })?;
     }
     Ok([splits, cast(&values, dtype)?])
@@ -122,6 +134,7 @@ struct Partition {
 }
 
 impl Partition {
+    #[optimize(size)]
     fn new(x: &Tensor, kind: i32, rows: usize) -> Result<Partition> {
         const NAME: &str = "rowPartitionTensors";
         ensure!(kind != FIRST_DIM_SIZE, "rowPartitionTypes may hold 'FIRST_DIM_SIZE' only at its start");
@@ -151,18 +164,19 @@ impl Partition {
         entries.windows(2).fold(0, |longest, split| longest.max(split[1] - split[0])) as usize
     }
 
-    /// The items of a row. There are none past the last.
-    fn row(&self, row: u32) -> Range<u32> {
+    /// The first item of a row. Rows past the last are empty.
+    #[inline(never)]
+    fn start(&self, row: u32) -> u32 {
         let entries = self.entries.data::<u32>();
-        let start = |row: u32| match self.by_ids {
-            true => entries.partition_point(|&id| id < row) as u32,
-            false => entries[(row as usize).min(entries.len() - 1)],
-        };
-        start(row)..start(row + 1)
+        if self.by_ids {
+            return entries.partition_point(|&id| id < row) as u32;
+        }
+        entries[(row as usize).min(entries.len() - 1)]
     }
 }
 
 /// Pads or cuts the rows to `shape`, in which -1 stands for the longest; a scalar -1 stands for that on every axis.
+#[optimize(size)]
 pub fn to_dense(
     shape: &Tensor,
     values: &Tensor,
@@ -209,7 +223,7 @@ pub fn to_dense(
         shown = index_list((shown.size() * width) as u64, &mut |out| {
             let padding = partition.items() as u32;
             for (out, &row) in out.chunks_exact_mut(width).zip(shown.data::<u32>()) {
-                let mut items = partition.row(row);
+                let mut items = partition.start(row)..partition.start(row + 1);
                 out.fill_with(|| items.next().unwrap_or(padding));
             }
         })?;
@@ -219,6 +233,7 @@ pub fn to_dense(
 }
 
 /// `lengths` with those that `shape` gives in their place. It may change only the first `free` of them.
+#[optimize(size)]
 fn fitted(shape: &Tensor, lengths: &[usize], free: usize) -> Result<Shape> {
     let (narrow, mut result) = (saturated(shape, "shape")?, lengths.to_vec());
     let wanted = narrow.data::<i32>();

@@ -45,6 +45,7 @@ fn span(begin: Option<i32>, end: Option<i32>, step: i32, len: i32) -> (usize, us
 }
 
 /// NumPy's basic indexing. An ellipsis outranks a new axis, which outranks shrinking.
+#[optimize(size)]
 pub fn strided_slice(x: &Tensor, begin: &[i32], end: &[i32], steps: &[i32], masks: Masks) -> Result<Tensor> {
     let entries = begin.len();
     let valid = end.len() == entries && steps.len() == entries && entries <= 32;
@@ -94,6 +95,7 @@ pub fn strided_slice(x: &Tensor, begin: &[i32], end: &[i32], steps: &[i32], mask
 }
 
 /// Checks what both directions ask of their arguments. Gives the size of a block, and a pair of margins for every axis.
+#[optimize(size)]
 fn blocking(x: &Tensor, blocks: &[i32], margins: &[i32], name: &str) -> Result<(usize, [[i32; 2]; MAX_RANK])> {
     let valid = blocks.len() < x.rank() && blocks.iter().all(|&len| len > 0);
     ensure!(
@@ -114,12 +116,12 @@ fn block_len(blocks: &[i32], axis: usize) -> usize {
     blocks.get(axis.wrapping_sub(1)).map_or(1, |&len| len as usize)
 }
 
+#[optimize(size)]
 pub fn space_to_batch(x: &Tensor, blocks: &[i32], paddings: &[i32]) -> Result<Tensor> {
     let (block_size, pairs) = blocking(x, blocks, paddings, "paddings")?;
     let mut lengths = PerAxis::from_iter([x.shape()[0] as u64 * block_size as u64]);
-    for axis in 1..x.rank() {
-        let (len, block) =
-            (x.shape()[axis] as u64 + pairs[axis][0] as u64 + pairs[axis][1] as u64, block_len(blocks, axis));
+    for (axis, (&len, &[before, after])) in x.shape().iter().zip(&pairs).enumerate().skip(1) {
+        let (len, block) = (len as u64 + before as u64 + after as u64, block_len(blocks, axis));
         ensure!(
             len % block as u64 == 0,
             "blockShape {} does not divide axis {axis}, of padded size {len}",
@@ -136,6 +138,7 @@ pub fn space_to_batch(x: &Tensor, blocks: &[i32], paddings: &[i32]) -> Result<Te
     loops.run(&padded, 0, &shape)
 }
 
+#[optimize(size)]
 pub fn batch_to_space(x: &Tensor, blocks: &[i32], crops: &[i32]) -> Result<Tensor> {
     let ((block_size, pairs), batch) = (blocking(x, blocks, crops, "crops")?, x.shape()[0]);
     ensure!(batch % block_size == 0, "the product of blockShape {} does not divide the batch of {batch}", List(blocks));
@@ -157,6 +160,7 @@ pub fn batch_to_space(x: &Tensor, blocks: &[i32], crops: &[i32]) -> Result<Tenso
 }
 
 /// The depth axis counts a block's rows, then its columns, then the channels that remain.
+#[optimize(size)]
 pub fn depth_to_space(x: &Tensor, block: i32, format: &str) -> Result<Tensor> {
     x.expect_rank(4, "x")?;
     ensure!(block >= 2, "blockSize must be 2 or more, got {block}");

@@ -26,6 +26,7 @@ struct Points {
 impl Points {
     /// `layout` is the shape of `indices`, with a last axis of 1 added where that is implied.
     #[inline(never)]
+    #[optimize(size)]
     fn new(indices: &Tensor, layout: &[usize], shape: &Shape) -> Result<Points> {
         let Some((&depth, batch)) = layout.split_last().filter(|(depth, _)| **depth <= shape.rank()) else {
             refuse!(
@@ -41,6 +42,7 @@ impl Points {
     }
 
     /// For writing `updates`. A vector of indices holds points of one coordinate.
+    #[optimize(size)]
     fn for_updates(indices: &Tensor, updates: &Tensor, shape: &Shape) -> Result<Points> {
         let column = [indices.size(), 1];
         let points = Points::new(indices, if indices.rank() == 1 { &column } else { indices.shape() }, shape)?;
@@ -58,10 +60,13 @@ impl Points {
 /// A tensor of `shape` that repeats the bytes of `ground`, one element or all of them, but for the `rows` that are given
 /// `values`: one for all, or one each. A row has `inner` elements.
 #[inline(never)]
+#[optimize(size)]
 fn overlay(ground: &[u8], shape: &Shape, rows: &[u32], inner: usize, values: &Tensor) -> Result<Tensor> {
     Tensor::build(values.dtype(), shape, |out: &mut [u8]| {
         if ground.len() == out.len() {
             out.copy_from_slice(ground);
+        } else if ground.iter().all(|&byte| byte == 0) {
+            out.fill(0);
         } else {
             fill(out, ground);
         }
@@ -70,6 +75,7 @@ fn overlay(ground: &[u8], shape: &Shape, rows: &[u32], inner: usize, values: &Te
     })
 }
 
+#[optimize(size)]
 pub fn gather_nd(x: &Tensor, indices: &Tensor) -> Result<Tensor> {
     x.expect_min_rank(1, "x")?;
     let Points { rows, merged, slices } = Points::new(indices, indices.shape(), x.shape())?;
@@ -77,6 +83,7 @@ pub fn gather_nd(x: &Tensor, indices: &Tensor) -> Result<Tensor> {
 }
 
 /// Updates at the same point add up. `seed` is for [`label`].
+#[optimize(size)]
 pub fn scatter_nd(indices: &Tensor, updates: &Tensor, shape: &Shape, seed: i32) -> Result<Tensor> {
     /// With this many rows for each update, totals are kept only for the rows that get one.
     const SPARSE: usize = 8;
@@ -93,6 +100,7 @@ pub fn scatter_nd(indices: &Tensor, updates: &Tensor, shape: &Shape, seed: i32) 
 }
 
 /// The last of several updates at one point stays.
+#[optimize(size)]
 pub fn tensor_scatter_update(x: &Tensor, indices: &Tensor, updates: &Tensor) -> Result<Tensor> {
     updates.expect_dtype(x.dtype(), "updates")?;
     let Points { rows, merged, .. } = Points::for_updates(indices, updates, x.shape())?;
@@ -100,6 +108,7 @@ pub fn tensor_scatter_update(x: &Tensor, indices: &Tensor, updates: &Tensor) -> 
 }
 
 /// The last of several values at one point stays.
+#[optimize(size)]
 pub fn sparse_to_dense(indices: &Tensor, values: &Tensor, shape: &Shape, default: &Tensor) -> Result<Tensor> {
     let length = |axis: usize| *indices.shape().get(axis).unwrap_or(&1);
     let (count, valid) = (length(0), indices.rank() <= 2 && length(1) == shape.rank());

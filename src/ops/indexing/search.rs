@@ -11,6 +11,7 @@ use crate::tensor::DType::{self, *};
 use crate::tensor::{Shape, Tensor};
 
 /// The coordinates of the true elements, one to a row.
+#[optimize(size)]
 pub fn true_points(condition: &Tensor) -> Result<Tensor> {
     condition.expect_dtype(Bool, "condition")?;
     let (positions, rank) = (true_positions(condition)?, condition.rank());
@@ -26,6 +27,7 @@ pub fn true_points(condition: &Tensor) -> Result<Tensor> {
 }
 
 /// The axes of `x` that `mask` covers, from `axis` on, become one that holds the slices at which it is true.
+#[optimize(size)]
 pub fn boolean_mask(x: &Tensor, mask: &Tensor, axis: i32) -> Result<Tensor> {
     mask.expect_dtype(Bool, "mask")?;
     mask.expect_min_rank(1, "mask")?;
@@ -89,6 +91,7 @@ fn rank<T: Pod + PartialOrd>(row: &[u8], index: usize) -> usize {
 }
 
 /// Where each value would go in its row of `sorted`. One sorted row serves values of any shape.
+#[optimize(size)]
 pub fn search_sorted(sorted: &Tensor, values: &Tensor, side: &str) -> Result<Tensor> {
     /// The searches that make a task.
     const SEARCHES: usize = 4096;
@@ -126,6 +129,7 @@ pub fn search_sorted(sorted: &Tensor, values: &Tensor, side: &str) -> Result<Ten
 }
 
 /// Whether each target's prediction is among the `k` greatest of its row. A target out of range is not.
+#[optimize(size)]
 pub fn in_top_k(predictions: &Tensor, targets: &Tensor, k: usize) -> Result<Tensor> {
     predictions.expect_min_rank(2, "predictions")?;
     let (shape, order) = (predictions.shape(), Order::find(predictions, "predictions")?);

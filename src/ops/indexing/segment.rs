@@ -13,6 +13,7 @@ use crate::tensor::{MAX_ELEMENTS, Shape, Tensor};
 /// A tensor of `shape` in which row `t` is the sum of the rows of `x` whose target is `t`; other targets are left out.
 /// The targets are those of the rows that `picks` names, or else of all. Bools are counted, as int32.
 #[inline(never)]
+#[optimize(size)]
 pub fn sum_rows(x: &Tensor, name: &str, picks: Option<&Tensor>, targets: &[u32], shape: &Shape) -> Result<Tensor> {
     let (summer, dtype, total_dtype) = match x.dtype() {
         String => return Err(x.unsupported(name)),
@@ -63,6 +64,7 @@ pub fn unsorted_segment_sum(x: &Tensor, ids: &Tensor, segments: usize) -> Result
 }
 
 /// Sums or averages the rows of `data` that `indices` pick. A segment with no rows gives zeros.
+#[optimize(size)]
 pub fn sparse_segment(data: &Tensor, indices: &Tensor, ids: &Tensor, mean: bool) -> Result<Tensor> {
     data.expect_min_rank(1, "data")?;
     let picks = index_vector(indices, data.shape()[0], "indices")?;
@@ -84,6 +86,7 @@ pub fn sparse_segment(data: &Tensor, indices: &Tensor, ids: &Tensor, mean: bool)
 }
 
 /// Divides each row of `sums` by how often `ids` names it. Integers, which have 64 bits, round towards zero.
+#[optimize(size)]
 fn divide_rows(sums: &Tensor, ids: &[u32]) -> Result<Tensor> {
     let (dtype, shape) = (sums.dtype(), sums.shape());
     if sums.size() == 0 {

@@ -15,6 +15,7 @@ fn index_dtype(indices: &Tensor) -> DType {
 }
 
 /// The lengths in the vector `shape`, of which `points` must have a coordinate for each.
+#[optimize(size)]
 fn dense_shape(shape: &Tensor, name: &str, points: &Tensor, points_name: &str) -> Result<PerAxis<usize>> {
     let lengths = index_vector(shape, MAX_ELEMENTS + 1, name)?;
     ensure!(lengths.size() <= MAX_RANK, "{name} has {} axes, past the limit of {MAX_RANK}", lengths.size());
@@ -24,6 +25,7 @@ fn dense_shape(shape: &Tensor, name: &str, points: &Tensor, points_name: &str) -
     Ok(lengths.data::<u32>().iter().map(|&len| len as usize).collect())
 }
 
+#[optimize(size)]
 fn dense_size(lengths: &[usize], name: &str) -> Result<u64> {
     match lengths.iter().try_fold(1, |size: u64, &len| size.checked_mul(len as u64)) {
         Some(size) => Ok(size),
@@ -32,6 +34,7 @@ fn dense_size(lengths: &[usize], name: &str) -> Result<u64> {
 }
 
 /// The points in the new shape, and that shape with its -1 worked out.
+#[optimize(size)]
 pub fn reshape(points: &Tensor, shape: &Tensor, new_shape: &Tensor) -> Result<[Tensor; 2]> {
     let old = dense_shape(shape, "inputShape", points, "inputIndices")?;
     new_shape.expect_rank(1, "newShape")?;
@@ -66,6 +69,7 @@ pub fn reshape(points: &Tensor, shape: &Tensor, new_shape: &Tensor) -> Result<[T
 
 /// Sorts the entries by row, keeping their order within each, and gives each empty row `default` at its start.
 /// Returns the points, the values, which rows were empty, and where each entry went.
+#[optimize(size)]
 pub fn fill_empty_rows(points: &Tensor, values: &Tensor, shape: &Tensor, default: &Tensor) -> Result<[Tensor; 4]> {
     let lengths = dense_shape(shape, "denseShape", points, "indices")?;
     ensure!(!lengths.is_empty(), "denseShape must have at least one axis, got []");

@@ -16,6 +16,7 @@ pub fn hash_buckets(bytes: &Tensor, splits: &Tensor, buckets: usize) -> Result<T
 }
 
 /// Checks that `splits`, unless it is empty, cuts exactly `tokens` items into rows.
+#[optimize(size)]
 pub fn token_splits(splits: &Tensor, tokens: usize) -> Result<Tensor> {
     let splits = rising_indices(splits, tokens + 1, "dataSplits")?;
     if let (Some(&first), Some(&last)) = (splits.data::<u32>().first(), splits.data::<u32>().last()) {

@@ -1,10 +1,11 @@
 import {ints} from '../core/arguments.js';
-import {dtypeCode, STORAGE, storedDtype, type DataType, type DataTypeMap} from '../core/dtype.js';
+import {dtypeCode, isBigInt, STORAGE, storedDtype, type DataType, type DataTypeMap} from '../core/dtype.js';
 import {describe, expected, Refusal, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adoptShape} from '../core/results.js';
 import {sizeOf, stridesOf} from '../core/shape.js';
 import type {Tensor} from '../core/tensor.js';
+import {encoder} from '../core/upload.js';
 import * as wasm from '../generated/wasm.js';
 import {tensor} from './create.js';
 
@@ -35,6 +36,10 @@ const prepare = op('buffer', (lengths: unknown, dtype: DataType, values?: ArrayL
   return {shape, size, values: values ?? storage(dtype, size)};
 });
 
+const encode = op('TensorBuffer.set', (value: unknown, dtype: DataType): unknown =>
+  dtype === 'string' ? value : encoder(dtype, 'value')(value),
+);
+
 /** Elements in JavaScript's own memory, to be set one by one and then turned into a tensor. It needs no disposing. */
 export class TensorBuffer<D extends DataType = 'float32'> {
   readonly shape: number[];
@@ -63,7 +68,10 @@ export class TensorBuffer<D extends DataType = 'float32'> {
 
   /** Stores `value` at the given coordinates. */
   set(value: Element<D> | boolean, ...locs: number[]): void {
-    (this.values as unknown[])[this.checkedIndex(locs, 'set')] = this.dtype === 'bool' ? +(Number(value) !== 0) : value;
+    const index = this.checkedIndex(locs, 'set');
+    const {dtype} = this;
+    const storable = typeof value === 'number' && dtype !== 'bool' && dtype !== 'string' && !isBigInt(dtype);
+    (this.values as unknown[])[index] = storable ? value : encode(value, dtype);
   }
 
   /** The element at the given coordinates. */

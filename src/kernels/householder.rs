@@ -24,7 +24,7 @@ fn reflect(tau: f64, tail: &[f64], x: &mut [f64]) {
 /// Replaces `x` with its image's one non-zero element and then the tail of the reflection that gives it. Returns `tau`.
 fn make_reflection(x: &mut [f64]) -> f64 {
     // Scaling keeps the squares from overflowing or vanishing.
-    let largest = x.iter().fold(0.0, |largest, x| if x.abs() <= largest { largest } else { x.abs() });
+    let largest = x.iter().fold(0.0, |largest, x| if x.abs() > largest || x.is_nan() { x.abs() } else { largest });
     if largest == 0.0 {
         return 0.0;
     }

@@ -32,7 +32,7 @@ export {getThreadsCount, ready, setThreadsCount} from './runtime/threads.js';
 
 export * as fused from './namespaces/fused.js';
 export * as browser from './namespaces/browser.js';
-export * as linalg from './namespaces/linalg.js';
+export * as image from './namespaces/image.js';
 export * as losses from './namespaces/losses.js';
 export * as signal from './namespaces/signal.js';
 export * as spectral from './ops/spectral.js';

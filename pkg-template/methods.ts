@@ -2,6 +2,7 @@
 import type {DataType} from './core/dtype.js';
 import {Tensor, type TensorInput} from './core/tensor.js';
 import {buffer, type TensorBuffer} from './ops/buffer.js';
+import {resizeBilinear, resizeNearestNeighbor} from './namespaces/image.js';
 import * as chainable from './ops/chainable.js';
 import {cast, reshape} from './ops/layout.js';
 import {concat, stack} from './ops/lists.js';
@@ -36,6 +37,10 @@ const adapted = {
   as4D: (x: Tensor, ...shape: [number, number, number, number]): Tensor => reshape(x, shape),
   /** `reshape` to rank 5. */
   as5D: (x: Tensor, ...shape: [number, number, number, number, number]): Tensor => reshape(x, shape),
+  /** `image.resizeBilinear`. */
+  resizeBilinear,
+  /** `image.resizeNearestNeighbor`. */
+  resizeNearestNeighbor,
   /** Another name for `cast`. */
   asType: (x: Tensor, dtype: DataType): Tensor => cast(x, dtype),
   /** `cast` to float32. */

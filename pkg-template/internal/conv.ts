@@ -8,16 +8,18 @@ import {isChannelsFirst, windowOptions, type Padding, type RoundingMode} from '.
 import * as wasm from '../generated/wasm.js';
 import {fusionArguments, type ConvOptions} from './fusion.js';
 
-/** `fused.conv2d`. A float32 `residual` of the result's shape, channels last, is added before the activation. */
-export const fusedConv2d = op('fused.conv2d', (options: ConvOptions, residual?: Tensor): Tensor => {
-  const fusion = fusionArguments(options);
+/** @internal The first four parameters of a fused convolution's export. */
+export function convArguments(options: ConvOptions): [number, number, number, boolean] {
   const {x, filter, strides, pad, dataFormat = 'NHWC', dilations, dimRoundingMode} = options;
   const channelsFirst = isChannelsFirst(dataFormat, 2);
   const window = windowOptions(2, {strides, pad, dilations, dimRoundingMode, channelsFirst});
-  const [input, weights] = [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32')];
-  return adopt(
-    wasm.fused_conv2d(input, weights, window, channelsFirst, optionalHandle(residual, 'residual'), ...fusion),
-  );
+  return [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32'), window, channelsFirst];
+}
+
+/** `fused.conv2d`. A float32 `residual` of the result's shape, channels last, is added before the activation. */
+export const fusedConv2d = op('fused.conv2d', (options: ConvOptions, residual?: Tensor): Tensor => {
+  const fusion = fusionArguments(options);
+  return adopt(wasm.fused_conv2d(...convArguments(options), optionalHandle(residual, 'residual'), ...fusion));
 });
 
 type Lengths = readonly number[];

@@ -4,7 +4,7 @@ import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
-import {fusedConv2d} from '../internal/conv.js';
+import {convArguments, fusedConv2d} from '../internal/conv.js';
 import {fusionArguments, type ConvOptions, type Fusion} from '../internal/fusion.js';
 
 export type {Activation} from '../internal/fusion.js';
@@ -30,3 +30,9 @@ export const matMul = op('fused.matMul', (options: MatMulOptions): Tensor => {
 
 /** `activation(conv2d(x, filter) + bias)`. A vector of biases or slopes has one for each channel, in either format. */
 export const conv2d = op('fused.conv2d', (options: ConvOptions): Tensor => fusedConv2d(options));
+
+/** `activation(depthwiseConv2d(x, filter) + bias)`, with the same options as `conv2d`. */
+export const depthwiseConv2d = op('fused.depthwiseConv2d', (options: ConvOptions): Tensor => {
+  const fusion = fusionArguments(options);
+  return adopt(wasm.fused_depthwise(...convArguments(options), ...fusion));
+});

@@ -4,6 +4,7 @@ import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import {reverse, slice} from './layout.js';
 import {concat} from './lists.js';
+import {batchNorm} from './normalization.js';
 import {pad} from './pad.js';
 
 /** `slice` for rank 1. */
@@ -40,3 +41,10 @@ export const concat2d = op('concat2d', concat);
 export const concat3d = op('concat3d', concat);
 /** Another name for `concat`. */
 export const concat4d = op('concat4d', concat);
+
+/** `batchNorm` for rank 2. */
+export const batchNorm2d = forRank('batchNorm', 2, batchNorm);
+/** `batchNorm` for rank 3. */
+export const batchNorm3d = forRank('batchNorm', 3, batchNorm);
+/** `batchNorm` for rank 4. */
+export const batchNorm4d = forRank('batchNorm', 4, batchNorm);

@@ -14,3 +14,4 @@ pub mod math;
 pub mod random;
 pub mod reduce;
 pub mod segment;
+pub mod windows;

@@ -118,7 +118,7 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
 
 impl Options {
     /// The geometry, and the result's shape with the channels last. Like the input, that may lack the batch axis.
-    fn plan(&self, input: &Shape, name: &str, filter: &Shape) -> Result<(Geometry, Shape)> {
+    pub(super) fn plan(&self, input: &Shape, name: &str, filter: &Shape) -> Result<(Geometry, Shape)> {
         let axes = self.spatial_axes;
         ensure!(
             input.rank() == axes + 1 || input.rank() == axes + 2,
@@ -185,11 +185,11 @@ impl Options {
         Shape::new(&self.order(shape.rank()).iter().map(|&axis| shape[axis]).collect::<PerAxis<_>>())
     }
 
-    fn channels_last(&self, x: &Tensor) -> Result<Tensor> {
+    pub(super) fn channels_last(&self, x: &Tensor) -> Result<Tensor> {
         if self.channels_first { permute(x, &self.order(x.rank())) } else { Ok(x.clone()) }
     }
 
-    fn restore_channels(&self, x: &Tensor) -> Result<Tensor> {
+    pub(super) fn restore_channels(&self, x: &Tensor) -> Result<Tensor> {
         if !self.channels_first {
             return Ok(x.clone());
         }

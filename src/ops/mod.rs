@@ -1,22 +1,27 @@
 //! A module for each family of ops. An op checks its arguments, infers the result's shape and plans the loops.
 
 pub mod batch;
+pub mod batch_norm;
 pub mod broadcast;
 pub mod cast;
 pub mod complex;
 pub mod conv;
 pub mod create;
+pub mod depthwise;
 pub mod elementwise;
 pub mod fused;
 pub mod gather;
 pub mod indexing;
+pub mod image;
 pub mod join;
 pub mod layout;
 pub mod linalg;
 pub mod math;
 pub mod matmul;
+pub mod maxima;
 pub mod pad;
 pub mod pixels;
+pub mod pooling;
 pub mod random;
 pub mod reduce;
 pub mod signal;

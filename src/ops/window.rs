@@ -42,6 +42,9 @@ pub struct Slide {
 }
 
 impl Slide {
+    /// An axis that is not there.
+    pub const POINT: Slide = Slide { input: 1, filter: 1, stride: 1, dilation: 1, before: 0, output: 1 };
+
     /// The input that `tap` of output `at` reads, unless that is padding.
     #[inline(always)]
     pub fn source(&self, at: usize, tap: usize) -> Option<usize> {
@@ -66,7 +69,7 @@ impl WindowOptions {
         ensure!(strides.iter().all(|&stride| stride > 0), "strides must be positive, got {}", List(strides));
         ensure!(dilations.iter().all(|&dilation| dilation > 0), "dilations must be positive, got {}", List(dilations));
         ensure!(!filter.contains(&0), "the filter must not be empty, got size {}", List(filter));
-        let mut window = [Slide { input: 1, filter: 1, stride: 1, dilation: 1, before: 0, output: 1 }; AXES];
+        let mut window = [Slide::POINT; AXES];
         for (i, slide) in window[first..].iter_mut().enumerate() {
             let (len, stride) = (input[i] as u64, strides[i] as u64);
             let span = (filter[i] as u64 - 1) * dilations[i] as u64 + 1;

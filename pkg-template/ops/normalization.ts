@@ -1,0 +1,48 @@
+import {float} from '../core/arguments.js';
+import {asTensor, handle, optionalHandle} from '../core/convert.js';
+import {op} from '../core/op.js';
+import {adopt} from '../core/results.js';
+import type {Tensor, TensorInput} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+import {responseNorm} from '../internal/windows.js';
+import {mul} from './arithmetic.js';
+import {pow} from './math.js';
+
+/**
+ * `(x - mean) / sqrt(variance + varianceEpsilon) * scale + offset`, where the statistics broadcast to `x`.
+ * @example
+ * tf.batchNorm([[1, 20], [3, 40]], [2, 30], [1, 100]).print();
+ */
+export const batchNorm = op(
+  'batchNorm',
+  (
+    x: TensorInput,
+    mean: TensorInput,
+    variance: TensorInput,
+    offset?: TensorInput,
+    scale?: TensorInput,
+    varianceEpsilon?: number,
+  ): Tensor => {
+    const input = asTensor(x, 'x');
+    const plain = input.dtype === 'float64' ? input.dtype : undefined;
+    return adopt(
+      wasm.normalise_batch(
+        input.handle,
+        handle(mean, 'mean', plain),
+        handle(variance, 'variance', plain),
+        optionalHandle(offset, 'offset', plain),
+        optionalHandle(scale, 'scale', plain),
+        float(varianceEpsilon ?? 0.001, 'varianceEpsilon'),
+      ),
+    );
+  },
+);
+
+/** Divides each value by `(bias + alpha * s) ** beta`, where `s` sums the squares of the channels within `depthRadius`. */
+export const localResponseNormalization = op(
+  'localResponseNormalization',
+  (x: TensorInput, depthRadius: number = 5, bias: number = 1, alpha: number = 1, beta: number = 0.5): Tensor => {
+    const input = asTensor(x, 'x');
+    return mul(input, pow(responseNorm(input, depthRadius, bias, alpha), -float(beta, 'beta')));
+  },
+);

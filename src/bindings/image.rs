@@ -1,0 +1,29 @@
+use super::arguments::Word;
+use crate::ops::image;
+use crate::ops::image::resize::{self, Grid};
+use crate::ops::image::suppression::{self, Limits};
+use crate::ops::image::warp::{self, Sampling};
+use crate::tensor::Tensor;
+
+exports! {
+    fn resize_images(images: Tensor, height: usize, width: usize, nearest: bool, align_corners: bool, half_pixel_centers: bool) {
+        resize::resize(&images, [height, width], Grid { nearest, align_corners, half_pixel_centers })
+    }
+    fn resize_gradient(dy: Tensor, images: Tensor, nearest: bool, align_corners: bool, half_pixel_centers: bool) {
+        resize::resize_gradient(&dy, images.shape(), Grid { nearest, align_corners, half_pixel_centers })
+    }
+    fn crop_and_resize(image: Tensor, boxes: Tensor, sources: Tensor, height: usize, width: usize, nearest: bool, fill: f64) {
+        resize::crop_and_resize(&image, &boxes, &sources, [height, width], nearest, fill)
+    }
+    fn warp_images(
+        image: Tensor, transforms: Tensor, height: usize, width: usize,
+        nearest: bool, border: Word, fill: Tensor, origin_x: f64, origin_y: f64,
+    ) {
+        let sampling = Sampling { nearest, border: &border, fill: &fill, origin: [origin_x, origin_y] };
+        warp::warp(&image, &transforms, [height, width], &sampling)
+    }
+    fn suppress(boxes: Tensor, scores: Tensor, most: usize, overlap: f64, score: f64, sigma: f64) {
+        suppression::suppress(&boxes, &scores, &Limits { most, overlap, score, sigma })
+    }
+    fn otsu_threshold(levels: Tensor) { image::otsu_threshold(&levels) }
+}

@@ -1,0 +1,59 @@
+//! Kernels that read a neighbourhood of pixels for each output, and treat each channel on its own. Channels are last.
+#![allow(unsafe_code)]
+
+pub mod depthwise;
+pub mod pooling;
+pub mod resample;
+pub mod walk;
+pub mod warp;
+
+use crate::simd::*;
+
+/// # Safety
+/// `N` floats are readable at `from`.
+#[inline(always)]
+unsafe fn load<const N: usize>(from: *const f32) -> Simd<f32, N> {
+    // SAFETY: the caller's promise.
+    unsafe { from.cast::<Simd<f32, N>>().read_unaligned() }
+}
+
+/// # Safety
+/// `N` floats are writable at `to`.
+#[inline(always)]
+unsafe fn store<const N: usize>(to: *mut f32, value: Simd<f32, N>) {
+    // SAFETY: the caller's promise.
+    unsafe { to.cast::<Simd<f32, N>>().write_unaligned(value) }
+}
+
+/// Calls `visit` with the start of each vector of `lanes` that covers `len` elements, which are at least as many. The last
+/// vector overlaps the one before, so an odd length needs no other loop.
+#[inline(always)]
+fn cover(len: usize, lanes: usize, mut visit: impl FnMut(usize)) {
+    let (mut at, last) = (0, len - lanes);
+    loop {
+        visit(at);
+        if at == last {
+            return;
+        }
+        at = (at + lanes).min(last);
+    }
+}
+
+/// Moves a pointer on. Were the sum visible, LLVM would keep a pointer for each load, and V8 would spill them.
+#[inline(always)]
+fn advance(pointer: *const f32, bytes: usize) -> *const f32 {
+    std::ptr::with_exposed_provenance(fresh(pointer.expose_provenance().wrapping_add(bytes)))
+}
+
+/// The same value, which LLVM must take for a new one each time. So it neither rewrites the arithmetic around it nor lifts
+/// that out of a loop, as it may with the GEMM's `opaque`. No instruction is emitted.
+#[inline(always)]
+#[allow(unused_mut)]
+fn fresh(mut value: usize) -> usize {
+    #[cfg(target_arch = "wasm32")]
+    // SAFETY: the instruction is empty.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(local) value, options(nomem, nostack));
+    }
+    value
+}

@@ -5,17 +5,17 @@ import {Refusal} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate, upload} from '../core/upload.js';
+import {sameShape} from '../core/shape.js';
 import {cast, clone, reshape} from '../ops/layout.js';
 import {memory} from '../ops/lifetimes.js';
 import {runtime} from '../runtime/loader.js';
+import type {Chain, Entry} from './chain.js';
 
 type DataId = object;
 type Values = backend_util.BackendValues;
 
-interface Entry {
-  tensor: Tensor;
-  refCount: number;
-}
+/** Each holds on to its convolution's input. Branches of a network that run in turns seldom need more than two. */
+const MAX_CHAINS = 4;
 
 const tensorOf = op('tensor', (values: Values, shape: number[], dtype: DataType): Tensor => {
   // The unset elements of a string buffer are holes.
@@ -32,10 +32,10 @@ const tensorOf = op('tensor', (values: Values, shape: number[], dtype: DataType)
   return tensor;
 });
 
-const sameShape = (a: number[], b: number[]): boolean => a.length === b.length && a.every((n, axis) => n === b[axis]);
-
 export class TilewiseBackend extends KernelBackend {
   private readonly entries = new Map<DataId, Entry>();
+  /** Those that have not run, oldest first. */
+  private readonly chains = new Set<Chain>();
 
   constructor() {
     super();
@@ -45,7 +45,7 @@ export class TilewiseBackend extends KernelBackend {
 
   /** One of our tensors for one of tfjs's, which is fetched if another backend has it. Any new one is the scope's. */
   input({dataId, shape, dtype}: TensorInfo): Tensor {
-    let {tensor} = this.fetch(dataId);
+    let tensor = this.settled(this.fetch(dataId));
     // The cpu backend's lossless casts share their data, as every backend's reshapes do.
     if (tensor.dtype !== dtype) tensor = cast(tensor, dtype);
     return sameShape(tensor.shape, shape) ? tensor : reshape(tensor, shape);
@@ -56,6 +56,47 @@ export class TilewiseBackend extends KernelBackend {
     const dataId = {};
     this.hold(dataId, tensor.kept ? clone(tensor) : tensor, 1);
     return {dataId, shape: tensor.shape, dtype: tensor.dtype as DataType};
+  }
+
+  /** Describes for tfjs a result that its chain has yet to compute. */
+  promise(entry: Entry, chain: Chain): TensorInfo {
+    const dataId = {};
+    this.entries.set(dataId, entry);
+    this.chains.add(chain);
+    return {dataId, shape: chain.shape, dtype: 'float32'};
+  }
+
+  /** The chain, if any, whose latest result this is. */
+  chainEndingIn({dataId}: TensorInfo): Chain | undefined {
+    const entry = this.entries.get(dataId);
+    return entry?.chain?.last.entry === entry ? entry?.chain : undefined;
+  }
+
+  /** Runs the oldest chains until there is room for another. */
+  limitChains(most = MAX_CHAINS - 1): void {
+    for (const chain of this.chains) if (this.chains.size > most) this.run(chain);
+  }
+
+  private run(chain: Chain): void {
+    chain.run();
+    this.chains.delete(chain);
+  }
+
+  private settled(entry: Entry): Tensor {
+    if (entry.chain) this.run(entry.chain);
+    return entry.tensor!;
+  }
+
+  /** Work is postponed but never skipped, so timing a loop that drops its results tells the truth. */
+  private finish(chain: Chain): void {
+    try {
+      this.run(chain);
+    } catch (error) {
+      // Disposing must succeed even when memory has run out.
+      if (!(error instanceof Refusal)) throw error;
+      this.chains.delete(chain);
+      chain.release();
+    }
   }
 
   private hold(dataId: DataId, tensor: Tensor, refCount: number): void {
@@ -81,8 +122,9 @@ export class TilewiseBackend extends KernelBackend {
   }
 
   override readSync(dataId: DataId): Values {
-    const tensor = this.entries.get(dataId)?.tensor;
-    if (!tensor) throw new Refusal('the tensor, or the backend that held it, is disposed');
+    const entry = this.entries.get(dataId);
+    if (!entry) throw new Refusal('the tensor, or the backend that held it, is disposed');
+    const tensor = this.settled(entry);
     return (tensor.dtype === 'string' ? tensor.bytesSync() : tensor.dataSync()) as Values;
   }
 
@@ -101,9 +143,12 @@ export class TilewiseBackend extends KernelBackend {
   /** Drops one reference, or with `force` all, and says whether the data is gone. */
   override disposeData(dataId: DataId, force = false): boolean {
     const entry = this.entries.get(dataId);
-    if (entry && --entry.refCount > 0 && !force) return false;
+    if (!entry) return true;
+    entry.refCount = force ? 0 : entry.refCount - 1;
+    if (entry.refCount > 0) return false;
     this.entries.delete(dataId);
-    entry?.tensor.dispose();
+    entry.tensor?.dispose();
+    if (entry.chain && !entry.chain.isWanted) this.finish(entry.chain);
     return true;
   }
 
@@ -116,8 +161,10 @@ export class TilewiseBackend extends KernelBackend {
   }
 
   override async time(run: () => void): Promise<BackendTimingInfo> {
+    this.limitChains(0);
     const start = util.now();
     run();
+    this.limitChains(0);
     return {kernelMs: util.now() - start};
   }
 
@@ -126,6 +173,8 @@ export class TilewiseBackend extends KernelBackend {
   }
 
   override dispose(): void {
+    for (const chain of this.chains) chain.release();
+    this.chains.clear();
     for (const dataId of this.entries.keys()) this.disposeData(dataId, true);
   }
 }

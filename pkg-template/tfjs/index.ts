@@ -1,8 +1,9 @@
 // Importing this module registers the 'tilewise' backend with tfjs.
 import {registerBackend, registerKernel} from '@tensorflow/tfjs-core';
 import {TilewiseBackend} from './backend.js';
-import {kernelFunction} from './kernel.js';
+import {identity, kernelFunction} from './kernel.js';
 import {kernels} from './kernels/index.js';
+import {postponing} from './postpone.js';
 import {startThreadsWith} from './threads.js';
 
 export {getThreadsCount, ready, setThreadsCount} from '../runtime/threads.js';
@@ -13,6 +14,7 @@ const PRIORITY = 2;
 
 registerBackend(backendName, () => new TilewiseBackend(), PRIORITY);
 startThreadsWith(backendName);
+registerKernel({kernelName: 'Identity', backendName, kernelFunc: identity});
 for (const [kernelName, kernel] of Object.entries(kernels)) {
-  registerKernel({kernelName, backendName, kernelFunc: kernelFunction(kernelName, kernel)});
+  registerKernel({kernelName, backendName, kernelFunc: postponing(kernelName, kernelFunction(kernelName, kernel))});
 }

@@ -10,10 +10,14 @@ export type Inputs = Record<string, Tensor>;
 export type Kernel = (inputs: Inputs, attrs: never) => Tensor | Tensor[];
 export type Kernels = Record<string, Kernel>;
 
-/** Kernels whose result, as in tfjs's own backends, has the data id of their one input. */
-const VIEWS = ['Identity', 'Reshape', 'ExpandDims'];
+/** An op's named results as a kernel's list. */
+export const inOrder = <Name extends string>(results: Record<Name, Tensor>, ...names: Name[]): Tensor[] =>
+  names.map((name) => results[name]);
 
-function convert(backend: TilewiseBackend, infos: NamedTensorInfoMap): Inputs {
+/** Kernels whose result, as in tfjs's own backends, has the data id of their one input. */
+const VIEWS = ['Reshape', 'ExpandDims'];
+
+export function convert(backend: TilewiseBackend, infos: NamedTensorInfoMap): Inputs {
   const inputs: Record<string, Tensor | Tensor[]> = {};
   for (const name in infos) {
     const info = infos[name] as TensorInfo | TensorInfo[] | undefined;
@@ -38,3 +42,10 @@ export function kernelFunction(name: string, kernel: Kernel): KernelFunc {
     return {dataId, dtype, shape: result.shape};
   };
 }
+
+/** The kernel behind `clone`. It does not look at the data, so a postponed result stays so. */
+export const identity: KernelFunc = ({inputs, backend}) => {
+  const {dataId, shape, dtype} = inputs.x!;
+  (backend as TilewiseBackend).incRef(dataId);
+  return {dataId, shape, dtype};
+};

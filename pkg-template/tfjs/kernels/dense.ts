@@ -1,6 +1,6 @@
 // Matrix products and convolutions.
 import type * as tfjs from '@tensorflow/tfjs-core';
-import * as gradients from '../../internal/conv.js';
+import * as internal from '../../internal/conv.js';
 import * as fused from '../../namespaces/fused.js';
 import {conv2d, conv3d} from '../../ops/conv.js';
 import {einsum} from '../../ops/einsum.js';
@@ -15,21 +15,22 @@ export const dense: Kernels = {
 
   Conv2D: ({x, filter}, {strides, pad, dataFormat, dilations, dimRoundingMode}: tfjs.Conv2DAttrs) =>
     conv2d(x, filter, strides, pad, dataFormat, dilations, dimRoundingMode),
-  FusedConv2D: ({x, filter, bias, preluActivationWeights}, attrs: tfjs.FusedConv2DAttrs) =>
-    fused.conv2d({x, filter, bias, preluActivationWeights, ...attrs}),
+  // The residual is not one of tfjs's inputs: it comes from folding.
+  FusedConv2D: ({x, filter, bias, preluActivationWeights, residual}, attrs: tfjs.FusedConv2DAttrs) =>
+    internal.fusedConv2d({x, filter, bias, preluActivationWeights, ...attrs}, residual),
   Conv2DBackpropInput: (
     {dy, filter},
     {inputShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropInputAttrs,
-  ) => gradients.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, dimRoundingMode),
+  ) => internal.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, dimRoundingMode),
   Conv2DBackpropFilter: (
     {x, dy},
     {filterShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropFilterAttrs,
-  ) => gradients.conv2DBackpropFilter(x, dy, filterShape, strides, pad, dataFormat, dimRoundingMode),
+  ) => internal.conv2DBackpropFilter(x, dy, filterShape, strides, pad, dataFormat, dimRoundingMode),
 
   Conv3D: ({x, filter}, {strides, pad, dataFormat, dilations}: tfjs.Conv3DAttrs) =>
     conv3d(x, filter, strides, pad, dataFormat, dilations),
   Conv3DBackpropInputV2: ({dy, filter}, {inputShape, strides, pad}: tfjs.Conv3DBackpropInputV2Attrs) =>
-    gradients.conv3DBackpropInput(inputShape, dy, filter, strides, pad),
+    internal.conv3DBackpropInput(inputShape, dy, filter, strides, pad),
   Conv3DBackpropFilterV2: ({x, dy}, {filterShape, strides, pad}: tfjs.Conv3DBackpropFilterV2Attrs) =>
-    gradients.conv3DBackpropFilter(x, dy, filterShape, strides, pad),
+    internal.conv3DBackpropFilter(x, dy, filterShape, strides, pad),
 };

@@ -15,7 +15,6 @@ export const layout: Kernels = {
   OnesLike: ({x}) => ops.onesLike(x),
   ZerosLike: ({x}) => ops.zerosLike(x),
 
-  Identity: ({x}) => x,
   Reshape: ({x}, {shape}: tfjs.ReshapeAttrs) => ops.reshape(x, shape),
   ExpandDims: ({input}, {dim}: tfjs.ExpandDimsAttrs) => ops.expandDims(input, dim),
   Cast: ({x}, {dtype}: tfjs.CastAttrs) => ops.cast(x, dtype),

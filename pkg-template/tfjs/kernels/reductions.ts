@@ -1,6 +1,6 @@
 import type * as tfjs from '@tensorflow/tfjs-core';
 import * as ops from '../../ops/reductions.js';
-import type {Kernel, Kernels} from '../kernel.js';
+import {inOrder, type Kernel, type Kernels} from '../kernel.js';
 
 const reduction =
   (reduce: typeof ops.sum): Kernel =>
@@ -19,8 +19,5 @@ export const reductions: Kernels = {
   ArgMin: ({x}, {axis}: tfjs.ArgMinAttrs) => ops.argMin(x, axis),
   Cumsum: ({x}, {axis, exclusive, reverse}: tfjs.CumsumAttrs) => ops.cumsum(x, axis, exclusive, reverse),
   Cumprod: ({x}, {axis, exclusive, reverse}: tfjs.CumprodAttrs) => ops.cumprod(x, axis, exclusive, reverse),
-  TopK({x}, {k, sorted}: tfjs.TopKAttrs) {
-    const {values, indices} = ops.topk(x, k, sorted);
-    return [values, indices];
-  },
+  TopK: ({x}, {k, sorted}: tfjs.TopKAttrs) => inOrder(ops.topk(x, k, sorted), 'values', 'indices'),
 };

@@ -1,5 +1,7 @@
 // Complex numbers, Fourier transforms and sampling.
+import type * as tfjs from '@tensorflow/tfjs-core';
 import {complex, imag, real} from '../../ops/complex.js';
+import {multinomial} from '../../ops/sampling.js';
 import {fft, ifft} from '../../ops/spectral.js';
 import type {Kernels} from '../kernel.js';
 
@@ -9,4 +11,6 @@ export const signal: Kernels = {
   Imag: ({input}) => imag(input),
   FFT: ({input}) => fft(input),
   IFFT: ({input}) => ifft(input),
+  Multinomial: ({logits}, {numSamples, seed, normalized}: tfjs.MultinomialAttrs) =>
+    multinomial(logits, numSamples, seed, normalized),
 };

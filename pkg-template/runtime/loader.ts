@@ -2,6 +2,7 @@
 import {encoded, initialPages, memoryFlagsAt, relaxedPatches} from '../generated/binary.js';
 import {initSync, report_panics} from '../generated/wasm.js';
 import {Refusal} from '../core/errors.js';
+import {hasRelaxedSimd, hasSimd} from './features.js';
 
 export interface Runtime {
   module: WebAssembly.Module;
@@ -20,14 +21,6 @@ export function runtime(): Runtime {
   return (running ??= start());
 }
 
-/** Whether the engine accepts a function that applies the SIMD instruction `opcode` to a vector. */
-function supports(...opcode: number[]): boolean {
-  const body = [0, 0x20, 0, 0xfd, ...opcode, 0x0b];
-  const header = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-  const declarations = [1, 6, 1, 0x60, 1, 0x7b, 1, 0x7b, 3, 2, 1, 0];
-  return WebAssembly.validate(Uint8Array.of(...header, ...declarations, 10, body.length + 2, 1, body.length, ...body));
-}
-
 function decode(): Uint8Array<ArrayBuffer> {
   const text = atob(encoded);
   const bytes = new Uint8Array(text.length);
@@ -36,11 +29,11 @@ function decode(): Uint8Array<ArrayBuffer> {
 }
 
 function start(): Runtime {
-  if (typeof WebAssembly !== 'object' || !supports(0x4d)) {
+  if (!hasSimd()) {
     throw new Refusal('tilewise needs WebAssembly with SIMD (Chrome 96, Firefox 90, Safari 16.4 or later)');
   }
   const bytes = decode();
-  const relaxedSimd = supports(0x81, 0x02);
+  const relaxedSimd = hasRelaxedSimd();
   for (const [instruction, gaps] of relaxedSimd ? relaxedPatches : []) {
     let at = 0;
     for (const gap of gaps) bytes.set(instruction, (at += gap));

@@ -1,0 +1,38 @@
+export const EXAMPLES = {
+  broadcastTo: `// Axes are added in front, and those
+// of size 1 are stretched.
+const column = tf.tensor([[1], [2], [3]]);
+const result = tf.broadcastTo(column, [2, 3, 4]);
+show({column, result});`,
+
+  tile: `// The whole tensor repeats along each axis.
+const x = tf.tensor([[1, 2], [3, 4]]);
+const result = tf.tile(x, [2, 3]);
+show({x, result});`,
+
+  pad: `const x = tf.tensor([[1, 2, 3], [4, 5, 6]]);
+const margins = [[1, 1], [2, 1]];
+show({
+  x,
+  zeros: tf.pad(x, margins),
+  mirrored: tf.mirrorPad(x, margins, 'reflect'),
+});`,
+
+  bandPart: `// One diagonal below the main one, none above.
+const x = tf.range(1, 26).reshape([5, 5]);
+const band = tf.linalg.bandPart(x, 1, 0);
+show({x, band});`,
+
+  paddedBatch: `// Each batch is as wide as its longest row.
+const rows = [[1, 2], [3, 4, 5, 6], [7], [8, 9], [10]];
+const tensors = rows.map((row) => tf.tensor(row));
+show({rows: tensors});
+
+const batches = tf.data.array(tensors).paddedBatch(3);
+for await (const batch of batches) show({batch});`,
+
+  arithmetic: `// Both operands stretch, and neither is copied.
+const tens = tf.tensor([[10], [20], [30]]);
+const ones = tf.range(1, 5);
+show({tens, ones, sum: tens.add(ones)});`,
+};

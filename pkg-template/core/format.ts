@@ -5,6 +5,7 @@ import type {Tensor} from './tensor.js';
 const LONGEST_WHOLE_AXIS = 20;
 /** Past this many entries, middling axes are shortened too, and then everything but their ends. */
 const MOST_ENTRIES = 20000;
+const MEASURED_ROWS = 1000;
 const GAP = -1;
 
 const range = (start: number, count: number): number[] => Array.from({length: count}, (_, i) => start + i);
@@ -40,21 +41,29 @@ function elementText(tensor: Tensor): (at: number) => string {
 export function format(tensor: Tensor, verbose: boolean): string {
   const {shape, rank, dtype} = tensor;
   const [shown, text] = [shownIndices(shape), elementText(tensor)];
-  const widths: number[] = [];
+  const columns = shape.at(-1) ?? 1;
+  const widths = rank < 2 ? [] : shown[rank - 1].map(() => 0);
+  // As in tfjs, rows that are left out widen the columns too, though here only the first of them.
+  for (let start = 0; start < Math.min(tensor.size, MEASURED_ROWS * columns); start += columns) {
+    widths.forEach((width, column) => {
+      const index = shown[rank - 1][column];
+      if (index !== GAP) widths[column] = Math.max(width, text(start + index).length);
+    });
+  }
 
   const render = (axis: number, position: number): string => {
     if (axis === rank) return text(position);
     const isRow = axis === rank - 1;
-    if (!isRow && shape[axis] === 0) return ' []';
     const items = shown[axis].map((index, column) => {
       if (index === GAP) return '...';
       const item = render(axis + 1, position * shape[axis] + index);
       return isRow ? item.padEnd((widths[column] = Math.max(widths[column] ?? 0, item.length))) : item;
     });
-    return `[${items.join(isRow ? ', ' : `,${'\n'.repeat(rank - 1 - axis)}${' '.repeat(5 + axis)}`)}]`;
+    const indent = !isRow && tensor.size === 0 ? ' ' : '';
+    return `${indent}[${items.join(isRow ? ', ' : `,${'\n'.repeat(rank - 1 - axis)}${' '.repeat(5 + axis)}`)}]`;
   };
 
-  render(0, 0); // finds the widths of the columns
+  render(0, 0); // widens the columns for every row that is shown
   const details = verbose ? `  dtype: ${dtype}\n  rank: ${rank}\n  shape: [${shape}]\n  values:\n` : '';
   return `Tensor\n${details}    ${render(0, 0)}`;
 }

@@ -1,6 +1,6 @@
 import * as tf from 'tilewise';
 import {assertRefuses, assertTensor, seeded, test} from '../support/index.mjs';
-import {randomWindow, slide} from '../support/windows.mjs';
+import {randomWindow, refuses, slide} from '../support/windows.mjs';
 
 function reference(x, filter, window, finish = (sum) => sum) {
   const [values, weights, [, , channels, multiplier]] = [x.dataSync(), filter.dataSync(), filter.shape];
@@ -104,14 +104,14 @@ test('windows of nothing but padding give the bias', () => {
 test('separableConv2d is a depthwise convolution and then a pointwise one', () => {
   const got = tf.separableConv2d([[[1], [2]]], [[[[2, 3]]]], [[[[1], [10]]]], 1, 'valid');
   assertTensor(got, [1, 2, 1], [32, 64]);
-  assertRefuses(() => tf.separableConv2d([[[1]]], [[[[1]]]], tf.ones([2, 1, 1, 1]), 1, 'same'), /pointwiseFilter/);
+  refuses(tf.ones([2, 1, 1, 1]), (bad) => tf.separableConv2d([[[1]]], [[[[1]]]], bad, 1, 'same'), /pointwiseFilter/);
 });
 
 test('depthwiseConv2d refuses what does not fit', () => {
   const [x, filter] = [tf.ones([1, 4, 4, 2]), tf.ones([3, 3, 2, 1])];
-  assertRefuses(() => tf.depthwiseConv2d(x, tf.ones([3, 3, 3, 1]), 1, 'same'), /^depthwiseConv2d: .*2 channels/);
-  assertRefuses(() => tf.depthwiseConv2d(x, tf.ones([5, 5, 2, 1]), 1, 'valid'), /spans 5/);
+  refuses(tf.ones([3, 3, 3, 1]), (bad) => tf.depthwiseConv2d(x, bad, 1, 'same'), /^depthwiseConv2d: .*2 channels/);
+  refuses(tf.ones([5, 5, 2, 1]), (bad) => tf.depthwiseConv2d(x, bad, 1, 'valid'), /spans 5/);
   assertRefuses(() => tf.depthwiseConv2d(x, filter, 0, 'same'), /strides/);
   assertRefuses(() => tf.depthwiseConv2d(x, filter, 1, 1e9), /limit/);
-  assertRefuses(() => tf.depthwiseConv2d(x.toInt(), filter, 1, 'same'), /dtype/);
+  refuses(x.toInt(), (bad) => tf.depthwiseConv2d(bad, filter, 1, 'same'), /dtype/);
 });

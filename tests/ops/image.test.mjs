@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import {test as asyncTest} from 'node:test';
 import * as tf from 'tilewise';
 import {REALS, assertRefuses, assertTensor, reader, seeded, test} from '../support/index.mjs';
+import {refuses} from '../support/windows.mjs';
 
 const CHANNELS = [1, 2, 3, 3, 4, 5, 8, 21];
 const GRIDS = [
@@ -185,8 +186,8 @@ test('the image ops refuse what does not fit', () => {
   assertRefuses(() => tf.image.resizeBilinear(x, [2]), /^image.resizeBilinear: size/);
   assertRefuses(() => tf.image.resizeBilinear(x, [1e6, 1e6]), /limit/);
   assertRefuses(() => tf.image.resizeBilinear(x, [2, 2], true, true), /alignCorners/);
-  assertRefuses(() => tf.image.resizeNearestNeighbor(tf.ones([1, 0, 2, 1]), [2, 2]), /no pixels/);
+  refuses(tf.ones([1, 0, 2, 1]), (bad) => tf.image.resizeNearestNeighbor(bad, [2, 2]), /no pixels/);
   assertRefuses(() => tf.image.cropAndResize(x, [[0, 0, 1, 1]], [1], [2, 2]), /boxInd holds 1/);
-  assertRefuses(() => tf.image.transform(x, tf.ones([2, 8])), /transforms/);
+  refuses(tf.ones([2, 8]), (bad) => tf.image.transform(x, bad), /transforms/);
   assertRefuses(() => tf.image.nonMaxSuppression([[0, 0, 1, 1]], [1], 1, NaN), /iouThreshold/);
 });

@@ -1,6 +1,6 @@
 import * as tf from 'tilewise';
 import {FLOATS, REALS, assertRefuses, assertTensor, reader, seeded, sizeOf, test} from '../support/index.mjs';
-import {randomWindow, slide} from '../support/windows.mjs';
+import {randomWindow, refuses, slide} from '../support/windows.mjs';
 
 const largest = (values) => values.reduce((a, b) => (b > a ? b : a), values[0] ?? -Infinity);
 const mean = (values) => values.reduce((a, b) => a + b, 0) / Math.max(values.length, 1);
@@ -153,10 +153,10 @@ test('these ops refuse what does not fit', () => {
   const x = tf.ones([1, 4, 4, 2]);
   assertRefuses(() => tf.maxPool(x, 5, 1, 'valid'), /^maxPool: .*spans 5/);
   assertRefuses(() => tf.maxPool(x, -1, 1, 'same'), /positive/);
-  assertRefuses(() => tf.maxPool(tf.fill([2, 2, 1], 'a'), 2, 1, 'same'), /string/);
-  assertRefuses(() => tf.avgPool(x.toInt(), 2, 1, 'same'), /int32/);
+  refuses(tf.fill([2, 2, 1], 'a'), (bad) => tf.maxPool(bad, 2, 1, 'same'), /string/);
+  refuses(x.toInt(), (bad) => tf.avgPool(bad, 2, 1, 'same'), /int32/);
   assertRefuses(() => tf.pool(x, 2, 'sum', 'same'), /poolingType/);
-  assertRefuses(() => tf.dilation2d(x, tf.ones([2, 2, 3]), 1, 'same'), /channels/);
+  refuses(tf.ones([2, 2, 3]), (bad) => tf.dilation2d(x, bad, 1, 'same'), /channels/);
   assertRefuses(() => tf.batchNorm(x, [0, 0, 0], [1, 1]), /mean of shape \[3\]/);
   assertRefuses(() => tf.localResponseNormalization(x, -1), /depthRadius/);
 });

@@ -1,5 +1,5 @@
 // Plain loops over sliding windows, for the tests of depthwise convolution, pooling and their gradients.
-import {forEachIndex, sizeOf} from './index.mjs';
+import {assertRefuses, forEachIndex, sizeOf} from './index.mjs';
 
 /** Random options that fit the spatial `lengths` of an input, with each axis's padding before it and its outputs. */
 export function randomWindow(random, lengths, filter, {strides, dilations = filter.map(() => 1)}) {
@@ -38,3 +38,6 @@ export function slide(shape, window, channels, combine) {
   const value = (_, at) => combine(taps[Math.floor(at / channels)], at % channels);
   return [result, Array.from({length: sizeOf(result)}, value)];
 }
+
+/** Asserts that `call(bad)` is refused. `bad` is made first, so that it does not count as a leak. */
+export const refuses = (bad, call, message) => assertRefuses(() => call(bad), message);

@@ -2,6 +2,7 @@
 
 use crate::simd::*;
 
+#[inline(never)]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let lanes = a.iter().zip(b).fold(f64x8::splat(0.0), |sum, (&a, &b)| mul_add(a.into(), b.into(), sum));
@@ -22,6 +23,7 @@ fn reflect(tau: f64, tail: &[f64], x: &mut [f64]) {
 }
 
 /// Replaces `x` with its image's one non-zero element and then the tail of the reflection that gives it. Returns `tau`.
+#[optimize(size)]
 fn make_reflection(x: &mut [f64]) -> f64 {
     // Scaling keeps the squares from overflowing or vanishing.
     let largest = x.iter().fold(0.0, |largest, x| if x.abs() > largest || x.is_nan() { x.abs() } else { largest });
@@ -38,6 +40,7 @@ fn make_reflection(x: &mut [f64]) -> f64 {
 }
 
 /// Leaves R on and above the diagonal of `a`, whose columns are `rows` long, and the reflections below it and in `taus`.
+#[optimize(size)]
 pub fn factorise(a: &mut [f64], rows: usize, taus: &mut [f64]) {
     for (j, tau) in taus.iter_mut().enumerate() {
         let (column, later) = a[j * rows..].split_at_mut(rows);
@@ -47,6 +50,7 @@ pub fn factorise(a: &mut [f64], rows: usize, taus: &mut [f64]) {
 }
 
 /// Writes as many columns of Q as `q` holds, from what [`factorise`] left.
+#[optimize(size)]
 pub fn form_q(factors: &[f64], rows: usize, taus: &[f64], q: &mut [f64]) {
     q.fill(0.0);
     for (index, column) in q.chunks_mut(rows).enumerate() {

@@ -9,6 +9,7 @@ pub struct Alea {
 
 impl Alea {
     /// From three words and a carry, which the wrapper derives from the seed.
+    #[inline(never)]
     pub fn new(state: &[i32]) -> Self {
         Self { words: [state[0] as u32, state[1] as u32, state[2] as u32], carry: state[3] as u32 }
     }

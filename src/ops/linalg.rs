@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::kernels::householder::{factorise, form_q};
 use crate::tensor::{DType, MAX_RANK, Output, PerAxis, Scratch, Shape, Tensor};
 
+#[optimize(size)]
 fn transpose_matrices(x: &Tensor) -> Result<Tensor> {
     let mut order: PerAxis<usize> = (0..x.rank()).collect();
     order.swap(x.rank() - 2, x.rank() - 1);
@@ -15,6 +16,7 @@ fn transpose_matrices(x: &Tensor) -> Result<Tensor> {
 
 /// Factorises each matrix whose columns are the rows of `vectors`. Returns the first `count` columns of Q and the packed
 /// factors, both transposed likewise. With `positive`, Q's signs are those for which R has no negative diagonal.
+#[optimize(size)]
 fn orthogonalise(vectors: &Tensor, count: usize, positive: bool, name: &str) -> Result<[Tensor; 2]> {
     ensure!(vectors.dtype().is_real(), "{name} must hold real numbers, got dtype {}", vectors.dtype());
     let (shape, axis, dtype) = (vectors.shape(), vectors.rank() - 2, vectors.dtype().to_float());
@@ -37,6 +39,7 @@ fn orthogonalise(vectors: &Tensor, count: usize, positive: bool, name: &str) -> 
 }
 
 /// Unless `full`, Q has no more columns than `x`, and R as many rows.
+#[optimize(size)]
 pub fn qr(x: &Tensor, full: bool) -> Result<[Tensor; 2]> {
     x.expect_min_rank(2, "x")?;
     let (batch, size) = x.shape().split_at(x.rank() - 2);

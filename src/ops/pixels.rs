@@ -33,7 +33,7 @@ pub fn to_rgba(image: &Tensor, alpha: f64) -> Result<Tensor> {
         _ => return Err(image.unsupported("image")),
     };
     Tensor::try_build(DType::U8, &Shape::new(&[height, width, 4])?, |out: &mut [[u8; 4]]| {
-        let (values, opacity) = (cast(image, DType::F32)?, f32x4::splat((255.0 * alpha + 0.5) as f32));
+        let (values, opacity) = (cast(image, DType::F32)?, i32x4::splat((255.0 * alpha + 0.5) as i32));
         let (has_value, mut strays) = (mask32x4::from_array([true, true, true, channels == 4]), mask32x4::splat(false));
         for (pixel, values) in out.iter_mut().zip(values.data::<f32>().chunks_exact(channels)) {
             let values = match *values {
@@ -41,8 +41,9 @@ pub fn to_rgba(image: &Tensor, alpha: f64) -> Result<Tensor> {
                 _ => f32x4::splat(values[0]),
             };
             strays |= values.simd_lt(Simd::splat(0.0)) | values.simd_gt(Simd::splat(top as f32));
-            let levels = has_value.select(values * Simd::splat(scale) + Simd::splat(0.5), opacity);
-            *pixel = truncate(pmax(Simd::splat(0.0), levels)).cast().to_array();
+            // An `f32` product could round up to a half, and from there to the next level.
+            let levels = (values.cast::<f64>() * Simd::splat(scale) + Simd::splat(0.5)).floor().cast::<f32>();
+            *pixel = has_value.select(truncate(pmax(Simd::splat(0.0), levels)), opacity).cast().to_array();
         }
         ensure!(!strays.any(), "image has dtype {}, so its values must be from 0 to {top}", image.dtype());
         Ok(())

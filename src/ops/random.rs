@@ -52,12 +52,14 @@ pub fn uniform(shape: &Shape, low: f64, high: f64, dtype: DType, mut source: Ale
 }
 
 /// With `truncated`, values more than two deviations from the mean are drawn again.
+#[optimize(size)]
 pub fn normal(shape: &Shape, mean: f64, deviation: f64, truncated: bool, dtype: DType, source: Alea) -> Result<Tensor> {
     let (mut normal, offset) = (Normal::new(source, if truncated { 2.0 } else { f64::INFINITY }), rounding(dtype)?);
     sample(shape, dtype, &mut |block| block.fill_with(|| mean + deviation * normal.draw() + offset))
 }
 
 /// The wrapper has checked that `alpha` and `rate` are positive and finite.
+#[optimize(size)]
 pub fn gamma(shape: &Shape, alpha: f64, rate: f64, dtype: DType, [mut source, second]: [Alea; 2]) -> Result<Tensor> {
     let (mut normal, offset) = (Normal::new(second, f64::INFINITY), rounding(dtype)?);
     sample(shape, dtype, &mut |block| {
@@ -66,6 +68,7 @@ pub fn gamma(shape: &Shape, alpha: f64, rate: f64, dtype: DType, [mut source, se
 }
 
 /// Draws `samples` indices for each row of `weights`, each with a chance in proportion to its weight.
+#[optimize(size)]
 pub fn multinomial(weights: &Tensor, samples: usize, mut source: Alea) -> Result<Tensor> {
     let shape = weights.shape();
     let (&([] | [_]), &[outcomes @ (1..)]) = shape.split_at(shape.rank().saturating_sub(1)) else {

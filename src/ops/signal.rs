@@ -8,6 +8,7 @@ use crate::tensor::{DType, MAX_RANK, Shape, Tensor};
 
 /// Replaces the last axis with frames of `len` samples that start `step` apart. With `filler`, every frame that starts within
 /// the signal is completed with it.
+#[optimize(size)]
 pub fn frame(signal: &Tensor, len: usize, step: usize, filler: Option<&Tensor>) -> Result<Tensor> {
     signal.expect_min_rank(1, "signal")?;
     let last = signal.rank() - 1;
@@ -30,6 +31,7 @@ pub fn frame(signal: &Tensor, len: usize, step: usize, filler: Option<&Tensor>) 
 }
 
 /// `a - b cos(2πi / period)`. As in TensorFlow, an even length is periodic, an odd one symmetric, and one sample is 1.
+#[optimize(size)]
 pub fn cosine_window(len: usize, a: f64, b: f64) -> Result<Tensor> {
     Tensor::build(DType::F32, &Shape::new(&[len])?, |out: &mut [f32]| {
         for (i, slot) in out.iter_mut().enumerate() {

@@ -27,6 +27,7 @@ thread_local! {
     static PLANS: RefCell<[Option<(Key, Rc<AnyPlan>)>; KEPT_PLANS]> = const { RefCell::new([const { None }; KEPT_PLANS]) };
 }
 
+#[optimize(size)]
 fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
     PLANS.with_borrow_mut(|plans| {
         let found = plans.iter().position(|kept| kept.as_ref().is_some_and(|kept| kept.0 == key));
@@ -44,6 +45,7 @@ fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
 }
 
 /// Transforms each row of `x` into one of `out_len` elements of `dtype`. Each task has its own part of one work area.
+#[optimize(size)]
 fn transform(x: &Tensor, key: Key, inverse: bool, dtype: DType, out_len: usize) -> Result<Tensor> {
     Tensor::try_build(dtype, &x.shape().with(x.rank() - 1, out_len as u64)?, |out: &mut [Complex]| {
         let (plan, src, rows) = (&*plan(key)?, x.data::<Complex>(), x.size() / x.shape()[x.rank() - 1]);
@@ -78,6 +80,7 @@ pub fn fft(x: &Tensor, inverse: bool) -> Result<Tensor> {
     transform(x, (len, false), inverse, DType::Complex64, len)
 }
 
+#[optimize(size)]
 pub fn rfft(x: &Tensor) -> Result<Tensor> {
     ensure!(x.dtype().is_real(), "input must hold real numbers, got dtype {}", x.dtype());
     let len = row_len(x)?;

@@ -37,6 +37,7 @@ fn roots(len: usize, n: usize, power: &dyn Fn(usize) -> usize) -> Result<Scratch
     Ok(table)
 }
 
+#[inline(never)]
 fn has_radices(mut len: usize, largest: usize) -> bool {
     while let Some(radix) = next_radix(len).filter(|&radix| radix <= largest) {
         len /= radix;
@@ -75,6 +76,7 @@ enum Method {
 
 impl Plan {
     /// `len` is from 1 to 2^29.
+    #[optimize(size)]
     pub fn new(len: usize) -> Result<Plan> {
         let method = if !has_radices(len, stockham::MAX_RADIX) {
             Self::bluestein(len)?
@@ -87,6 +89,7 @@ impl Plan {
         Ok(Plan { len, method })
     }
 
+    #[optimize(size)]
     fn bluestein(len: usize) -> Result<Method> {
         let mut padded_len = (2 * len - 1).next_multiple_of(16);
         while !has_radices(padded_len, 5) {

@@ -13,6 +13,7 @@ pub struct RealPlan {
 
 impl RealPlan {
     /// For rows of `2 * half` real numbers.
+    #[optimize(size)]
     pub fn new(half: usize) -> Result<RealPlan> {
         let mut weights = roots(half / 2 + 4, 2 * half, &|k| k)?;
         weights.iter_mut().for_each(|root| *root = [0.5 + 0.5 * root[1], -0.5 * root[0]]);
@@ -25,6 +26,7 @@ impl RealPlan {
     }
 
     /// Turns rows of samples, taken in pairs, into spectra, or spectra into samples if `inverse`.
+    #[optimize(size)]
     pub fn run(&self, src: &[Complex], dst: &mut [Complex], work: &mut [Quad], inverse: bool) {
         let (half, rows) = (self.half.len, self.half.rows_at_once());
         let (work, packed) = work.split_at_mut(self.half.work_len());

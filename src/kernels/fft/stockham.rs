@@ -8,6 +8,8 @@ use super::quad::{Complex, Quad};
 pub const MAX_RADIX: usize = 31;
 
 /// The radix of the next pass over a length above 1, if it has one.
+#[inline(never)]
+#[optimize(size)]
 pub fn next_radix(len: usize) -> Option<usize> {
     if len.is_multiple_of(4) { Some(4) } else { (2..=MAX_RADIX).find(|&radix| len.is_multiple_of(radix)) }
 }

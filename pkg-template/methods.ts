@@ -1,5 +1,7 @@
 // Gives tensors their chained methods.
+import {asTensor} from './core/convert.js';
 import type {DataType} from './core/dtype.js';
+import {op} from './core/op.js';
 import {Tensor, type TensorInput} from './core/tensor.js';
 import {buffer, type TensorBuffer} from './ops/buffer.js';
 import {resizeBilinear, resizeNearestNeighbor} from './namespaces/image.js';
@@ -51,7 +53,7 @@ const adapted = {
   toBool: (x: Tensor): Tensor => cast(x, 'bool'),
 };
 
-const bufferSync = (x: Tensor) => buffer<DataType>(x.shape, x.dtype, x.dataSync());
+const bufferSync = op('bufferSync', (x: Tensor) => buffer<DataType>(x.shape, x.dtype, asTensor(x, 'x').dataSync()));
 /** These are generic, so they are declared by hand below. */
 const buffers = {bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
 

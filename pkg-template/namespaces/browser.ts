@@ -80,9 +80,11 @@ export const fromPixels = op('browser.fromPixels', (pixels: PixelSource, numChan
   return adopt(wasm.from_rgba(rgba.handle, count(numChannels, 'numChannels')));
 });
 
+const readPixels = op('browser.fromPixelsAsync', fromPixels);
+
 /** Like `fromPixels`, as a promise. */
 export async function fromPixelsAsync(pixels: PixelSource, numChannels: number = 3): Promise<Tensor> {
-  return fromPixels(pixels, numChannels);
+  return readPixels(pixels, numChannels);
 }
 
 function render(image: TensorInput, context: Context | undefined, alpha: number): Uint8ClampedArray<ArrayBuffer> {

@@ -42,7 +42,9 @@ const encode = op('TensorBuffer.set', (value: unknown, dtype: DataType): unknown
 
 /** Elements in JavaScript's own memory, to be set one by one and then turned into a tensor. It needs no disposing. */
 export class TensorBuffer<D extends DataType = 'float32'> {
+  /** The length of each axis. */
   readonly shape: number[];
+  /** The number of elements. */
   readonly size: number;
   /** How many elements apart neighbours are on each axis but the last, where it is 1. */
   readonly strides: number[];
@@ -81,13 +83,17 @@ export class TensorBuffer<D extends DataType = 'float32'> {
 
   /** The place in `values` of the given coordinates. */
   locToIndex(locs: readonly number[]): number {
-    let index = 0;
-    for (let axis = 0; axis < this.shape.length; axis++) index = index * this.shape[axis] + locs[axis];
-    return index;
+    return this.checkedIndex(locs, 'locToIndex');
   }
 
   /** The coordinates of a place in `values`. */
   indexToLoc(index: number): number[] {
+    if (!Number.isInteger(index) || index < 0 || index >= this.size) {
+      throw new Refusal(
+        `index ${describe(index)} does not lie within shape [${this.shape}]`,
+        'TensorBuffer.indexToLoc',
+      );
+    }
     return this.shape.map((length, axis) => Math.floor(index / (this.strides[axis] ?? 1)) % length);
   }
 
@@ -97,14 +103,16 @@ export class TensorBuffer<D extends DataType = 'float32'> {
   }
 
   /** As in tfjs, no coordinates at all mean the first element of a vector. */
-  private checkedIndex(locs: number[], method: string): number {
+  private checkedIndex(locs: readonly number[], method: string): number {
     const {shape} = this;
-    if (!locs.length && shape.length === 1) locs = [0];
-    let valid = locs.length === shape.length;
+    if (locs?.length === 0 && shape.length === 1) locs = [0];
+    let valid = locs?.length === shape.length;
+    let index = 0;
     for (let axis = 0; valid && axis < shape.length; axis++) {
       valid = Number.isInteger(locs[axis]) && locs[axis] >= 0 && locs[axis] < shape[axis];
+      if (valid) index = index * shape[axis] + locs[axis];
     }
-    if (valid) return this.locToIndex(locs);
+    if (valid) return index;
     throw new Refusal(`coordinates ${describe(locs)} do not lie within shape [${shape}]`, `TensorBuffer.${method}`);
   }
 }

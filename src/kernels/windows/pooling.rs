@@ -1,12 +1,14 @@
 //! Pooling of float32 images. For each row of outputs, the input rows under the window are folded into one, and that is
-//! folded sideways. The first pass streams whole rows, whatever the number of channels.
+//! folded sideways. Small windows that move by more than a pixel share too little for that, and are read in one pass.
 
-use super::{cover, load, store};
+use std::ops::Range;
+
+use super::{advance, cover, for_rows, fresh, load, store};
 use crate::error::Result;
 use crate::ops::window::Slide;
-use crate::pool::{self, SharedPtr};
 use crate::simd::*;
-use crate::tensor::Scratch;
+
+const SQUARE_LANES: usize = 8;
 
 /// Padding takes no part in any of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,51 +32,106 @@ struct Fold {
     divisor: f32,
 }
 
+/// Like [`fold`], for windows whose rows are the stretches of a second plan.
+type Square = fn(&mut [f32], &[f32], Fold, Fold);
+
 /// `x` is not empty.
 pub fn pool(kind: Pooling, x: &[f32], rows: &Slide, columns: &Slide, channels: usize, out: &mut [f32]) -> Result<()> {
     let (x_row, out_row) = (columns.input * channels, columns.output * channels);
     let fold = if kind == Pooling::Max { fold::<true> } else { fold::<false> };
-    let tasks = size_of_val(x).div_ceil(pool::TASK_BYTES).min(4 * pool::threads());
-    let piece_len = (out.len() / out_row).div_ceil(tasks) * out_row;
-    let mut lines = Scratch::<f32>::with_lengths(&[out.len().div_ceil(piece_len), x_row])?;
-    let lines = SharedPtr::new(lines.as_mut_ptr());
-    pool::for_pieces(out, piece_len, &|start, out| {
-        // SAFETY: there is a line for each piece.
-        let line = unsafe { std::slice::from_raw_parts_mut(lines.get().add(start / piece_len * x_row), x_row) };
-        for (index, mut out) in (start / out_row..).zip(out.chunks_exact_mut(out_row)) {
+    let square = square_kernel(kind, rows, columns).filter(|_| channels >= SQUARE_LANES);
+    let whole = whole_windows(columns);
+    let [advance, step] = [columns.stride, columns.dilation].map(|pixels| pixels.wrapping_mul(channels));
+    for_rows(out, out_row, size_of_val(x), if square.is_some() { 0 } else { x_row }, &|first, out, line| {
+        for (index, mut out) in (first..).zip(out.chunks_exact_mut(out_row)) {
             let (image, y) = (index / rows.output, index % rows.output);
             let high = rows.taps(y);
             let mut source = &x[(image * rows.input + rows.source(y, high.start).unwrap_or(0)) * x_row..];
-            if high.len() != 1 {
-                let step = rows.dilation.wrapping_mul(x_row);
-                fold(line, source, Fold { len: x_row, advance: 0, step, count: high.len(), divisor: 1.0 });
+            let down = Fold {
+                len: x_row,
+                advance: 0,
+                step: rows.dilation.wrapping_mul(x_row),
+                count: high.len(),
+                divisor: 1.0,
+            };
+            if square.is_none() && high.len() != 1 {
+                fold(line, source, down);
                 source = line;
             }
             let mut at = 0;
             while at < columns.output {
-                let wide = columns.taps(at);
-                let (left, count) = (columns.source(at, wide.start).unwrap_or(0), wide.len());
-                let mut run = 1;
-                if count == columns.filter {
-                    run += (columns.input - 1 - left - (count - 1) * columns.dilation) / columns.stride;
-                    run = run.min(columns.output - at);
-                }
+                let (run, wide) =
+                    if whole.contains(&at) { (whole.len(), 0..columns.filter) } else { (1, columns.taps(at)) };
                 let (now, later) = out.split_at_mut(run * channels);
-                let [advance, step] = [columns.stride, columns.dilation].map(|pixels| pixels.wrapping_mul(channels));
+                let source = &source[columns.source(at, wide.start).unwrap_or(0) * channels..];
                 let len = if columns.stride == 1 { now.len() } else { channels };
-                let divisor = if kind == Pooling::Mean { (high.len() * count).max(1) as f32 } else { 1.0 };
-                fold(now, &source[left * channels..], Fold { len, advance, step, count, divisor });
+                let divisor = if kind == Pooling::Mean { (high.len() * wide.len()).max(1) as f32 } else { 1.0 };
+                let across = Fold { len, advance, step, count: wide.len(), divisor };
+                match square {
+                    Some(_) if high.is_empty() || wide.is_empty() => fold(now, source, Fold { count: 0, ..across }),
+                    Some(square) => square(now, source, across, down),
+                    None => fold(now, source, across),
+                }
                 (out, at) = (later, at + run);
             }
         }
-    });
-    Ok(())
+    })
+}
+
+/// The outputs whose windows hold no padding.
+fn whole_windows(slide: &Slide) -> Range<usize> {
+    let starts = (slide.before + slide.input).saturating_sub((slide.filter - 1) * slide.dilation);
+    slide.before.div_ceil(slide.stride)..starts.div_ceil(slide.stride).min(slide.output)
+}
+
+fn square_kernel(kind: Pooling, rows: &Slide, columns: &Slide) -> Option<Square> {
+    let is_unpadded = |slide: &Slide| whole_windows(slide) == (0..slide.output);
+    match (kind, rows.filter, columns.filter) {
+        _ if columns.stride == 1 => None,
+        (Pooling::Max, 2, 2) => Some(square::<true, 2>),
+        (Pooling::Max, 3, 3) => Some(square::<true, 3>),
+        (Pooling::Mean, 2, 2) if is_unpadded(rows) && is_unpadded(columns) => Some(square::<false, 2>),
+        _ => None,
+    }
+}
+
+/// A window of fewer than `SIDE` rows or columns repeats its last, which changes no maximum.
+#[inline(never)]
+fn square<const MAX: bool, const SIDE: usize>(out: &mut [f32], source: &[f32], across: Fold, down: Fold) {
+    let offsets = |plan: Fold| std::array::from_fn::<_, SIDE, _>(|tap| tap.min(plan.count - 1) * plan.step);
+    let (rows, columns, len) = (offsets(down), offsets(across), across.len);
+    let reach = (out.len() / len - 1) * across.advance + rows[SIDE - 1] + columns[SIDE - 1] + len;
+    assert!(len >= SQUARE_LANES && reach <= source.len());
+    let [rows, columns] = [rows, columns].map(|offsets| offsets.map(|offset| offset * size_of::<f32>()));
+    let (mut from, share) = (source.as_ptr(), Simd::splat(1.0 / across.divisor));
+    let pitch = fresh(across.advance.wrapping_mul(size_of::<f32>()));
+    for pixel in out.chunks_exact_mut(len) {
+        // SAFETY: each vector lies within the pixel, and the last tap of the last pixel within the source.
+        cover(
+            len,
+            SQUARE_LANES,
+            #[inline(always)]
+            |at| unsafe {
+                let corner = advance(from, at * size_of::<f32>());
+                let mut total = Simd::<f32, SQUARE_LANES>::splat(if MAX { f32::NEG_INFINITY } else { -0.0 });
+                for row in rows {
+                    let left = advance(corner, row);
+                    for column in columns {
+                        let value = load(left.wrapping_byte_add(column));
+                        total = if MAX { pmax(total, value) } else { total + value };
+                    }
+                }
+                store(pixel.as_mut_ptr().add(at), if MAX { total } else { total * share });
+            },
+        );
+        from = advance(from, pitch);
+    }
 }
 
 #[inline(never)]
 fn fold<const MAX: bool>(out: &mut [f32], source: &[f32], plan: Fold) {
-    let Fold { len, advance, step, count, .. } = plan;
-    assert!(count == 0 || (out.len() / len - 1) * advance + (count - 1) * step + len <= source.len());
+    let Fold { len, step, count, .. } = plan;
+    assert!(count == 0 || (out.len() / len - 1) * plan.advance + (count - 1) * step + len <= source.len());
     let mut from = source.as_ptr();
     for pixel in out.chunks_exact_mut(len) {
         let to = pixel.as_mut_ptr();
@@ -92,7 +149,7 @@ fn fold<const MAX: bool>(out: &mut [f32], source: &[f32], plan: Fold) {
                 }),
             }
         }
-        from = from.wrapping_add(advance);
+        from = from.wrapping_add(plan.advance);
     }
 }
 
@@ -106,7 +163,7 @@ impl Fold {
         let mut total = Simd::splat(if MAX { f32::NEG_INFINITY } else { 0.0 });
         for _ in 0..self.count {
             total = if MAX { pmax(total, read(from)) } else { total + read(from) };
-            from = super::advance(from, self.step.wrapping_mul(size_of::<f32>()));
+            from = advance(from, self.step.wrapping_mul(size_of::<f32>()));
         }
         if MAX || self.divisor == 1.0 { total } else { total / Simd::splat(self.divisor) }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{cover, load, store};
+use super::{cover, for_rows, load, store};
 use crate::error::Result;
 use crate::kernels::copy::take;
 use crate::pool;
@@ -13,27 +13,39 @@ const OUTSIDE: u32 = u32::MAX;
 
 /// For each output along an axis: the two inputs around it, and the weight of the second.
 pub struct Taps {
-    /// [`OUTSIDE`], or like `high` below `input`.
+    /// The first input, or [`OUTSIDE`].
     low: Scratch<u32>,
-    high: Scratch<u32>,
-    weight: Scratch<f32>,
+    /// Both inputs times a pitch, and the weight's bits. They are inputs also for an output that lies outside.
+    spans: Scratch<[u32; 3]>,
     input: usize,
     output: usize,
 }
 
 impl Taps {
-    /// `sets` runs of `output` taps. `position(set, index)` is a place on the input, and rises or falls within a set.
-    pub fn new(sets: usize, input: usize, output: usize, position: &dyn Fn(usize, usize) -> f64) -> Result<Self> {
-        let len = sets * output;
-        let mut taps =
-            Self { low: Scratch::new(len)?, high: Scratch::new(len)?, weight: Scratch::new(len)?, input, output };
-        for at in 0..len {
+    /// `sets` runs of `output` taps. `position(set, index)` is a place on the input, and rises or falls within a set. The
+    /// `pitch` is 1 for rows, and the number of channels for columns.
+    pub fn new(
+        sets: usize,
+        input: usize,
+        output: usize,
+        pitch: usize,
+        position: &dyn Fn(usize, usize) -> f64,
+    ) -> Result<Self> {
+        let mut taps = Self { low: Scratch::new(sets * output)?, spans: Scratch::new(sets * output)?, input, output };
+        for (at, (low, span)) in taps.low.iter_mut().zip(taps.spans.iter_mut()).enumerate() {
             let place = position(at / output, at % output);
-            taps.low[at] = if place >= 0.0 && place <= input as f64 - 1.0 { place as u32 } else { OUTSIDE };
-            taps.high[at] = (place.ceil() as usize).min(input.saturating_sub(1)) as u32;
-            taps.weight[at] = (place - place.floor()) as f32;
+            let inside = place >= 0.0 && place <= input as f64 - 1.0;
+            let (first, fraction) = if inside { (place as u32, place - place.floor()) } else { (0, 0.0) };
+            *low = if inside { first } else { OUTSIDE };
+            *span =
+                [first * pitch as u32, (first + u32::from(fraction > 0.0)) * pitch as u32, (fraction as f32).to_bits()];
         }
         Ok(taps)
+    }
+
+    /// Whether a set has at least three outputs for each two inputs that it passes.
+    fn enlarges(&self, set: usize) -> bool {
+        (self.low[set].abs_diff(self.low[set + self.output - 1]) as usize) < self.output / 3 * 2
     }
 
     /// Where the taps for output image `image` start: one set serves all.
@@ -49,7 +61,31 @@ impl Taps {
     }
 
     fn shares(&self, at: usize) -> [(usize, f32); 2] {
-        [(self.low[at] as usize, 1.0 - self.weight[at]), (self.high[at] as usize, self.weight[at])]
+        let [low, high, weight] = self.spans[at];
+        [(low as usize, 1.0 - f32::from_bits(weight)), (high as usize, f32::from_bits(weight))]
+    }
+}
+
+/// An input row at the output's width, kept for the next output row when enlarging.
+struct Line<'a> {
+    values: &'a mut [f32],
+    /// The output image and the input row.
+    holds: Option<(usize, u32)>,
+}
+
+#[inline(always)]
+fn lerp<const N: usize>(from: Simd<f32, N>, to: Simd<f32, N>, weight: Simd<f32, N>) -> Simd<f32, N> {
+    mul_add(to - from, weight, from)
+}
+
+#[inline(never)]
+fn blend_lines([top, bottom]: [&[f32]; 2], down: f32, out: &mut [f32]) {
+    let (vectors, rest) = out.as_chunks_mut::<8>();
+    for ((out, top), bottom) in vectors.iter_mut().zip(top.as_chunks().0).zip(bottom.as_chunks().0) {
+        *out = lerp(Simd::from_array(*top), Simd::from_array(*bottom), Simd::splat(down)).to_array();
+    }
+    for (at, out) in (8 * vectors.len()..).zip(rest) {
+        *out = lerp(f32x4::splat(top[at]), Simd::splat(bottom[at]), Simd::splat(down))[0];
     }
 }
 
@@ -65,11 +101,14 @@ pub struct Resampling<'a> {
 
 impl Resampling<'_> {
     /// Nearest-neighbour taps lie on whole pixels, and copy elements of any `width`. Bilinear ones need float32.
-    pub fn run(&self, nearest: bool, x: &[u8], width: usize, out: &mut [u8]) {
-        let (Self { rows, columns, .. }, unit) = (self, self.channels * width);
+    pub fn run(&self, nearest: bool, x: &[u8], width: usize, out: &mut [u8]) -> Result<()> {
+        let (Self { rows, columns, channels, .. }, unit) = (self, self.channels * width);
         let (x_row, out_row) = (columns.input.wrapping_mul(unit), columns.output * unit);
-        pool::for_pieces(out, (pool::TASK_BYTES / 2).next_multiple_of(out_row), &|start, out| {
-            for (index, out) in (start / out_row..).zip(out.chunks_exact_mut(out_row)) {
+        let line_len = if nearest || rows.output == 1 { 0 } else { columns.output * channels };
+        for_rows(out, out_row, out.len().saturating_mul(2), 2 * line_len, &|first, out, lines| {
+            let (upper, lower) = lines.split_at_mut(line_len);
+            let mut lines = [Line { values: upper, holds: None }, Line { values: lower, holds: None }];
+            for (index, out) in (first..).zip(out.chunks_exact_mut(out_row)) {
                 let image = index / rows.output;
                 let (y, set) = (rows.set(image) + index % rows.output, columns.set(image));
                 let inside = if rows.low[y] == OUTSIDE { set..set } else { columns.inside(set) };
@@ -82,59 +121,73 @@ impl Resampling<'_> {
                     continue;
                 }
                 let first_row = self.sources.map_or(image, |sources| sources[image] as usize) * rows.input;
-                let [top, bottom] = [rows.low[y], rows.high[y]].map(|row| &x[(first_row + row as usize) * x_row..]);
+                let from = |row: u32| &x[(first_row + row as usize) * x_row..];
                 if nearest {
-                    take(&top[..x_row], &columns.low[inside], unit, out);
-                } else {
-                    let lines = [top, bottom].map(bytemuck::cast_slice);
-                    self.interpolate(lines, rows.weight[y], inside, bytemuck::cast_slice_mut(out));
+                    take(&from(rows.low[y])[..x_row], &columns.low[inside], unit, out);
+                    continue;
                 }
+                let [low, high, down] = rows.spans[y];
+                let (pair, down, out) = ([low, high], f32::from_bits(down), bytemuck::cast_slice_mut(out));
+                if !rows.enlarges(rows.set(image)) {
+                    self.interpolate::<2>(pair.map(|row| bytemuck::cast_slice(from(row))), down, inside, out);
+                    continue;
+                }
+                if lines[1].holds == Some((image, pair[0])) && lines[0].holds != lines[1].holds {
+                    lines.swap(0, 1);
+                }
+                for (line, row) in lines.iter_mut().zip(pair) {
+                    if line.holds.replace((image, row)) != Some((image, row)) {
+                        let values = &mut line.values[..out.len()];
+                        self.interpolate::<1>([bytemuck::cast_slice(from(row))], 0.0, inside.clone(), values);
+                    }
+                }
+                blend_lines([&*lines[0].values, &*lines[1].values], down, out);
             }
-        });
+        })
     }
 
-    /// One row of outputs, from two input rows, each given with all that follows it in the tensor.
+    /// One row of outputs, from one or two input rows, each given with all that follows it in the tensor.
     #[inline(never)]
-    fn interpolate(&self, [top, bottom]: [&[f32]; 2], down: f32, inside: Range<usize>, out: &mut [f32]) {
+    fn interpolate<const ROWS: usize>(&self, rows: [&[f32]; ROWS], down: f32, inside: Range<usize>, out: &mut [f32]) {
         let (Self { columns, .. }, channels) = (self, self.channels);
-        let readable = top.len().min(bottom.len());
+        let readable = rows[0].len().min(rows[ROWS - 1].len());
         assert!(readable >= columns.input * channels && out.len() == inside.len() * channels);
-        let (top, bottom, down) = (top.as_ptr(), bottom.as_ptr(), f32x4::splat(down));
-        let lerp = |a: f32x4, b: f32x4, weight| mul_add(b - a, weight, a);
-        let blend = |[a, b, c, d]: [f32x4; 4], across| lerp(lerp(a, b, across), lerp(c, d, across), down);
-        let taps = columns.low[inside.clone()].iter().zip(&columns.high[inside.clone()]).zip(&columns.weight[inside]);
-        let mut taps = taps.map(|((&low, &high), &across)| {
-            let [left, right] = [low.min(high), high].map(|column| column as usize * channels);
-            let corners = [
-                top.wrapping_add(left),
-                top.wrapping_add(right),
-                bottom.wrapping_add(left),
-                bottom.wrapping_add(right),
-            ];
-            (corners, f32x4::splat(across))
-        });
-        let mut to = out.as_mut_ptr();
-        // SAFETY: the taps lie within both rows, and `out` has a pixel for each. A pixel narrower than a vector is read
-        // and written whole only where the excess stays within the tensor and the row; the next pixel overwrites it.
+        let (top, bottom, down) = (rows[0].as_ptr(), rows[ROWS - 1].as_ptr(), f32x4::splat(down));
+        let (mut spans, mut to) = (&columns.spans[inside], out.as_mut_ptr());
+        // The next pixel overwrites what a vector writes past a narrower one, so only the last few go lane by lane.
+        let whole =
+            if readable >= columns.input * channels + 3 { out.len().saturating_sub(3).div_ceil(channels) } else { 0 };
+        macro_rules! sample {
+            ($span:expr, $at:expr, $read:expr) => {{
+                let ([left, right, across], at) = (*$span, $at);
+                let (left, right, across) =
+                    (left as usize + at, right as usize + at, f32x4::splat(f32::from_bits(across)));
+                let line = |row: *const f32| lerp($read(row.add(left)), $read(row.add(right)), across);
+                if ROWS == 1 { line(top) } else { lerp(line(top), line(bottom), down) }
+            }};
+        }
+        // SAFETY: the spans lie within the rows, and `out` has a pixel for each. A pixel narrower than a vector is read and
+        // written whole only where the excess stays within the tensor and the row.
         unsafe {
-            if channels >= 4 {
-                for (corners, across) in taps {
-                    cover(channels, 4, |at| store(to.add(at), blend(corners.map(|p| load(p.add(at))), across)));
+            if channels > 4 {
+                for span in spans {
+                    let span = &{ *span };
+                    cover(
+                        channels,
+                        4,
+                        #[inline(always)]
+                        |at| store(to.add(at), sample!(span, at, load)),
+                    );
                     to = to.add(channels);
                 }
                 return;
             }
-            let whole = if readable >= columns.input * channels + 3 {
-                out.len().saturating_sub(3).div_ceil(channels)
-            } else {
-                0
-            };
-            for (corners, across) in taps.by_ref().take(whole) {
-                store(to, blend(corners.map(|p| load(p)), across));
+            for span in spans.split_off(..if channels == 4 { spans.len() } else { whole }).unwrap_or_default() {
+                store(to, sample!(span, 0, load));
                 to = to.add(channels);
             }
-            for (corners, across) in taps {
-                cover(channels, 1, |at| *to.add(at) = blend(corners.map(|p| f32x4::splat(*p.add(at))), across)[0]);
+            for span in spans {
+                cover(channels, 1, |at| *to.add(at) = sample!(span, at, |from: *const f32| f32x4::splat(*from))[0]);
                 to = to.add(channels);
             }
         }
@@ -152,7 +205,7 @@ impl Resampling<'_> {
                 for corner in 0..4 {
                     let ((y, down), (x, across)) = (high[corner / 2], wide[corner % 2]);
                     if down * across != 0.0 {
-                        let sums = &mut dx[(y * columns.input + x) * channels..];
+                        let sums = &mut dx[y * columns.input * channels + x..];
                         sums.iter_mut().zip(dy).for_each(|(sum, dy)| *sum += down * across * dy);
                     }
                 }

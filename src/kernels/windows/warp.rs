@@ -2,6 +2,10 @@
 
 use crate::kernels::copy::take;
 use crate::pool;
+use crate::simd::*;
+
+/// Outputs that are located together.
+const BATCH: usize = 64;
 
 /// Where a point outside the image reads.
 #[derive(Clone, Copy)]
@@ -13,13 +17,13 @@ pub enum Border {
 }
 
 impl Border {
+    /// Moves a point onto the image.
     fn map(self, at: f64, len: usize) -> f64 {
         let (len, last) = (len as f64, len as f64 - 1.0);
         let moved = match self {
-            Border::Constant => return at,
             _ if (0.0..=last).contains(&at) => return at,
             _ if last <= 0.0 => 0.0,
-            Border::Nearest => at,
+            Border::Constant | Border::Nearest => at,
             Border::Reflect => {
                 let phase = at - 2.0 * len * (at / (2.0 * len)).floor();
                 if phase < len { phase } else { 2.0 * len - 1.0 - phase }
@@ -59,36 +63,78 @@ pub struct Warp<'a> {
 impl Warp<'_> {
     pub fn run(&self, out: &mut [u8]) {
         let ([height, width], unit) = (self.input, self.fill.len());
-        let out_row = self.output[1] * unit;
-        pool::for_pieces(out, (pool::TASK_BYTES / 8).next_multiple_of(out_row), &|start, out| {
+        let (out_row, image_len) = (self.output[1] * unit, (height * width).wrapping_mul(unit));
+        pool::for_pieces(out, (pool::TASK_BYTES / 4).next_multiple_of(out_row), &|start, out| {
             for (index, out) in (start / out_row..).zip(out.chunks_exact_mut(out_row)) {
-                let (image, v) = (index / self.output[0], (index % self.output[0]) as f64 - self.origin[1]);
-                let m = &self.matrices[image % self.matrices.len()];
-                let pixel = |x: f64, y: f64| {
-                    let inside = x >= 0.0 && y >= 0.0 && x < width as f64 && y < height as f64;
-                    if inside {
-                        &self.x[((image * height + y as usize) * width + x as usize) * unit..][..unit]
-                    } else {
-                        self.fill
-                    }
-                };
-                for (column, out) in out.chunks_exact_mut(unit).enumerate() {
-                    let u = column as f64 - self.origin[0];
-                    let depth = m[6] * u + m[7] * v + 1.0;
-                    let x = self.border.map((m[0] * u + m[1] * v + m[2]) / depth, width);
-                    let y = self.border.map((m[3] * u + m[4] * v + m[5]) / depth, height);
+                let (image, row) = (index / self.output[0], index % self.output[0]);
+                let (matrix, x) =
+                    (&self.matrices[image % self.matrices.len()], &self.x[image * image_len..][..image_len]);
+                for (first, out) in (0..).step_by(BATCH).zip(out.chunks_mut(unit.saturating_mul(BATCH))) {
+                    let mut points = [[0.0; 2]; BATCH];
+                    let points = &mut points[..out.len() / unit];
+                    self.locate(matrix, first, row, points);
                     match self.blend {
-                        _ if depth == 0.0 || !(x + y).is_finite() => take(self.fill, &[0], unit, out),
-                        None => take(pixel((x + 0.5).floor(), (y + 0.5).floor()), &[0], unit, out),
-                        Some(blend) => {
-                            let (left, top) = (x.floor(), y.floor());
-                            let corners = std::array::from_fn(|i| pixel(left + (i % 2) as f64, top + (i / 2) as f64));
-                            blend(out, corners, [x - left, y - top]);
-                        }
+                        None => self.copy_nearest(x, points, out),
+                        Some(blend) => self.blend_around(blend, x, points, out),
                     }
                 }
             }
         });
+    }
+
+    /// The column and row that each of a run of outputs reads; not finite where the map has no value.
+    fn locate(&self, m: &[f64; 8], first: usize, row: usize, points: &mut [[f64; 2]]) {
+        let (mut u, v) = (first as f64, row as f64 - self.origin[1]);
+        let [across, down, shift] = [0, 1, 2].map(|i| f64x2::from_array([m[i], m[3 + i]]));
+        for point in points.iter_mut() {
+            let depth = m[6] * (u - self.origin[0]) + m[7] * v + 1.0;
+            let scaled = across * Simd::splat(u - self.origin[0]) + down * Simd::splat(v) + shift;
+            *point = (scaled / Simd::splat(depth)).to_array();
+            u += 1.0;
+        }
+        if !matches!(self.border, Border::Constant) {
+            for [x, y] in points.iter_mut().filter(|[x, y]| (x + y).is_finite()) {
+                (*x, *y) = (self.border.map(*x, self.input[1]), self.border.map(*y, self.input[0]));
+            }
+        }
+    }
+
+    /// The index of the pixel at a whole column and row.
+    #[inline(always)]
+    fn pixel(&self, point: f64x2) -> Option<usize> {
+        let [height, width] = self.input.map(|len| len as f64);
+        let inside = point.simd_ge(Simd::splat(0.0)) & point.simd_lt(f64x2::from_array([width, height]));
+        // The low bits of a small whole number plus 2^52 are that number, and wasm's own conversion is slow.
+        inside.all().then(|| (point[1] * width + point[0] + (1_u64 << 52) as f64).to_bits() as u32 as usize)
+    }
+
+    fn copy_nearest(&self, x: &[u8], points: &[[f64; 2]], mut out: &mut [u8]) {
+        const OUTSIDE: u32 = u32::MAX;
+        let (mut pixels, unit) = ([0; BATCH], self.fill.len());
+        for (pixel, &point) in pixels.iter_mut().zip(points) {
+            *pixel = self.pixel((f64x2::from_array(point) + Simd::splat(0.5)).floor()).map_or(OUTSIDE, |at| at as u32);
+        }
+        for run in pixels[..points.len()].chunk_by(|&a, &b| (a == OUTSIDE) == (b == OUTSIDE)) {
+            let (now, later) = out.split_at_mut(run.len() * unit);
+            if run[0] == OUTSIDE {
+                take(self.fill, &[0; BATCH][..run.len()], unit, now)
+            } else {
+                take(x, run, unit, now)
+            }
+            out = later;
+        }
+    }
+
+    fn blend_around(&self, blend: Blend, x: &[u8], points: &[[f64; 2]], out: &mut [u8]) {
+        let unit = self.fill.len();
+        for (&point, out) in points.iter().zip(out.chunks_exact_mut(unit)) {
+            let corner = f64x2::from_array(point).floor();
+            let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(|step| {
+                self.pixel(corner + Simd::from_array(step)).map_or(self.fill, |at| &x[at * unit..][..unit])
+            });
+            // `pmax` turns the NaN of a point that is nowhere into 0.
+            blend(out, corners, pmax(Simd::splat(0.0), f64x2::from_array(point) - corner).to_array());
+        }
     }
 }
 

@@ -16,10 +16,10 @@ pub struct Grid {
 }
 
 impl Grid {
-    fn taps(self, input: usize, output: usize) -> Result<Taps> {
+    fn taps(self, input: usize, output: usize, pitch: usize) -> Result<Taps> {
         let inset = usize::from(self.align_corners && output > 1);
         let centre = if self.half_pixel_centers { 0.5 } else { 0.0 };
-        Taps::new(1, input, output, &|_, index| {
+        Taps::new(1, input, output, pitch, &|_, index| {
             // Dividing last keeps a place that falls on a pixel exact.
             let place = (index as f64 + centre) * (input - inset) as f64 / (output - inset) as f64;
             let place = match (self.nearest, self.align_corners) {
@@ -47,7 +47,7 @@ impl Grid {
     /// Neither shape is empty.
     fn plan(self, images: &Shape, resized: &Shape) -> Result<Resampling<'static>> {
         let (from, to) = (&images[images.rank() - 3..], &resized[images.rank() - 3..]);
-        let (rows, columns) = (self.taps(from[0], to[0])?, self.taps(from[1], to[1])?);
+        let (rows, columns) = (self.taps(from[0], to[0], 1)?, self.taps(from[1], to[1], from[2])?);
         Ok(Resampling { rows, columns, channels: from[2], sources: None, fill: 0.0 })
     }
 }
@@ -56,8 +56,7 @@ pub fn resize(images: &Tensor, size: [usize; 2], grid: Grid) -> Result<Tensor> {
     let shape = grid.resized(images.shape(), &size)?;
     let x = if grid.nearest { images.clone() } else { to_float32(images, "images")? };
     Tensor::try_build(x.dtype(), &shape, |out| {
-        grid.plan(x.shape(), &shape)?.run(grid.nearest, x.bytes(), x.width(), out);
-        Ok(())
+        grid.plan(x.shape(), &shape)?.run(grid.nearest, x.bytes(), x.width(), out)
     })
 }
 
@@ -91,7 +90,7 @@ pub fn crop_and_resize(
     let corners = boxes.data::<[f32; 4]>();
     let taps = |axis: usize| {
         let (last, steps) = (input[1 + axis] as f64 - 1.0, (size[axis] - 1) as f64);
-        Taps::new(count, input[1 + axis], size[axis], &|set, index| {
+        Taps::new(count, input[1 + axis], size[axis], [1, input[3]][axis], &|set, index| {
             let (from, to) = (f64::from(corners[set][axis]), f64::from(corners[set][2 + axis]));
             // The last sample is exactly the box's edge, so rounding cannot push it off the image.
             let place = match index as f64 {
@@ -109,7 +108,6 @@ pub fn crop_and_resize(
             x.bytes(),
             x.width(),
             out,
-        );
-        Ok(())
+        )
     })
 }

@@ -18,6 +18,7 @@ pub struct Options {
 }
 
 /// A `residual`, of the result's shape with the channels last, is added before the activation.
+#[optimize(size)]
 pub fn convolve(
     x: &Tensor,
     filter: &Tensor,
@@ -54,6 +55,7 @@ pub fn convolve(
     options.restore_channels(&result)
 }
 
+#[optimize(size)]
 fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: &mut [f32]) -> Result<()> {
     let Geometry { in_channels, out_channels, .. } = *geometry;
     let taps = filter.data();
@@ -77,6 +79,7 @@ fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: 
 
 /// The gradient for an input of `x_shape`, which is also the transposed convolution of `dy`. Errors use `names` for
 /// those two.
+#[optimize(size)]
 pub fn input_gradient(
     dy: &Tensor,
     filter: &Tensor,
@@ -109,6 +112,7 @@ pub fn input_gradient(
     options.restore_channels(&dx?)
 }
 
+#[optimize(size)]
 pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &Options) -> Result<Tensor> {
     x.expect_dtype(DType::F32, "x")?;
     let (geometry, dy) = options.plan_gradient(x.shape(), dy, ["x", "dy"], filter_shape)?;
@@ -118,6 +122,7 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
 
 impl Options {
     /// The geometry, and the result's shape with the channels last. Like the input, that may lack the batch axis.
+    #[optimize(size)]
     pub(super) fn plan(&self, input: &Shape, name: &str, filter: &Shape) -> Result<(Geometry, Shape)> {
         let axes = self.spatial_axes;
         ensure!(
@@ -149,6 +154,7 @@ impl Options {
 
     /// The geometry, and `dy` with the channels last and the shape of the convolution's result. As in tfjs, pixels
     /// beyond that shape are ignored.
+    #[optimize(size)]
     fn plan_gradient(
         &self,
         input: &Shape,
@@ -173,11 +179,13 @@ impl Options {
     }
 
     /// The order of axes that moves the channels from before the spatial axes to after them.
+    #[optimize(size)]
     fn order(&self, rank: usize) -> PerAxis<usize> {
         let channels = rank - 1 - self.spatial_axes;
         (0..rank).map(|axis| if axis == rank - 1 { channels } else { axis + usize::from(axis >= channels) }).collect()
     }
 
+    #[optimize(size)]
     fn with_channels_last(&self, shape: &Shape) -> Result<Shape> {
         if !self.channels_first {
             return Ok(*shape);
@@ -185,10 +193,12 @@ impl Options {
         Shape::new(&self.order(shape.rank()).iter().map(|&axis| shape[axis]).collect::<PerAxis<_>>())
     }
 
+    #[optimize(size)]
     pub(super) fn channels_last(&self, x: &Tensor) -> Result<Tensor> {
         if self.channels_first { permute(x, &self.order(x.rank())) } else { Ok(x.clone()) }
     }
 
+    #[optimize(size)]
     pub(super) fn restore_channels(&self, x: &Tensor) -> Result<Tensor> {
         if !self.channels_first {
             return Ok(x.clone());

@@ -23,6 +23,7 @@ pub type Compute<'a> = &'a dyn Fn(Option<&[f32]>, Activation) -> Result<Tensor>;
 impl<'a> Fusion<'a> {
     pub const NONE: Self = Self { bias: None, activation: "linear", slopes: None };
 
+    #[optimize(size)]
     pub fn new(bias: Option<Tensor>, activation: &'a str, prelu_weights: Option<Tensor>, alpha: f64) -> Result<Self> {
         let (activation, slopes) = match activation {
             "linear" | "relu" | "relu6" | "elu" | "sigmoid" => (activation, None),
@@ -39,6 +40,7 @@ impl<'a> Fusion<'a> {
     }
 
     /// Turns the arguments for an NCHW result into those for the same result as NHWC. A vector is per channel in both.
+    #[optimize(size)]
     pub fn channels_last(&self) -> Result<Self> {
         let mut moved = self.clone();
         if let Some(bias) = &self.bias {
@@ -52,6 +54,7 @@ impl<'a> Fusion<'a> {
     }
 
     /// The finished result of `compute`, which has this dtype and shape, with the channels last.
+    #[optimize(size)]
     pub fn run(&self, dtype: DType, shape: &Shape, compute: Compute) -> Result<Tensor> {
         if self.bias.is_none() && self.activation == "linear" {
             return compute(None, Activation::Linear);

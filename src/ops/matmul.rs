@@ -16,12 +16,9 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     let plan = Plan::new(a, b, transposed)?;
     fusion.run(dtype, &plan.shape, &|bias, activation| match dtype {
         DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, &Store { bias, activation, ..Store::PLAIN }),
-        DType::F64 => plan.plain::<f64>(a, b, DType::F64, dtype),
-        // Wrapping sums and products have the same low bits whatever the sign and the width.
-        DType::I64 | DType::U64 => plan.plain::<i64>(a, b, DType::I64, dtype),
         DType::Complex64 => complex(&cast(a, dtype)?, &cast(b, dtype)?, transposed, &plan.shape),
         DType::String => Err(a.unsupported("a")),
-        _ => plan.plain::<i32>(a, b, DType::I32, dtype),
+        _ => plan.plain(a, b, dtype),
     })
 }
 
@@ -33,17 +30,17 @@ struct Plan {
     batches: Nest<2>,
 }
 
-/// The batch axes, rows and columns of an operand as it is multiplied.
-fn axes(x: &Tensor, transposed: bool) -> (&[usize], usize, usize) {
-    let (batch, matrix) = x.shape().split_at(x.rank() - 2);
-    (batch, matrix[usize::from(transposed)], matrix[usize::from(!transposed)])
+/// The rows and columns of an operand as it is multiplied.
+fn matrix_size(x: &Tensor, transposed: bool) -> (usize, usize) {
+    let matrix = &x.shape()[x.rank() - 2..];
+    (matrix[usize::from(transposed)], matrix[usize::from(!transposed)])
 }
 
 impl Plan {
     fn new(a: &Tensor, b: &Tensor, transposed: [bool; 2]) -> Result<Plan> {
         a.expect_min_rank(2, "a")?;
         b.expect_min_rank(2, "b")?;
-        let ((a_batch, rows, depth), (b_batch, b_depth, columns)) = (axes(a, transposed[0]), axes(b, transposed[1]));
+        let ((rows, depth), (b_depth, columns)) = (matrix_size(a, transposed[0]), matrix_size(b, transposed[1]));
         let [a_note, b_note] = transposed.map(|transposed| if transposed { " (transposed)" } else { "" });
         ensure!(
             depth == b_depth,
@@ -51,23 +48,31 @@ impl Plan {
             a.shape(),
             b.shape()
         );
-        let (mut size, mut batches) = (Size { batches: 1, rows, depth, columns }, Nest::new());
-        if a_batch.is_empty() && b_batch.is_empty() {
-            return Ok(Plan { shape: Shape::new(&[rows, columns])?, size, transposed, batches });
+        let size = Size { batches: 1, rows, depth, columns };
+        let mut plan = Plan { shape: Shape::new(&[rows, columns])?, size, transposed, batches: Nest::new() };
+        if a.rank() > 2 || b.rank() > 2 {
+            plan.add_batches(a.shape(), b.shape())?;
         }
-        let Ok(batch) = Shape::new(a_batch)?.broadcast(&Shape::new(b_batch)?) else {
-            refuse!("the batch axes of shapes {} and {} do not broadcast together", a.shape(), b.shape());
+        Ok(plan)
+    }
+
+    #[inline(never)]
+    #[optimize(size)]
+    fn add_batches(&mut self, a: &Shape, b: &Shape) -> Result<()> {
+        let b_batch = Shape::new(&b[..b.rank() - 2])?;
+        let Ok(batch) = Shape::new(&a[..a.rank() - 2])?.broadcast(&b_batch) else {
+            refuse!("the batch axes of shapes {a} and {b} do not broadcast together");
         };
-        let shape = Shape::join(&[&batch, &[rows, columns]])?;
-        if b_batch.iter().all(|&length| length == 1) && !transposed[0] {
+        self.shape = Shape::join(&[&batch, &self.shape])?;
+        if b_batch.size() == 1 && !self.transposed[0] {
             // Every batch meets the same `b`, so `a` is one tall matrix.
-            size.rows *= batch.size();
+            self.size.rows *= batch.size();
         } else {
-            size.batches = batch.size();
-            let [a_strides, b_strides] = [a, b].map(|x| broadcast_strides(x.shape(), shape.rank()));
-            batches.extend(&batch, [&a_strides, &b_strides]);
+            self.size.batches = batch.size();
+            let rank = self.shape.rank();
+            self.batches.extend(&batch, [&broadcast_strides(a, rank), &broadcast_strides(b, rank)]);
         }
-        Ok(Plan { shape, size, transposed, batches })
+        Ok(())
     }
 
     /// The first batch's matrices.
@@ -89,20 +94,33 @@ impl Plan {
         })
     }
 
-    /// Multiplies as `working`, whose elements are `T`s, for a result of `dtype`.
-    fn plain<T: Scalar + Pod>(&self, a: &Tensor, b: &Tensor, working: DType, dtype: DType) -> Result<Tensor> {
+    #[optimize(size)]
+    fn plain(&self, a: &Tensor, b: &Tensor, dtype: DType) -> Result<Tensor> {
         if self.size.depth == 0 {
             return Tensor::zeros(dtype, &self.shape);
         }
+        // Wrapping sums and products have the same low bits whatever the sign and the width.
+        let (working, write): (_, Write) = match dtype {
+            DType::F64 => (DType::F64, Self::write::<f64>),
+            DType::I64 | DType::U64 => (DType::I64, Self::write::<i64>),
+            _ => (DType::I32, Self::write::<i32>),
+        };
         let (a, b) = (cast(a, working)?, cast(b, working)?);
-        let [left, right] = self.matrices(&a, &b);
-        let write = |out: &mut [T]| plain_product(&self.size, &left, &right, Batches(self.batches.loops()), out);
-        cast(&Tensor::build(working, &self.shape, write)?, dtype)
+        cast(&Tensor::build(working, &self.shape, |out| write(self, &a, &b, out))?, dtype)
+    }
+
+    #[optimize(size)]
+    fn write<T: Scalar + Pod>(&self, a: &Tensor, b: &Tensor, out: &mut [u8]) {
+        let [left, right] = self.matrices::<T>(a, b);
+        plain_product(&self.size, &left, &right, Batches(self.batches.loops()), bytemuck::cast_slice_mut(out));
     }
 }
 
+type Write = fn(&Plan, &Tensor, &Tensor, &mut [u8]);
+
 /// Interleaved complex rows are real rows of twice the length, and multiplying one by `x + yi` is a real product with
 /// `[[x, y], [-y, x]]`.
+#[optimize(size)]
 fn complex(a: &Tensor, b: &Tensor, transposed: [bool; 2], shape: &Shape) -> Result<Tensor> {
     let upright = |x: &Tensor, transposed: bool| {
         let mut order: PerAxis<usize> = (0..x.rank()).collect();

@@ -20,6 +20,7 @@ pub struct Arranged {
 }
 
 /// `weights` in `layout`: as many values as the product of `lengths`, which `arrange` writes unless they were kept.
+#[optimize(size)]
 pub fn arranged(
     weights: &Tensor,
     layout: Layout,
@@ -44,6 +45,7 @@ fn kept(weights: &Tensor, layout: Layout) -> Option<Rc<Arranged>> {
 
 /// Calls `multiply` with `matrix`, a view of `weights`, as a right operand: packed and kept from its second use in a row
 /// on. Until then the product packs what it needs on its stack, so an operand that is used once costs no memory.
+#[optimize(size)]
 pub fn with_right(weights: &Tensor, matrix: Matrix, size: &Size, multiply: &mut dyn FnMut(&Right)) {
     let is_whole = weights.size() == matrix.rows * matrix.columns;
     match (is_whole && repays_packing(size, &matrix)).then(|| panels(weights, &matrix)).flatten() {
@@ -52,6 +54,7 @@ pub fn with_right(weights: &Tensor, matrix: Matrix, size: &Size, multiply: &mut 
     }
 }
 
+#[optimize(size)]
 fn panels(weights: &Tensor, matrix: &Matrix) -> Option<Rc<Arranged>> {
     let layout = Layout::Panels { depth: matrix.rows, transposed: matrix.column_step != 1 };
     let derived = &weights.buffer().derived;

@@ -12,6 +12,7 @@ use crate::ops::window::Slide;
 use crate::pool;
 
 /// The transposed patches times `dy`.
+#[optimize(size)]
 pub fn filter_gradient(geometry: &Geometry, input: &[f32], dy: &[f32], out: &mut [f32]) {
     let Size { rows: pixels, depth: weights, columns, .. } = geometry.size();
     let size = Size { batches: 1, rows: weights, depth: pixels, columns };
@@ -42,6 +43,7 @@ impl Gather for Transposed<'_> {
 impl Geometry {
     /// Without strides, the input's gradient is a convolution of `dy` with the [`reverse_filter`], and this is its
     /// geometry.
+    #[optimize(size)]
     pub fn reversed(&self) -> Option<Geometry> {
         let mut window = self.window;
         for slide in &mut window {
@@ -62,6 +64,7 @@ impl Geometry {
 }
 
 /// Reverses the order of the taps and swaps the channel axes.
+#[optimize(size)]
 pub fn reverse_filter(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
     for (i, tap) in geometry.backward_taps(filter).rev().enumerate() {
         copy(&tap, &mut Target::new(&mut out[i * tap.rows * tap.columns..], tap.rows, tap.columns));
@@ -69,6 +72,7 @@ pub fn reverse_filter(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
 }
 
 /// Packs each tap's transposed weights for [`input_gradient`].
+#[optimize(size)]
 pub fn pack_taps(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
     for (i, tap) in geometry.backward_taps(filter).enumerate() {
         pack(&tap, &mut out[i * packed_len(tap.rows, tap.columns)..]);

@@ -58,6 +58,7 @@ impl Geometry {
 }
 
 /// Gathering only moves bits, so it serves float64 as twice as many float32 channels.
+#[optimize(size)]
 pub fn convolve_f64(geometry: &Geometry, input: &[f32], filter: &[f64], out: &mut [f64]) -> Result<()> {
     const GATHERED: usize = 1 << 17;
     let size = geometry.size();

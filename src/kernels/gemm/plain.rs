@@ -3,11 +3,10 @@
 
 use std::array::from_fn;
 use std::mem::MaybeUninit;
-use std::ops::{Add, Mul};
-use std::simd::{Simd, SimdElement};
 
 use super::split::for_each_block;
 use super::{Batches, Matrix, Size, Target, pieces};
+use crate::simd::*;
 
 /// A tile is `SIDE` x `SIDE`: eight accumulators for 64-bit elements.
 const SIDE: usize = 4;
@@ -18,22 +17,31 @@ const STRIP_DEPTH: usize = 128;
 /// Rows of the left operand that share a copied strip and stay in the second-level cache.
 const BLOCK_ROWS: usize = 128;
 
-pub trait Scalar: SimdElement + Default + Send + Sync {
+type Row<T> = Simd<T, SIDE>;
+
+pub trait Scalar: SimdElement + From<i8> + Send + Sync {
     /// `a * b + c`, wrapping for integers.
-    fn mul_add(a: Simd<Self, SIDE>, b: Simd<Self, SIDE>, c: Simd<Self, SIDE>) -> Simd<Self, SIDE>;
-    fn add(a: Simd<Self, SIDE>, b: Simd<Self, SIDE>) -> Simd<Self, SIDE>;
+    fn mul_add(a: Row<Self>, b: Row<Self>, c: Row<Self>) -> Row<Self>;
 }
 
-impl<T: SimdElement + Default + Send + Sync> Scalar for T
-where
-    Simd<T, SIDE>: Add<Output = Simd<T, SIDE>> + Mul<Output = Simd<T, SIDE>>,
-{
-    fn mul_add(a: Simd<T, SIDE>, b: Simd<T, SIDE>, c: Simd<T, SIDE>) -> Simd<T, SIDE> {
+impl Scalar for f64 {
+    #[inline(always)]
+    fn mul_add(a: Row<f64>, b: Row<f64>, c: Row<f64>) -> Row<f64> {
+        mul_add(a, b, c)
+    }
+}
+
+impl Scalar for i32 {
+    #[inline(always)]
+    fn mul_add(a: Row<i32>, b: Row<i32>, c: Row<i32>) -> Row<i32> {
         a * b + c
     }
+}
 
-    fn add(a: Simd<T, SIDE>, b: Simd<T, SIDE>) -> Simd<T, SIDE> {
-        a + b
+impl Scalar for i64 {
+    #[inline(always)]
+    fn mul_add(a: Row<i64>, b: Row<i64>, c: Row<i64>) -> Row<i64> {
+        a * b + c
     }
 }
 
@@ -57,23 +65,24 @@ pub fn plain_product<T: Scalar>(size: &Size, left: &Matrix<T>, right: &Matrix<T>
 }
 
 /// Copies up to `SIDE` columns into one vector a row; spare lanes repeat the last column.
-fn copy_strip<'a, T: Scalar>(from: &Matrix<T>, strip: &'a mut [MaybeUninit<Simd<T, SIDE>>]) -> &'a [Simd<T, SIDE>] {
+fn copy_strip<'a, T: Scalar>(from: &Matrix<T>, strip: &'a mut [MaybeUninit<Row<T>>]) -> &'a [Row<T>] {
     let lanes: [usize; SIDE] = from_fn(|i| i.min(from.columns - 1) * from.column_step);
     let strip = &mut strip[..from.rows];
     for (row, slot) in strip.iter_mut().enumerate() {
+        let row = opaque(row);
         slot.write(lanes.map(|lane| from.data[row * from.row_step + lane]).into());
     }
     // SAFETY: the loop wrote every slot.
     unsafe { strip.assume_init_ref() }
 }
 
-fn multiply_strip<T: Scalar>(left: &Matrix<T>, strip: &[Simd<T, SIDE>], accumulate: bool, out: &mut Target<T>) {
+fn multiply_strip<T: Scalar>(left: &Matrix<T>, strip: &[Row<T>], accumulate: bool, out: &mut Target<T>) {
     assert!(left.columns == strip.len());
     let start = left.checked_start();
     for rows in pieces(0..left.rows, SIDE) {
         let mut sources: [_; SIDE] =
             from_fn(|i| start.wrapping_add((rows.start + i).min(rows.end - 1) * left.row_step));
-        let mut sums = [Simd::splat(T::default()); SIDE];
+        let mut sums = [Simd::splat(T::from(0)); SIDE];
         for &weights in strip {
             for (sum, source) in sums.iter_mut().zip(&mut sources) {
                 // SAFETY: each source walks along one row of `left`, which was checked above.
@@ -81,10 +90,14 @@ fn multiply_strip<T: Scalar>(left: &Matrix<T>, strip: &[Simd<T, SIDE>], accumula
                 *source = source.wrapping_add(left.column_step);
             }
         }
-        for (row, &sum) in rows.zip(&sums) {
-            let row = out.row(row);
+        for row in rows.clone().map(opaque) {
+            let (sum, row) = (sums[row - rows.start], out.row(row));
             let last = row.len() - 1;
-            let sum = if accumulate { T::add(sum, from_fn(|i| row[i.min(last)]).into()) } else { sum };
+            let sum = if accumulate {
+                T::mul_add(sum, Simd::splat(T::from(1)), from_fn(|i| row[i.min(last)]).into())
+            } else {
+                sum
+            };
             (0..SIDE).for_each(|i| row[i.min(last)] = sum[i]);
         }
     }

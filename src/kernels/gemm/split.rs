@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::{PANEL, ROW_GROUP, Target};
 use crate::pool;
 
-/// Multiply-adds, about 5 microseconds' worth, below which a task is not worth handing out.
-const MIN_TASK_WORK: u64 = 100_000;
+/// Multiply-adds, about 8 microseconds' worth, below which a task is not worth handing out: in V8 on a Zen 3,
+/// sharing a product between two threads cost about 5.
+const MIN_TASK_WORK: u64 = 200_000;
 
 /// Spare tasks even out threads that run at different speeds.
 const TASKS_PER_THREAD: usize = 4;
@@ -59,9 +60,11 @@ pub fn for_each_block<T: Send>(
 }
 
 #[inline(never)]
+#[optimize(size)]
 fn split(size: &Size, max_columns: usize, run: &(dyn Fn(&Block) + Sync)) {
     let Size { batches, rows, columns, .. } = *size;
-    let tasks = tasks_for(size.work());
+    // A one-row product streams its matrix, and every cut shortens the streams.
+    let tasks = tasks_for(size.work()).min(if batches * rows == 1 { pool::threads() } else { usize::MAX });
     if tasks == 1 && columns <= max_columns {
         return (0..batches).for_each(|batch| run(&Block { batch, rows: 0..rows, columns: 0..columns }));
     }

@@ -52,8 +52,8 @@ export const createShuffledIndices = op('util.createShuffledIndices', (n: number
 export const flatten = op(
   'util.flatten',
   <T>(arr: Nested<T | ArrayLike<T>>, result?: T[], skipTypedArray: boolean = false): T[] => {
-    const values: unknown[] = result ?? [];
-    if (!Array.isArray(values)) expected('result', 'an array', result);
+    if (result != null && !Array.isArray(result)) expected('result', 'an array', result);
+    const values: unknown[] = [];
     const visit = (item: unknown, depth: number): void => {
       if (depth > 64) refuse('arr is nested past the limit of 64 levels');
       if (values.length > MAX_ITEMS) refuse(`arr is past the limit of ${MAX_ITEMS} items`);
@@ -61,7 +61,8 @@ export const flatten = op(
       else for (let i = 0; i < item.length; i++) visit(item[i], depth + 1);
     };
     visit(arr, 0);
-    return values as T[];
+    if (result) for (const value of values) result.push(value as T);
+    return result ?? (values as T[]);
   },
 );
 
@@ -88,7 +89,7 @@ export function assert(expr: unknown, msg: string | (() => string)): asserts exp
 
 /** Throws unless the shapes are the same. */
 export function assertShapesMatch(shapeA: readonly number[], shapeB: readonly number[], errorMessagePrefix = ''): void {
-  const prefix = (typeof errorMessagePrefix === 'string' && errorMessagePrefix) || 'util.assertShapesMatch:';
+  const prefix = `${typeof errorMessagePrefix === 'string' ? errorMessagePrefix : ''}util.assertShapesMatch:`;
   assert(arraysEqual(shapeA, shapeB), () => `${prefix} shapes ${describe(shapeA)} and ${describe(shapeB)} differ`);
 }
 

@@ -41,9 +41,10 @@ pub fn to_rgba(image: &Tensor, alpha: f64) -> Result<Tensor> {
                 _ => f32x4::splat(values[0]),
             };
             strays |= values.simd_lt(Simd::splat(0.0)) | values.simd_gt(Simd::splat(top as f32));
-            // An `f32` product could round up to a half, and from there to the next level.
-            let levels = (values.cast::<f64>() * Simd::splat(scale) + Simd::splat(0.5)).floor().cast::<f32>();
-            *pixel = has_value.select(truncate(pmax(Simd::splat(0.0), levels)), opacity).cast().to_array();
+            // The product is exact in `f64`, and adding 2^52 leaves it, rounded, in the low bits.
+            let scaled = pmax(Simd::splat(0.0), values).cast::<f64>() * Simd::splat(scale);
+            let levels = (scaled + Simd::splat((1u64 << 52) as f64)).to_bits().cast::<i32>();
+            *pixel = has_value.select(levels, opacity).cast().to_array();
         }
         ensure!(!strays.any(), "image has dtype {}, so its values must be from 0 to {top}", image.dtype());
         Ok(())

@@ -1,8 +1,10 @@
 // Makes one batch of many elements. These run within an op, which frees what they made after an error.
 import {asTensor} from '../core/convert.js';
+import {storedDtype} from '../core/dtype.js';
 import {describe, expected, Refusal, refuse} from '../core/errors.js';
 import {Tensor, type Scalarlike} from '../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../core/upload.js';
+import {fill} from '../ops/create.js';
 import {paddedStack, stack} from '../ops/lists.js';
 import {combineComponents} from './components.js';
 import {isRecord, type Container} from './element.js';
@@ -81,8 +83,28 @@ export function combinePadded(
   );
 }
 
+/** Writes plain vectors straight into their batch. It gives nothing for other values, which first become tensors. */
+function padVectors(values: readonly unknown[], shape?: number[], padding: Scalarlike = 0): Tensor | undefined {
+  const dtype = inferDtype(values[0]);
+  const isVector = (value: unknown): value is ArrayLike<number> =>
+    Array.isArray(value)
+      ? dtype === 'float32' && value.findIndex((item) => typeof item !== 'number') < 0
+      : storedDtype(value) === dtype;
+  if (!values.every(isVector) || (shape != null && shape.length !== 1)) return undefined;
+  const longest = values.reduce((most, {length}) => Math.max(most, length), 0);
+  const width = shape && shape[0] !== -1 ? shape[0] : longest;
+  if (!(width >= longest)) return undefined;
+  const batch = fill([values.length, width], padding, dtype);
+  const view = batch.view() as Float32Array;
+  values.forEach((vector, row) => vector.length && view.set(vector, row * width));
+  return batch;
+}
+
 export function collatePadded(elements: readonly unknown[], options: PaddingOptions): unknown {
   return combinePadded(elements, options, (values, path, shape, value) =>
-    forComponent(path, () => paddedStack(asTensorsOfOneDtype(values), shape, value)),
+    forComponent(
+      path,
+      () => padVectors(values, shape, value) ?? paddedStack(asTensorsOfOneDtype(values), shape, value),
+    ),
   );
 }

@@ -49,6 +49,8 @@ export class Dataset<T = unknown> implements AsyncIterable<T> {
   /** The number of elements, which is Infinity if they never end, or null if it is not known. */
   readonly size: Size;
   readonly #start: () => Step;
+  /** The two that `concatenate` joined, last first. */
+  #parts?: Dataset[];
 
   /** @internal */
   constructor(start: () => Step, size: Size) {
@@ -183,11 +185,19 @@ export class Dataset<T = unknown> implements AsyncIterable<T> {
   concatenate<U = T>(dataset: Dataset<U>): Dataset<T | U> {
     named('concatenate', () => dataset instanceof Dataset || expected('dataset', 'a dataset', dataset));
     const start = (): Step => {
-      const parts = [dataset, this];
-      return steps.chain(() => parts.pop()?.open());
+      // Nested joins are unfolded, so that thousands of them cost an element no more than one does.
+      const parts: Dataset[] = [joined];
+      return steps.chain(() => {
+        let part = parts.pop();
+        for (; part && part.#parts; part = parts.pop()) parts.push(...part.#parts);
+        return part?.open();
+      });
     };
     const total = (this.size ?? 0) + (dataset.size ?? 0);
-    return new Dataset(start, this.size === null || dataset.size === null ? endlessOrUnknown(total) : total);
+    const known = this.size !== null && dataset.size !== null;
+    const joined = new Dataset<T | U>(start, known ? total : endlessOrUnknown(total));
+    joined.#parts = [dataset, this];
+    return joined;
   }
 
   /**

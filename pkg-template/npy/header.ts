@@ -1,6 +1,7 @@
 // The header of a .npy file: a magic string, a version, a length, and a Python dict that describes the data.
 import type {DataType} from '../core/dtype.js';
 import {describe, refuse} from '../core/errors.js';
+import {sizeOf} from '../core/shape.js';
 
 export interface Header {
   /** NumPy's code without the byte order, such as `f4` or `U12`. */
@@ -80,8 +81,6 @@ function shapeOf(tuple: string): number[] {
   }
   return shape;
 }
-
-export const sizeOf = (shape: number[]): number => shape.reduce((size, length) => size * length, 1);
 
 /** Reads the header at the start of `bytes`, and checks that its data fits a file of `fileBytes`. */
 export function readHeader(bytes: Uint8Array, fileBytes = bytes.length): Header {

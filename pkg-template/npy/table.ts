@@ -9,13 +9,17 @@ export interface Line {
 /** Stands for any run of spaces and tabs. */
 export const BLANKS = ' ';
 
+/** How spreadsheets and statistics programs write a cell that has no value. */
+const NO_VALUE = /^(n\/?a|null|none|#N\/A|#DIV\/0!|#(VALUE|REF|NUM|NULL)!|#NAME\?)(?![\w/])/i;
+
+export const isMissing = (cell: string): boolean => cell.replace(NO_VALUE, '') === '';
+
 /** The lines after the first `skipRows` that hold more than a comment. */
 export function linesOf(text: string, skipRows: number, comments: string | null): Line[] {
   const lines: Line[] = [];
   text.split(/\r\n|\n|\r/).forEach((line, i) => {
     const comment = comments ? line.indexOf(comments) : -1;
-    // A spreadsheet writes #N/A and #DIV/0! in cells, which must not pass for comments.
-    const isComment = comment >= 0 && !/^#(N\/A|DIV\/0!|(VALUE|REF|NUM|NULL)!|NAME\?)/.test(line.slice(comment));
+    const isComment = comment >= 0 && !NO_VALUE.test(line.slice(comment));
     const content = isComment ? line.slice(0, comment) : line;
     if (i >= skipRows && content.trim()) lines.push({number: i + 1, text: content});
   });
@@ -28,6 +32,13 @@ function tabsMarkCells(lines: Line[]): boolean {
   const tabsIn = (layout: string): number => layout.replaceAll('x', '').length;
   const layouts = [...new Set(lines.map(layoutOf))];
   return layouts.length > 1 && layouts.every((layout) => tabsIn(layout) === tabsIn(layouts[0]));
+}
+
+/** Removes a first line such as `sep=;`, by which a file tells a spreadsheet its delimiter, and gives that delimiter. */
+export function takeDeclaredDelimiter(lines: Line[]): string | undefined {
+  const declared = /^\ufeff?sep=([,;|\t])$/.exec(lines[0]?.text ?? '')?.[1];
+  if (declared) lines.shift();
+  return declared;
 }
 
 /** The delimiter that the first line suggests. */

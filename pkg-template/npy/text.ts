@@ -6,7 +6,7 @@ import {describe, expected, refuse} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate} from '../core/upload.js';
 import {optionsOf} from '../data/checks.js';
-import {BLANKS, cellsOf, guessDelimiter, linesOf} from './table.js';
+import {BLANKS, cellsOf, guessDelimiter, isMissing, linesOf, takeDeclaredDelimiter} from './table.js';
 
 export interface LoadTextOptions {
   /** What separates cells, where `' '` is any run of blanks. By default the first row decides. */
@@ -19,7 +19,7 @@ export interface LoadTextOptions {
   comments?: string | null;
   /** The columns to read, counted from 0, or from the end if negative. The others may hold anything. */
   columns?: readonly number[];
-  /** The value of empty cells and of those that a short row lacks. By default they are refused. */
+  /** The value of cells that are empty, hold `N/A` or the like, or that a short row lacks. By default they are refused. */
   fillValue?: number;
   /** By default float64. */
   dtype?: Exclude<DataType, 'complex64' | 'string'>;
@@ -49,11 +49,22 @@ function numberIn(cell: string, decimal: string): number | undefined {
   if (DECIMAL.test(text)) return Number(text);
   if (/^[-+]?nan$/i.test(text)) return NaN;
   if (/^[-+]?inf(inity)?$/i.test(text)) return text[0] === '-' ? -Infinity : Infinity;
-  return text[0] === '\u2212' && text[1] !== '\u2212' ? numberIn(`-${cell.slice(1)}`, decimal) : undefined;
+  return text[0] === '\u2212' ? numberIn(`-${cell.slice(1)}`, decimal) : undefined;
+}
+
+/** How to skip `row`, if it is the first and could be a header. Advice to skip a row of numbers would lose data. */
+function headerRemedy(row: Row, rows: Row[]): string {
+  const isNumber = (cell: string): boolean => /^[-+\u2212(]?[.,]?\d/.test(cell);
+  const isData = ({cells}: Row): boolean => 2 * cells.filter(isNumber).length > cells.length;
+  // pandas numbers the columns, after an empty cell above its index.
+  const isNumbering = row.cells.every((cell, i) => cell === (i ? String(i - 1) : ''));
+  if (row !== rows[0] || (isData(row) && !isNumbering)) return '';
+  const firstData = rows.findIndex((other) => other !== row && isData(other));
+  return `if the line is a header, pass {skipRows: ${rows[Math.max(0, firstData - 1)].line}}; `;
 }
 
 /** What would make a cell that holds no number readable. */
-function remedy(cell: string, row: Row, isFirst: boolean, decimal: string): string {
+function remedy(cell: string, header: string, decimal: string): string {
   if (cell.includes('\0') || cell.includes('\ufffd')) return 'decode the file in its own encoding, which may be UTF-16';
   if (decimal === '.' && numberIn(cell, ',') !== undefined)
     return "if its comma is a decimal mark, pass {decimal: ','}";
@@ -62,8 +73,7 @@ function remedy(cell: string, row: Row, isFirst: boolean, decimal: string): stri
   if (/^[-+]?\d{1,3}([.,'\s]\d{3}){1,9}([.,]\d+)?$/.test(cell)) return 'save the table without thousands separators';
   if (/^[-+\d.e]+([\s,;|]+[-+\d.e]+)+$/i.test(cell.slice(0, 60)))
     return 'say what separates the cells with {delimiter}';
-  const header = `if the line is a header, pass {skipRows: ${row.line}}; `;
-  return `${isFirst ? header : ''}to leave a column out, list the others in {columns}`;
+  return `${header}to leave a column out, list the others in {columns}`;
 }
 
 /** `1,05` is two integers or one fraction. Only such a zero in front of the second gives the fraction away. */
@@ -79,14 +89,16 @@ function refuseAmbiguousCommas(rows: Row[]): void {
 function rowsOf(text: string, options: LoadTextOptions): Row[] {
   const {decimal = '.', comments = '#', skipRows = 0, fillValue} = options;
   const lines = linesOf(text, count(skipRows, 'skipRows'), comments);
+  const declared = takeDeclaredDelimiter(lines);
+  const given = options.delimiter ?? declared;
   if (!lines.length) return [];
-  const delimiter = options.delimiter ?? guessDelimiter(lines, decimal, fillValue !== undefined);
+  const delimiter = given ?? guessDelimiter(lines, decimal, fillValue !== undefined);
   const rows = lines.map(({number, text}) => ({line: number, cells: cellsOf(text, delimiter)}));
-  if (delimiter === ',' && !options.delimiter) refuseAmbiguousCommas(rows);
+  if (delimiter === ',' && !given) refuseAmbiguousCommas(rows);
   // Spreadsheets write delimiters for the empty cells of their used range.
   const filled = rows.filter(({cells}) => cells.some((cell) => cell));
   const width = filled.reduce((most, {cells}) => Math.max(most, cells.findLastIndex((cell) => cell) + 1), 0);
-  for (const {cells} of filled) cells.length = Math.min(cells.length, width);
+  for (const {cells} of rows) cells.length = Math.min(cells.length, width);
   return fillValue === undefined ? filled : rows;
 }
 
@@ -138,19 +150,17 @@ export function readTable(text: unknown, options: LoadTextOptions): Tensor {
   const width = widthOf(rows, options);
 
   function valueAt(row: Row, column: number): number | bigint {
-    const cell = row.cells.at(column);
+    const cell = row.cells.at(column) ?? '';
     const fail = (why: string): never => refuse(`line ${row.line}, cell ${column < 0 ? column : column + 1}: ${why}`);
-    if (!cell) {
-      if (fillValue !== undefined) return exactly(fillValue, '', dtype)!;
-      const header = row === rows[0] ? `if the line is a header, pass {skipRows: ${row.line}}; ` : '';
-      return fail(`it is empty; ${header}to fill such cells, pass {fillValue: NaN} or another value`);
+    const value = numberIn(cell, decimal);
+    if (value === undefined) {
+      if (fillValue !== undefined && isMissing(cell)) return exactly(fillValue, '', dtype)!;
+      const header = headerRemedy(row, rows);
+      return isMissing(cell)
+        ? fail(`${describe(cell)} has no value; ${header}to fill such cells, pass {fillValue: NaN} or another value`)
+        : fail(`${describe(cell)} is not a number; ${remedy(cell, header, decimal)}`);
     }
-    const value =
-      numberIn(cell, decimal) ??
-      fail(`${describe(cell)} is not a number; ${remedy(cell, row, row === rows[0], decimal)}`);
-    return (
-      exactly(value, cell, dtype) ?? fail(`${describe(cell)} is not a value of dtype ${dtype}; pass another {dtype}`)
-    );
+    return exactly(value, cell, dtype) ?? fail(`${describe(cell)} is not of dtype ${dtype}; pass another {dtype}`);
   }
 
   if (!columns && fillValue === undefined) {

@@ -60,6 +60,32 @@ test('plain values batch as in tfjs-data', async (own) => {
   );
 });
 
+test('plain vectors pad as their tensors do', async (own) => {
+  for (const vectors of [
+    [[1], [], [2, 3]],
+    [Int16Array.of(1), Int16Array.of(2, 3)],
+    [Uint8Array.of(1), [2, true]],
+  ]) {
+    const tensors = own(vectors.map((vector) => tf.tensor(vector, null, own(tf.tensor(vectors[0])).dtype)));
+    for (const options of [{}, {paddedShapes: [null], paddingValues: -1}, {paddedShapes: [4], paddingValues: 7}]) {
+      const batchOf = async (elements) =>
+        own(await array(elements).paddedBatch(3, options).toArray())[0].toString(true);
+      assert.equal(await batchOf(vectors), await batchOf(tensors));
+    }
+    await assert.rejects(
+      array(vectors)
+        .paddedBatch(3, {paddedShapes: [1]})
+        .toArray(),
+      /does not fit/,
+    );
+  }
+});
+
+test('thousands of datasets concatenate', async () => {
+  const parts = range(20000).map((i) => array([i]));
+  assert.deepEqual(await parts.reduce((all, part) => all.concatenate(part)).toArray(), range(20000));
+});
+
 test('a key named __proto__ is a key like any other', async () => {
   const record = (value) =>
     Object.fromEntries([
@@ -227,7 +253,7 @@ test('bad input is refused with the step and the cause', async (own) => {
         ]).batch(2),
       /^batch: cannot batch element.b/,
     ],
-    [() => array([null]).batch(1), /^batch: .* got null/],
+    [() => array([undefined]).batch(1), /^batch: .* got undefined/],
     [() => one.paddedBatch(1, {padding: 1}), /^paddedBatch: each option must be one of/],
     [() => array([{a: [1]}]).paddedBatch(1, {paddedShapes: {b: [1]}}), /^paddedBatch: paddedShapes has the key 'b'/],
     [() => one.map(async (x) => x), /^map: .* mapAsync/],

@@ -13,6 +13,7 @@ const SPELLINGS = [
   '  1.5 \t -2  \n\n+3.\t4e2\n\n',
   '1.5\t\t-2\n3\t\t400\n',
   '1.5,-2\r\n3,400\r\n',
+  'sep=|\n1.5|-2\n3|400',
   '1.5, -2\r3,\t400\r',
   '\ufeff1.5;-2;\n;;\n3;400;\n',
   '\ufeff# x, y; z\n"1.5","\u22122" # first\n"3", 400\n,\n',
@@ -33,6 +34,9 @@ test('what is ambiguous is refused with the line and the option that settles it'
     ['"1,5",-2\n3,400', /line 1, .*\{decimal: ','\}/, {decimal: ','}],
     ['1,5\n2,05', /line 2: .*\{decimal: ','\}/, {decimal: ','}, [1.5, 2.05]],
     ['1,5\n2', /line 2 .*\{decimal: ','\}/, {decimal: ','}, [1.5, 2]],
+    ['Report 2024\n\nx y\n1.5 -2\n3 400', /line 1, .*\{skipRows: 3\}/, {skipRows: 3}],
+    ['1.5,-2\n3,#DIV/0!', /line 2, cell 2: .*\{fillValue/, {fillValue: 400}],
+    ['n/a,-2\n3,400', /line 1, cell 1: .*\{fillValue/, {fillValue: 1.5}],
     ['1.5|-2\n3|400', /line 1, .*\{delimiter\}/, {delimiter: '|'}],
     ['1.5 -2\n3 400 5', /line 2 has 3 cells, but line 1 has 2.*\{columns\}/, {columns: [0, 1]}],
     ['1.5 -2\n3', /line 2 has 1 .*\{fillValue\}/, {fillValue: 400}],
@@ -51,7 +55,7 @@ test('what is ambiguous is refused with the line and the option that settles it'
     assertRefuses(() => loadText(text), message);
     assert.deepEqual(loadText(text, options).arraySync(), want, JSON.stringify(text));
   }
-  for (const cell of ['0x10', '1e', '--1', '1_0', '#N/A', '5%', '1.2.3']) {
+  for (const cell of ['0x10', '1e', '--1', '1_0', '5%', '1.2.3']) {
     assertRefuses(() => loadText(`1\n${cell}\n2`), /^loadText: line 2, cell 1: .* is not a number/);
   }
   assertRefuses(() => loadText('1.234,5;2', {decimal: ','}), /thousands separators/);

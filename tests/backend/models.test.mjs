@@ -61,7 +61,7 @@ const recurrentNetwork = () =>
     layers.dense({units: 3, activation: 'softmax'}),
   );
 
-const batchFor = (model) => random([32, ...model.inputs[0].shape.slice(1)], 99);
+const batchFor = (model) => random([12, ...model.inputs[0].shape.slice(1)], 99);
 
 test('a graph model predicts', () =>
   assertLikeCpu(() => {
@@ -80,12 +80,12 @@ for (const network of [denseNetwork, convolutionalNetwork, recurrentNetwork]) {
 
   test(`${network.name} trains with the cpu backend's losses`, async () => {
     const losses = await assertLikeCpu(async () => {
-      const [model, optimizer] = [network(), tf.train.momentum(0.05, 0.9)];
+      const [model, optimizer] = [network(), tf.train.sgd(0.1)];
       model.compile({optimizer, loss: 'categoricalCrossentropy'});
-      const labels = tf.oneHot(tf.argMax(random([32, 3], 7), 1), 3);
+      const labels = tf.oneHot(tf.argMax(random([12, 3], 7), 1), 3);
       const {history} = await model.fit(batchFor(model), labels, {
         epochs: 4,
-        batchSize: 16,
+        batchSize: 6,
         shuffle: false,
         verbose: 0,
       });

@@ -14,7 +14,7 @@ const pool =
 const pool3d =
   (apply: typeof ops.maxPool3d): Kernel =>
   ({x}, {filterSize, strides, pad, dimRoundingMode, dataFormat}: tfjs.MaxPool3DAttrs) =>
-    apply(x, filterSize, strides, pad, dimRoundingMode, dataFormat);
+    apply(x, filterSize, strides, pad, dimRoundingMode, dataFormat as 'NDHWC');
 
 const poolGradient =
   (apply: typeof internal.maxPoolGrad): Kernel =>

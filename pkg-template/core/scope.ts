@@ -55,8 +55,8 @@ export function openScope(): number {
 
 /** Frees the tensors made in the innermost scope, but for the kept ones and those within `result`. */
 export function closeScope(outer: number, result: unknown): void {
-  if (stack.length !== base + 1 || stack[base] !== result) {
-    const wanted = result instanceof Tensor ? undefined : tensorsIn(result);
+  if (stack.length > base + 1 || (stack.length > base && stack[base] !== result)) {
+    const wanted = result === undefined || result instanceof Tensor ? undefined : tensorsIn(result);
     retain(base, (tensor) => tensor === result || tensor.kept || wanted?.has(tensor));
   }
   base = outer;

@@ -3,29 +3,20 @@ import {engine, KernelBackend, util} from '@tensorflow/tfjs-core';
 import type {backend_util, BackendTimingInfo, DataType, TensorInfo} from '@tensorflow/tfjs-core';
 import {Refusal} from '../core/errors.js';
 import {op} from '../core/op.js';
+import {sameShape} from '../core/shape.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate, upload} from '../core/upload.js';
-import {sameShape} from '../core/shape.js';
 import {cast, clone, reshape} from '../ops/layout.js';
 import {memory} from '../ops/lifetimes.js';
 import {runtime} from '../runtime/loader.js';
-import type {Chain, Entry} from './chain.js';
+import {Backlog, type Chain, type Entry} from './fusion/chain.js';
 
 type DataId = object;
 type Values = backend_util.BackendValues;
 
-/** Each holds on to its convolution's input. Branches of a network that run in turns seldom need more than two. */
-const MAX_CHAINS = 4;
-
 const tensorOf = op('tensor', (values: Values, shape: number[], dtype: DataType): Tensor => {
   // The unset elements of a string buffer are holes.
-  if (dtype === 'string')
-    return upload(
-      Array.from(values as Uint8Array[], (s) => s ?? ''),
-      shape,
-      dtype,
-      'values',
-    );
+  if (dtype === 'string') values = Array.from(values as Uint8Array[], (bytes) => bytes ?? new Uint8Array());
   if (dtype !== 'complex64') return upload(values, shape, dtype, 'values');
   const tensor = allocate(shape, dtype);
   (tensor.view() as Float32Array).set(values as Float32Array);
@@ -34,8 +25,7 @@ const tensorOf = op('tensor', (values: Values, shape: number[], dtype: DataType)
 
 export class TilewiseBackend extends KernelBackend {
   private readonly entries = new Map<DataId, Entry>();
-  /** Those that have not run, oldest first. */
-  private readonly chains = new Set<Chain>();
+  readonly backlog = new Backlog();
 
   constructor() {
     super();
@@ -58,51 +48,39 @@ export class TilewiseBackend extends KernelBackend {
     return {dataId, shape: tensor.shape, dtype: tensor.dtype as DataType};
   }
 
-  /** Describes for tfjs a result that its chain has yet to compute. */
-  promise(entry: Entry, chain: Chain): TensorInfo {
+  /** Describes for tfjs the latest result of a chain, which it has yet to compute. */
+  promise(chain: Chain): TensorInfo {
     const dataId = {};
-    this.entries.set(dataId, entry);
-    this.chains.add(chain);
+    this.entries.set(dataId, chain.last);
     return {dataId, shape: chain.shape, dtype: 'float32'};
   }
 
   /** The chain, if any, whose latest result this is. */
   chainEndingIn({dataId}: TensorInfo): Chain | undefined {
     const entry = this.entries.get(dataId);
-    return entry?.chain?.last.entry === entry ? entry?.chain : undefined;
-  }
-
-  /** Runs the oldest chains until there is room for another. */
-  limitChains(most = MAX_CHAINS - 1): void {
-    for (const chain of this.chains) if (this.chains.size > most) this.run(chain);
-  }
-
-  private run(chain: Chain): void {
-    chain.run();
-    this.chains.delete(chain);
+    return entry?.chain?.last === entry ? entry?.chain : undefined;
   }
 
   private settled(entry: Entry): Tensor {
-    if (entry.chain) this.run(entry.chain);
+    if (entry.chain) this.backlog.run(entry.chain);
     return entry.tensor!;
   }
 
   /** Work is postponed but never skipped, so timing a loop that drops its results tells the truth. */
   private finish(chain: Chain): void {
     try {
-      this.run(chain);
+      this.backlog.run(chain);
     } catch (error) {
       // Disposing must succeed even when memory has run out.
       if (!(error instanceof Refusal)) throw error;
-      this.chains.delete(chain);
-      chain.release();
+      this.backlog.drop(chain);
     }
   }
 
   private hold(dataId: DataId, tensor: Tensor, refCount: number): void {
     // tfjs decides when it goes, whatever `tidy` of ours may be open.
     tensor.kept = true;
-    this.entries.set(dataId, {tensor, refCount});
+    this.entries.set(dataId, {tensor, chain: undefined, refCount});
   }
 
   private fetch(dataId: DataId): Entry {
@@ -147,7 +125,7 @@ export class TilewiseBackend extends KernelBackend {
     entry.refCount = force ? 0 : entry.refCount - 1;
     if (entry.refCount > 0) return false;
     this.entries.delete(dataId);
-    entry.tensor?.dispose();
+    if (entry.tensor) this.backlog.free(entry.tensor);
     if (entry.chain && !entry.chain.isWanted) this.finish(entry.chain);
     return true;
   }
@@ -161,10 +139,10 @@ export class TilewiseBackend extends KernelBackend {
   }
 
   override async time(run: () => void): Promise<BackendTimingInfo> {
-    this.limitChains(0);
+    this.backlog.shorten(0);
     const start = util.now();
     run();
-    this.limitChains(0);
+    this.backlog.shorten(0);
     return {kernelMs: util.now() - start};
   }
 
@@ -173,8 +151,7 @@ export class TilewiseBackend extends KernelBackend {
   }
 
   override dispose(): void {
-    for (const chain of this.chains) chain.release();
-    this.chains.clear();
+    this.backlog.clear();
     for (const dataId of this.entries.keys()) this.disposeData(dataId, true);
   }
 }

@@ -1,9 +1,9 @@
 // Importing this module registers the 'tilewise' backend with tfjs.
 import {registerBackend, registerKernel} from '@tensorflow/tfjs-core';
 import {TilewiseBackend} from './backend.js';
+import {postponing} from './fusion/postpone.js';
 import {identity, kernelFunction} from './kernel.js';
 import {kernels} from './kernels/index.js';
-import {postponing} from './postpone.js';
 import {startThreadsWith} from './threads.js';
 
 export {getThreadsCount, ready, setThreadsCount} from '../runtime/threads.js';

@@ -17,7 +17,7 @@ export const inOrder = <Name extends string>(results: Record<Name, Tensor>, ...n
 /** Kernels whose result, as in tfjs's own backends, has the data id of their one input. */
 const VIEWS = ['Reshape', 'ExpandDims'];
 
-export function convert(backend: TilewiseBackend, infos: NamedTensorInfoMap): Inputs {
+function convert(backend: TilewiseBackend, infos: NamedTensorInfoMap): Inputs {
   const inputs: Record<string, Tensor | Tensor[]> = {};
   for (const name in infos) {
     const info = infos[name] as TensorInfo | TensorInfo[] | undefined;

@@ -1,6 +1,6 @@
 // Matrix products and convolutions.
 import type * as tfjs from '@tensorflow/tfjs-core';
-import * as internal from '../../internal/conv.js';
+import * as gradients from '../../internal/conv.js';
 import * as fused from '../../namespaces/fused.js';
 import {conv2d, conv3d} from '../../ops/conv.js';
 import {einsum} from '../../ops/einsum.js';
@@ -15,22 +15,21 @@ export const dense: Kernels = {
 
   Conv2D: ({x, filter}, {strides, pad, dataFormat, dilations, dimRoundingMode}: tfjs.Conv2DAttrs) =>
     conv2d(x, filter, strides, pad, dataFormat, dilations, dimRoundingMode),
-  // The residual is not one of tfjs's inputs: it comes from folding.
-  FusedConv2D: ({x, filter, bias, preluActivationWeights, residual}, attrs: tfjs.FusedConv2DAttrs) =>
-    internal.fusedConv2d({x, filter, bias, preluActivationWeights, ...attrs}, residual),
+  FusedConv2D: ({x, filter, bias, preluActivationWeights}, attrs: tfjs.FusedConv2DAttrs) =>
+    fused.conv2d({x, filter, bias, preluActivationWeights, ...attrs}),
   Conv2DBackpropInput: (
     {dy, filter},
     {inputShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropInputAttrs,
-  ) => internal.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, dimRoundingMode),
+  ) => gradients.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, dimRoundingMode),
   Conv2DBackpropFilter: (
     {x, dy},
     {filterShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropFilterAttrs,
-  ) => internal.conv2DBackpropFilter(x, dy, filterShape, strides, pad, dataFormat, dimRoundingMode),
+  ) => gradients.conv2DBackpropFilter(x, dy, filterShape, strides, pad, dataFormat, dimRoundingMode),
 
   Conv3D: ({x, filter}, {strides, pad, dataFormat, dilations}: tfjs.Conv3DAttrs) =>
     conv3d(x, filter, strides, pad, dataFormat, dilations),
   Conv3DBackpropInputV2: ({dy, filter}, {inputShape, strides, pad}: tfjs.Conv3DBackpropInputV2Attrs) =>
-    internal.conv3DBackpropInput(inputShape, dy, filter, strides, pad),
+    gradients.conv3DBackpropInput(inputShape, dy, filter, strides, pad),
   Conv3DBackpropFilterV2: ({x, dy}, {filterShape, strides, pad}: tfjs.Conv3DBackpropFilterV2Attrs) =>
-    internal.conv3DBackpropFilter(x, dy, filterShape, strides, pad),
+    gradients.conv3DBackpropFilter(x, dy, filterShape, strides, pad),
 };

@@ -66,11 +66,15 @@ export const isBigInt = (dtype: DataType): boolean => dtype === 'int64' || dtype
 export const isTfjsDtype = (dtype: DataType): boolean =>
   dtype === 'float32' || dtype === 'int32' || dtype === 'bool' || dtype === 'complex64' || dtype === 'string';
 
+const BY_ARRAY_NAME = new Map<string, DataType>([
+  ...DTYPES.slice(0, DTYPES.indexOf('bool')).map((dtype) => [STORAGE[dtype].name, dtype] as const),
+  ['Uint8ClampedArray', 'uint8'],
+]);
+
 /** @internal The dtype that stores a typed array as it is. Unlike `instanceof`, this works across realms. */
 export function storedDtype(value: unknown): DataType | undefined {
   if (!ArrayBuffer.isView(value)) return undefined;
-  const kind = (value as TypedArray)[Symbol.toStringTag];
-  return kind === 'Uint8ClampedArray' ? 'uint8' : DTYPES.find((dtype) => STORAGE[dtype].name === kind);
+  return BY_ARRAY_NAME.get((value as TypedArray)[Symbol.toStringTag]);
 }
 
 /** @internal Whether an integer dtype holds `value` exactly. */

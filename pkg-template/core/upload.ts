@@ -110,6 +110,7 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
 /** A tensor of `values`: one value, a typed array or nested arrays. */
 export function upload(values: unknown, shape: unknown, dtype: DataType | undefined, name: string): Tensor {
   dtype ??= inferDtype(values);
+  if (typeof values === 'number' && dtype === 'float32' && shape == null) return adopt(wasm.float_scalar(values));
   const code = dtypeCode(dtype);
   if (dtype === 'complex64') refuse('complex64 tensors come from tf.complex(real, imag), not from values');
   const nesting = nestingOf(values, dtype);

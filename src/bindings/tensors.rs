@@ -9,6 +9,8 @@ use crate::tensor::{DType, Output, Shape, Tensor, usage};
 exports! {
     // The wrapper writes the data before anything reads it.
     fn allocate(dtype: DType, shape: Shape) { Output::new(dtype, &shape).map(Output::finish) }
+    // The commonest operand of all, made without a view of the memory.
+    fn float_scalar(value: f64) { Tensor::build(DType::F32, &Shape::SCALAR, |out| out[0] = value as f32) }
     fn share(x: Tensor) { Ok(x) }
     fn convert(x: Tensor, dtype: DType) { cast::cast(&x, dtype) }
     fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) { create::arithmetic_sequence(start, step, len, dtype) }

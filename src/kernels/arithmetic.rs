@@ -77,12 +77,13 @@ pub fn complex_eq(a: u64x2, b: u64x2) -> mask64x2 {
 /// Shifts each lane by its own count, which wasm has no instruction for: one step for each bit of the count. A count that is
 /// negative or past the width shifts everything out, as in NumPy.
 #[inline(always)]
-pub fn shift_lanes<V: Copy>(mut x: V, counts: u32x4, shift: impl Fn(V, u32) -> V) -> V
-where
-    mask32x4: Select<V>,
-{
+pub fn shift_lanes<T: SimdElement<Mask = i32>>(
+    mut x: Simd<T, 4>,
+    counts: u32x4,
+    shift: impl Fn(Simd<T, 4>, u32) -> Simd<T, 4>,
+) -> Simd<T, 4> {
     for step in [1, 2, 4, 8, 16] {
-        x = (counts & Simd::splat(step)).simd_eq(Simd::splat(0)).select(x, shift(x, step));
+        x = blend((counts & Simd::splat(step)).simd_eq(Simd::splat(0)), x, shift(x, step));
     }
-    counts.simd_lt(Simd::splat(32)).select(x, shift(shift(x, 31), 1))
+    blend(counts.simd_lt(Simd::splat(32)), x, shift(shift(x, 31), 1))
 }

@@ -33,7 +33,7 @@ pub fn step(from: DType, to: DType) -> (DType, Option<Kernel>) {
         (F32, I64 | U32 | U64) => return step(from, F64),
         (F32 | F64, _) => return step(from, I32),
 
-        (U8 | Bool, F32) => Some(Kernel::unary(|x: u8x16| widen_bytes(x).cast::<f32>())),
+        (U8 | Bool, F32) => Some(Kernel::unary(bytes_to_floats)),
         (U8 | Bool, I32) => Some(Kernel::unary(widen_bytes)),
         (I8, I32) => convert!(i8x16 => i32),
         (I16, I32) => convert!(i16x8 => i32),
@@ -46,7 +46,7 @@ pub fn step(from: DType, to: DType) -> (DType, Option<Kernel>) {
         (I32, I64 | U64) => convert!(i32x4 => i64),
         (U32, I64 | U64) => convert!(u32x4 => u64),
         (I32 | U32, I16 | U16) => convert!(u32x8 => u16),
-        (I32 | U32, _) => convert!(u32x16 => u8),
+        (I32 | U32, _) => Some(Kernel::unary(|x: i32x16| narrow_to_bytes(x << 24 >> 24))),
 
         (I64, F32) => convert!(i64x1 => f32),
         (I64, F64) => convert!(i64x1 => f64),
@@ -60,6 +60,13 @@ pub fn step(from: DType, to: DType) -> (DType, Option<Kernel>) {
 #[inline(always)]
 fn widen_bytes(x: u8x16) -> i32x16 {
     x.cast::<u16>().cast()
+}
+
+/// Puts each byte in the mantissa of 2^23 and takes that away, as LLVM would convert unsigned lanes one by one.
+#[inline(always)]
+fn bytes_to_floats(x: u8x16) -> f32x16 {
+    let shifted: f32x16 = constant(&8_388_608.0);
+    f32x16::from_bits(widen_bytes(x).cast() | shifted.to_bits()) - shifted
 }
 
 fn is_nonzero(dtype: DType) -> Kernel {

@@ -59,6 +59,20 @@ holds(
   {shape: () => randomShape(600)},
 );
 
+holds(
+  'tile of large blocks',
+  (x) => [tf.tile(x, [3, 2]), [3 * x.shape[0], 2 * x.shape[1]], (index) => index.map((at, i) => at % x.shape[i])],
+  {
+    shape: (round) =>
+      [
+        [3001, 3],
+        [130, 65],
+        [2, 9001],
+      ][round % 3],
+    rounds: 9,
+  },
+);
+
 holds('slice', (x) => {
   const begin = x.shape.map((length) => random.pick([0, random.int(0, length - 1)]));
   const size = x.shape.map((length, i) => random.pick([1, length - begin[i], random.int(0, length - begin[i])]));

@@ -142,16 +142,17 @@ unsafe fn walk(axes: &[Axis], unit: usize, src: *const u8, dst: *mut u8) {
             [line] if line.from == 0 && line.to == step && repeat::splats(unit) => {
                 repeat::stretch(Axis::ONCE, line.len, unit, src, dst);
             }
-            [outer, ref inner @ ..] if outer.from == 0 && repeat::worth_doubling(outer, inner, unit) => {
-                walk(inner, unit, src, dst);
-                repeat::replicate(dst, outer.to as usize, outer.len);
+            [outer, ref inner @ ..] if repeat::worth_doubling(outer, inner, unit) => {
+                repeat::blocks(outer, inner, unit, src, dst);
             }
             [line] => units::line(line, unit, src, dst),
             [rows, cols] if rows.from == step && cols.to == step && cols.from > step && unit < 64 => {
                 transpose::transpose(rows, cols, unit, src, dst);
             }
             [rows, cols] if cols.len < 8 && rows.len > cols.len && unit < 16 => by_columns(rows, cols, unit, src, dst),
-            [rows, cols] if unit != 4 || cols.len < 8 => units::grid(rows, cols, unit, src, dst),
+            [rows, cols] if (unit != 4 || cols.len < 8) && !repeat::worth_doubling(cols, &[], unit) => {
+                units::grid(rows, cols, unit, src, dst)
+            }
             [outer, ref inner @ ..] => {
                 for i in 0..outer.len as isize {
                     walk(inner, unit, src.offset(i * outer.from), dst.offset(i * outer.to));

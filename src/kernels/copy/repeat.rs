@@ -2,7 +2,8 @@
 
 use std::simd::prelude::*;
 
-use super::{Axis, copy_bytes};
+use super::{Axes, Axis, copy_bytes, units, walk};
+use crate::simd::opaque;
 
 /// The block that is copied again and again stops doubling here, so that it stays in the first-level cache.
 const PATTERN: usize = 8 << 10;
@@ -14,18 +15,37 @@ pub(super) fn splats(unit: usize) -> bool {
 
 /// Whether the repeats along `outer` are adjacent blocks, and so many that copying the first beats making each anew.
 pub(super) fn worth_doubling(outer: Axis, inner: &[Axis], unit: usize) -> bool {
+    if outer.from != 0 {
+        return false;
+    }
     let dense = |block: usize, axis: &Axis| (axis.to == block as isize).then(|| block * axis.len);
     let total = inner.iter().rev().chain([&outer]).try_fold(unit, dense);
-    match total {
-        Some(total) if inner.is_empty() => total >= 2048 && outer.len >= 16 && unit < PATTERN,
-        // Long units come as fast from the source, which is smaller than a block and so nearer in the cache.
-        Some(total) => unit < 256 || total / outer.len <= PATTERN,
-        None => false,
+    total.is_some_and(|total| !inner.is_empty() || (total >= 2048 && outer.len >= 8 && unit < PATTERN))
+}
+
+/// Makes the block that `inner` describes, and repeats it along `outer`, which is [`worth_doubling`]. A large block is
+/// made a band at a time, so that the copies of each band come from the first-level cache.
+pub(super) unsafe fn blocks(outer: Axis, inner: &[Axis], unit: usize, src: *const u8, dst: *mut u8) {
+    // SAFETY: the bands cover the first block, and the blocks lie `outer.to` bytes apart.
+    unsafe {
+        let Some(&rows) = inner.first().filter(|_| outer.to as usize > 2 * PATTERN) else {
+            walk(inner, unit, src, dst);
+            return replicate(dst, outer.to as usize, outer.len);
+        };
+        let mut band: Axes = inner.iter().copied().collect();
+        let step = (2 * PATTERN).div_ceil(rows.to as usize).next_multiple_of(4);
+        for row in (0..rows.len).step_by(step) {
+            band[0].len = step.min(rows.len - row);
+            let first = dst.offset(row as isize * rows.to);
+            walk(&band, unit, src.offset(row as isize * rows.from), first);
+            let copies = Axis { len: outer.len - 1, ..outer };
+            units::line(copies, band[0].len * rows.to as usize, first, first.offset(outer.to));
+        }
     }
 }
 
 /// Repeats the `block` bytes at `dst` until there are `count` copies.
-pub(super) unsafe fn replicate(dst: *mut u8, block: usize, count: usize) {
+unsafe fn replicate(dst: *mut u8, block: usize, count: usize) {
     let (total, mut pattern, mut done) = (block * count, block, block);
     while done < total {
         let bytes = pattern.min(total - done);
@@ -98,18 +118,27 @@ unsafe fn splatted<T: std::simd::SimdElement, const N: usize>(rows: Axis, run: u
 /// Fills `run` bytes, at least 16, of each row with a 16-byte pattern.
 #[inline(always)]
 unsafe fn fill_rows<V: Copy>(rows: Axis, run: usize, dst: *mut u8, pattern: impl Fn(isize) -> V) {
+    // SAFETY: every store ends within the run; those at its end overlap by whole units, so the pattern stays in phase.
+    let store = |row: isize, at: usize, vector: V| unsafe {
+        dst.offset(row * rows.to).add(at).cast::<V>().write_unaligned(vector)
+    };
+    if run <= 32 {
+        for row in 0..rows.len as isize {
+            let vector = pattern(row);
+            store(row, 0, vector);
+            store(row, run - 16, vector);
+        }
+        return;
+    }
     for row in 0..rows.len as isize {
-        let vector = pattern(row);
-        // SAFETY: every store ends within the run; the last overlaps by whole units, so the pattern stays in phase.
-        unsafe {
-            let store = |at: usize| dst.offset(row * rows.to).add(at).cast::<V>().write_unaligned(vector);
-            let mut at = 0;
-            while at + 64 < run {
-                (0..4).for_each(|i| store(at + 16 * i));
-                at += 64;
-            }
-            (0..3).filter(|i| at + 16 * i + 16 < run).for_each(|i| store(at + 16 * i));
-            store(run - 16);
+        let (vector, mut at) = (pattern(row), 0);
+        while at + 64 <= run {
+            (0..4).for_each(|i| store(row, at + 16 * i, vector));
+            at = opaque(at + 64);
+        }
+        while at < run {
+            store(row, at.min(run - 16), vector);
+            at = opaque(at + 16);
         }
     }
 }

@@ -1,17 +1,18 @@
 //! Copies whose source is contiguous along `rows` and whose destination is contiguous along `cols`.
 
-use std::simd::prelude::*;
-
 use super::{Axis, units};
-use crate::simd::transpose4;
+use crate::simd::*;
 
 pub(super) unsafe fn transpose(rows: Axis, cols: Axis, unit: usize, src: *const u8, dst: *mut u8) {
     // SAFETY: the register kernels take a leading part of the block, and `in_tiles` whatever they leave.
     unsafe {
         let (row, col) = match (rows.len, cols.len) {
+            (16.., 16..) if unit == 1 => return in_registers::<u8, 16>(rows, cols, src, dst),
+            (8.., 8..) if unit == 2 => return in_registers::<u16, 8>(rows, cols, src, dst),
+            (4.., 4..) if unit == 8 => return in_registers::<u64, 2>(rows, cols, src, dst),
             _ if unit != 4 => (0, 0),
             (STAGED.., STAGED..) if aliases(cols.from) || aliases(rows.to) => return staged(rows, cols, src, dst),
-            (4.., 4..) => return in_registers(rows, cols, src, dst),
+            (4.., 4..) => return in_registers::<u32, 4>(rows, cols, src, dst),
             (2, 5..) => (0, deinterleave::<2>(rows, cols, src, dst)),
             (3, 5..) => (0, deinterleave::<3>(rows, cols, src, dst)),
             (5.., 2) if rows.to == 8 => (interleave::<2>(rows, cols, src, dst), 0),
@@ -58,20 +59,39 @@ unsafe fn block<const IN: usize, const OUT: usize>(src: *const u8, from: isize, 
     }
 }
 
-/// 4-byte units, at least four each way. A last block that would stick out moves back to overlap its neighbour.
-unsafe fn in_registers(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) {
-    const BAND: usize = 16;
+/// Transposes `N` vectors of `N` lanes. Each round is a perfect shuffle, and as many as `N` has bits make a transposition.
+#[inline(always)]
+unsafe fn square<T: SimdElement, const N: usize>(src: *const u8, from: isize, dst: *mut u8, to: isize) {
+    // SAFETY: the caller vouches for `N` vectors on each side.
+    unsafe {
+        let load = |i: usize| src.offset(i as isize * from).cast::<Simd<T, N>>().read_unaligned();
+        let mut vectors = [load(0); N];
+        (1..N).for_each(|i| vectors[i] = load(i));
+        for _ in 0..N.ilog2() {
+            let before = vectors;
+            (0..N / 2).for_each(|i| (vectors[2 * i], vectors[2 * i + 1]) = before[i].interleave(before[i + N / 2]));
+        }
+        (0..N).for_each(|i| dst.offset(i as isize * to).cast::<Simd<T, N>>().write_unaligned(vectors[i]));
+    }
+}
+
+/// Units of one `T`, at least `N` each way. A last square that would stick out moves back to overlap its neighbour.
+#[inline(never)]
+unsafe fn in_registers<T: SimdElement, const N: usize>(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) {
     const LENGTH: usize = 256;
+    // Each band completes a cache line of every destination row that it touches.
+    let band = 64 / size_of::<T>();
     for first_row in (0..rows.len).step_by(LENGTH) {
-        for first_col in (0..cols.len).step_by(BAND) {
-            for row in (first_row..rows.len.min(first_row + LENGTH)).step_by(4) {
-                let row = row.min(rows.len - 4);
-                for col in (first_col..cols.len.min(first_col + BAND)).step_by(4) {
-                    // SAFETY: the 4x4 block lies within the caller's.
+        for first_col in (0..cols.len).step_by(band) {
+            for row in (first_row..rows.len.min(first_row + LENGTH)).step_by(N) {
+                let (row, mut col) = (row.min(rows.len - N), first_col);
+                while col < cols.len.min(first_col + band) {
+                    // SAFETY: the square lies within the caller's block.
                     unsafe {
-                        let (src, dst) = corner(rows, cols, row, col.min(cols.len - 4), src, dst);
-                        block::<4, 4>(src, cols.from, dst, rows.to);
+                        let (src, dst) = corner(rows, cols, row, col.min(cols.len - N), src, dst);
+                        square::<T, N>(src, cols.from, dst, rows.to);
                     }
+                    col = opaque(col + N);
                 }
             }
         }

@@ -3,6 +3,7 @@
 use std::simd::prelude::*;
 
 use super::Axis;
+use crate::simd::opaque;
 
 /// From here `memory.copy`, which calls out of wasm but uses the CPU's widest moves, beats a loop of vectors.
 const BULK: usize = 1024;
@@ -25,14 +26,17 @@ unsafe fn ends<T>(src: *const u8, dst: *mut u8, unit: usize) {
 
 #[inline(always)]
 unsafe fn vectors(src: *const u8, dst: *mut u8, unit: usize) {
-    let (mut at, last) = (0, unit - 64);
-    // SAFETY: the unit is longer than 64 bytes, and the last block ends with it.
+    let mut at = 0;
+    // SAFETY: the unit is longer than 64 bytes, and the last moves end with it.
     unsafe {
-        while at < last {
+        while at + 64 < unit {
             exact::<u8x64>(src, dst, at);
-            at += 64;
+            at = opaque(at + 64);
         }
-        exact::<u8x64>(src, dst, last);
+        if unit - at > 32 {
+            exact::<u8x32>(src, dst, at);
+        }
+        exact::<u8x32>(src, dst, unit - 32);
     }
 }
 

@@ -21,10 +21,11 @@ enum AnyPlan {
 
 /// The length in complex numbers, and whether those are pairs of real ones.
 type Key = (usize, bool);
+type Kept = Option<(Key, Rc<AnyPlan>)>;
 
 thread_local! {
     /// The most recently used comes first.
-    static PLANS: RefCell<[Option<(Key, Rc<AnyPlan>)>; KEPT_PLANS]> = const { RefCell::new([const { None }; KEPT_PLANS]) };
+    static PLANS: RefCell<[Kept; KEPT_PLANS]> = const { RefCell::new([const { None }; KEPT_PLANS]) };
 }
 
 #[optimize(size)]

@@ -56,8 +56,12 @@ export function openScope(): number {
 /** Frees the tensors made in the innermost scope, but for the kept ones and those within `result`. */
 export function closeScope(outer: number, result: unknown): void {
   if (stack.length > base + 1 || (stack.length > base && stack[base] !== result)) {
-    const wanted = result === undefined || result instanceof Tensor ? undefined : tensorsIn(result);
-    retain(base, (tensor) => tensor === result || tensor.kept || wanted?.has(tensor));
+    const isContainer = typeof result === 'object' && !(result instanceof Tensor);
+    let wanted: Set<Tensor> | undefined;
+    retain(
+      base,
+      (tensor) => tensor === result || tensor.kept || (isContainer && (wanted ??= tensorsIn(result)).has(tensor)),
+    );
   }
   base = outer;
   // A long loop that disposes of its tensors out of order must not grow the stack for ever.

@@ -1,5 +1,6 @@
 // Starts a chain at each convolution, and extends it with the kernels that the convolution can take on.
 import type {FusedConv2DAttrs, KernelFunc, NamedTensorInfoMap, TensorInfo} from '@tensorflow/tfjs-core';
+import {Refusal} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor} from '../../core/tensor.js';
 import {allocate} from '../../core/upload.js';
@@ -30,8 +31,8 @@ function equal(a: unknown, b: unknown): boolean {
 /** The shape that each filter gave when it was last used, and everything else that this depends on. */
 const lastUses = new WeakMap<Tensor, {geometry: unknown[]; shape: number[]}>();
 
-/** Refuses whatever the convolution would, and gives the shape of its result. */
-function check(fused: Fused, input: number[], isDepthwise: boolean): number[] {
+/** The shape of the convolution's result, unless it would be refused. */
+function resultShape(fused: Fused, input: number[], isDepthwise: boolean): number[] | undefined {
   const geometry = [
     isDepthwise,
     input,
@@ -43,11 +44,15 @@ function check(fused: Fused, input: number[], isDepthwise: boolean): number[] {
   ];
   const lastUse = lastUses.get(fused.filter);
   if (lastUse && equal(lastUse.geometry, geometry)) return lastUse.shape;
-  // A batch of no images meets every check, with nothing to compute.
-  const empty = convolve({...fused, x: allocate([0, ...input.slice(1)], 'float32'), bias: undefined}, isDepthwise);
-  const shape = [input[0], ...empty.shape.slice(1)];
-  lastUses.set(fused.filter, {geometry, shape});
-  return shape;
+  try {
+    // A batch of no images meets every check, with nothing to compute.
+    const empty = convolve({...fused, x: allocate([0, ...input.slice(1)], 'float32'), bias: undefined}, isDepthwise);
+    const shape = [input[0], ...empty.shape.slice(1)];
+    lastUses.set(fused.filter, {geometry, shape});
+    return shape;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
 }
 
 function starter(name: string): Postponer {
@@ -70,9 +75,10 @@ function starter(name: string): Postponer {
       activation: 'linear',
       preluActivationWeights: undefined,
     };
-    const chain = new Chain(check(fused, input.shape, isDepthwise), isDepthwise);
-    if (fused.bias && !isPerChannel(fused.bias, chain.shape)) return;
+    const shape = resultShape(fused, input.shape, isDepthwise);
+    if (!shape || (fused.bias && !isPerChannel(fused.bias, shape))) return;
     backend.backlog.shorten(MAX_CHAINS - 1);
+    const chain = new Chain(shape, isDepthwise);
     chain.hold(input);
     chain.hold(fused.filter);
     if (fused.bias) chain.hold(fused.bias);

@@ -7,8 +7,12 @@ use crate::kernels::elementwise::Kernel;
 use crate::simd::*;
 use crate::tensor::{DType, Shape, Tensor};
 
+/// Not fused: `mean * factor` was rounded, and a value at the mean must cancel it exactly.
+const MULTIPLY_ADD: Kernel = Kernel::ternary(|x: f32x8, factor: f32x8, shift| x * factor + shift);
+
 /// `statistics` are the mean, the variance, the offset and the scale. Like TensorFlow, this folds them into a factor and a
 /// shift first.
+#[optimize(size)]
 pub fn batch_norm(x: &Tensor, statistics: [Option<Tensor>; 4], epsilon: f64) -> Result<Tensor> {
     const NAMES: [&str; 4] = ["mean", "variance", "offset", "scale"];
     const DEFAULTS: [f64; 4] = [0.0, 1.0, 0.0, 1.0];
@@ -36,6 +40,5 @@ pub fn batch_norm(x: &Tensor, statistics: [Option<Tensor>; 4], epsilon: f64) -> 
     if dtype == DType::F64 {
         return apply("add", &[&apply("mul", &[&x, &factor])?, &shift]);
     }
-    // Not fused: `mean * factor` was rounded, and a value at the mean must cancel it exactly.
-    map(&Kernel::ternary(|x: f32x8, factor: f32x8, shift| x * factor + shift), &[&x, &factor, &shift], dtype)
+    map(&MULTIPLY_ADD, &[&x, &factor, &shift], dtype)
 }

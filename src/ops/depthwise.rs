@@ -3,7 +3,7 @@
 use super::cast::cast;
 use super::conv::Options;
 use super::fused::Fusion;
-use super::layout::{block, materialise};
+use super::layout::{block, materialise, reverse};
 use super::pad::pad;
 use super::pooling::expect_gradient;
 use crate::error::Result;
@@ -31,12 +31,17 @@ pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion
     options.restore_channels(&result)
 }
 
+#[optimize(size)]
 pub fn input_gradient(dy: &Tensor, filter: &Tensor, x_shape: &Shape, options: &Options) -> Result<Tensor> {
     let (walk, shape) = plan(x_shape, filter.shape(), options)?;
     expect_gradient(dy, &shape)?;
     filter.expect_dtype(DType::F32, "filter")?;
     if dy.size() == 0 || x_shape.size() == 0 {
         return Tensor::zeros(DType::F32, x_shape);
+    }
+    if let (Some(reversed), 1) = (options.plan(x_shape, "x", filter.shape())?.0.reversed(), filter.shape()[3]) {
+        let walk = Walk { window: reversed.window, ..walk };
+        return convolve(&walk, dy, &reverse(filter, &[0, 1])?, None, Activation::Linear, x_shape);
     }
     let repeated = x_shape.with(x_shape.rank() - 1, walk.channels as u64)?;
     let copies = contract(&walk, [(dy, Target::Output), (filter, Target::Filter)], Target::Input, &repeated)?;
@@ -47,6 +52,7 @@ pub fn input_gradient(dy: &Tensor, filter: &Tensor, x_shape: &Shape, options: &O
     })
 }
 
+#[optimize(size)]
 pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &Options) -> Result<Tensor> {
     let (walk, shape) = plan(x.shape(), filter_shape, options)?;
     expect_gradient(dy, &shape)?;
@@ -64,6 +70,7 @@ fn plan(input: &Shape, filter: &Shape, options: &Options) -> Result<(Walk, Shape
 }
 
 /// Repeats each channel in place, after which the multiplier is 1.
+#[optimize(size)]
 fn repeat_channels(x: &Tensor, multiplier: usize) -> Result<Tensor> {
     if multiplier == 1 {
         return Ok(x.clone());
@@ -91,6 +98,8 @@ fn convolve(
 }
 
 /// Pads the channels to one vector, and drops the spare ones afterwards.
+#[inline(never)]
+#[optimize(size)]
 fn convolve_widened(
     walk: &Walk,
     x: &Tensor,

@@ -6,6 +6,7 @@ use std::ops::AddAssign;
 use bytemuck::Pod;
 
 use super::cast::{cast, common_dtype};
+use super::elementwise::apply;
 use super::pooling::{Pooling, expect_gradient, plan, pool};
 use super::window::WindowOptions;
 use crate::error::Result;
@@ -38,7 +39,6 @@ values! {
     f32: f32::NEG_INFINITY, std::ops::Add::add;
     f64: f64::NEG_INFINITY, std::ops::Add::add;
     i64: i64::MIN, i64::wrapping_add;
-    u64: 0, u64::wrapping_add;
 }
 
 /// Calls a method that is generic over the [`Value`] in which the search runs.
@@ -47,10 +47,19 @@ macro_rules! by_value {
         match $search.x.dtype() {
             DType::F32 => $search.$method::<f32>($($argument),*),
             DType::F64 => $search.$method::<f64>($($argument),*),
-            DType::U64 => $search.$method::<u64>($($argument),*),
             _ => $search.$method::<i64>($($argument),*),
         }
     };
+}
+
+/// `x` as `dtype` in a way that keeps its order: between uint64 and int64, that moves it by half their range.
+#[optimize(size)]
+fn recast(x: &Tensor, dtype: DType) -> Result<Tensor> {
+    let converted = cast(x, dtype)?;
+    if (x.dtype() == DType::U64) == (dtype == DType::U64) || dtype.is_float() {
+        return Ok(converted);
+    }
+    apply("add", &[&converted, &Tensor::from_slice(dtype, &Shape::SCALAR, &[i64::MIN])?])
 }
 
 pub struct Search {
@@ -64,28 +73,32 @@ pub struct Search {
 }
 
 impl Search {
+    #[optimize(size)]
     pub fn new(x: &Tensor, filter: Option<&Tensor>, walk: Walk, shape: Shape) -> Result<Self> {
         let dtype = common_dtype([x.dtype(), filter.unwrap_or(x).dtype()])?;
         ensure!(dtype.is_real(), "values of dtype {dtype} have no order");
-        let wide = if dtype.is_float() || dtype == DType::U64 { dtype } else { DType::I64 };
+        let wide = if dtype.is_float() { dtype } else { DType::I64 };
         let heights = match filter {
             Some(filter) => cast(filter, wide)?,
             None => Tensor::zeros(wide, &Shape::new(&[walk.channels.min(x.size())])?)?,
         };
-        Ok(Self { x: cast(x, wide)?, heights, has_filter: filter.is_some(), walk, shape, dtype })
+        Ok(Self { x: recast(&cast(x, dtype)?, wide)?, heights, has_filter: filter.is_some(), walk, shape, dtype })
     }
 
+    #[optimize(size)]
     pub fn maxima(&self) -> Result<Tensor> {
-        cast(&self.wide_maxima()?, self.dtype)
+        recast(&self.wide_maxima()?, self.dtype)
     }
 
+    #[optimize(size)]
     fn wide_maxima(&self) -> Result<Tensor> {
         Tensor::build(self.x.dtype(), &self.shape, |out| by_value!(self.find_maxima(out)))
     }
 
     /// For each of the `maxima`, the flat index in `target` of the first tap that gives it, or of the last.
+    #[optimize(size)]
     fn places(&self, maxima: &Tensor, target: Target, last: bool) -> Result<Tensor> {
-        let maxima = cast(maxima, self.x.dtype())?;
+        let maxima = recast(maxima, self.x.dtype())?;
         Tensor::build(DType::I32, &self.shape, |out| by_value!(self.find_places(&maxima, target, last, out)))
     }
 
@@ -135,12 +148,14 @@ impl Search {
     }
 }
 
+#[optimize(size)]
 fn max_pool(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<(Search, Tensor)> {
     let (walk, shape) = plan(x.shape(), filter, options)?;
     Ok((Search::new(x, None, walk, shape)?, pool(Pooling::Max, x, filter, options)?))
 }
 
 /// The maxima and their flat indices, within the whole of `x` or within each image.
+#[optimize(size)]
 pub fn max_pool_with_argmax(
     x: &Tensor,
     filter: &[i32],
@@ -163,11 +178,13 @@ pub fn max_pool_with_argmax(
 }
 
 /// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.
+#[optimize(size)]
 pub fn max_pool_gradient(dy: &Tensor, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
     let (search, maxima) = max_pool(x, filter, options)?;
     search.gradient(&maxima, dy, Target::Input, filter.len() == 3, x.shape())
 }
 
+#[optimize(size)]
 fn dilation_search(x: &Tensor, filter: &Tensor, options: &WindowOptions) -> Result<Search> {
     filter.expect_rank(3, "filter")?;
     let size = filter.shape();
@@ -176,10 +193,12 @@ fn dilation_search(x: &Tensor, filter: &Tensor, options: &WindowOptions) -> Resu
     Search::new(x, Some(filter), walk, shape)
 }
 
+#[optimize(size)]
 pub fn dilate(x: &Tensor, filter: &Tensor, options: &WindowOptions) -> Result<Tensor> {
     dilation_search(x, filter, options)?.maxima()
 }
 
+#[optimize(size)]
 pub fn dilation_gradient(
     x: &Tensor,
     filter: &Tensor,

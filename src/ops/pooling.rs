@@ -13,6 +13,7 @@ use crate::tensor::{DType, PerAxis, Shape, Tensor};
 const LONGEST_FLOAT32_SUM: usize = 256;
 
 /// The walk of a filter with these spatial lengths over `x`, which may lack the batch axis, and the result's shape.
+#[optimize(size)]
 pub fn plan(x: &Shape, filter: &[i32], options: &WindowOptions) -> Result<(Walk, Shape)> {
     let axes = filter.len();
     ensure!(
@@ -29,6 +30,7 @@ pub fn plan(x: &Shape, filter: &[i32], options: &WindowOptions) -> Result<(Walk,
     Ok((Walk { window, images: batch.iter().product(), channels: image[axes] }, shape))
 }
 
+#[optimize(size)]
 pub fn expect_gradient(dy: &Tensor, shape: &Shape) -> Result<()> {
     ensure!(dy.shape() == shape, "dy must have the result's shape {shape}, got {}", dy.shape());
     dy.expect_dtype(DType::F32, "dy")
@@ -67,6 +69,7 @@ fn keeps_pixels(slide: &Slide) -> bool {
 }
 
 /// A third axis is a second pass, over images whose one column is a whole plane.
+#[optimize(size)]
 fn pool_f32(kind: Pooling, x: &Tensor, walk: &Walk) -> Result<Tensor> {
     let pass = |x: &Tensor, images: usize, rows: &Slide, columns: &Slide, channels: usize| {
         let shape = Shape::new(&[images, rows.output, columns.output, channels])?;

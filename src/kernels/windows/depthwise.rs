@@ -78,7 +78,9 @@ impl Tiling {
                 let read = if count == 0 { 0 } else { (count - 1) * step + taps };
                 let at =
                     |column: usize| (first * stride + group * dilation + column * pitch).wrapping_sub(columns.before);
-                *mask = (0..read).fold(0, |mask, column| mask | usize::from(at(column) < columns.input) << column);
+                *mask = (0..read)
+                    .map(opaque)
+                    .fold(0, |mask, column| mask | usize::from(at(column) < columns.input) << column);
             }
         }
         Ok(Self { records, groups, spacing, pitch, kernel })
@@ -147,6 +149,10 @@ unsafe fn accumulate<const TAPS: usize, const STEP: usize>(
     let mask = fresh(mask);
     for_columns!(column => {
         if column < (PIXELS - 1) * STEP + TAPS {
+            // A row of up to four outputs is common at the end of a model.
+            if column == 3 * STEP + TAPS && mask >> column == 0 {
+                return;
+            }
             if column > 0 {
                 x = advance(x, pitch);
             }

@@ -67,7 +67,7 @@ fn advance(pointer: *const f32, bytes: usize) -> *const f32 {
 }
 
 /// The same value, which LLVM must take for a new one each time. So it neither rewrites the arithmetic around it nor lifts
-/// that out of a loop, as it may with the GEMM's `opaque`. No instruction is emitted.
+/// that out of a loop, as it may with [`opaque`]. No instruction is emitted.
 #[inline(always)]
 #[allow(unused_mut)]
 fn fresh(mut value: usize) -> usize {

@@ -165,6 +165,6 @@ impl Fold {
             total = if MAX { pmax(total, read(from)) } else { total + read(from) };
             from = advance(from, self.step.wrapping_mul(size_of::<f32>()));
         }
-        if MAX || self.divisor == 1.0 { total } else { total / Simd::splat(self.divisor) }
+        if MAX || fresh(usize::from(self.divisor == 1.0)) != 0 { total } else { total / Simd::splat(self.divisor) }
     }
 }

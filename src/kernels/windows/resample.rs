@@ -202,7 +202,7 @@ impl Resampling<'_> {
             let pixels = rows.output * columns.output;
             for (pixel, dy) in dy.chunks_exact(channels).skip(start / image_len * pixels).take(pixels).enumerate() {
                 let (high, wide) = (rows.shares(pixel / columns.output), columns.shares(pixel % columns.output));
-                for corner in 0..4 {
+                for corner in 0..opaque(4) {
                     let ((y, down), (x, across)) = (high[corner / 2], wide[corner % 2]);
                     if down * across != 0.0 {
                         let sums = &mut dx[y * columns.input * channels + x..];

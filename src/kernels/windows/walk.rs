@@ -1,5 +1,7 @@
 //! The general loop over a window: every dtype and every gradient that has no kernel of its own is a step of it.
 
+use bytemuck::Pod;
+
 use crate::ops::window::{Slide, Window};
 use crate::pool;
 
@@ -41,19 +43,27 @@ impl Visit {
 
 impl Walk {
     /// Fills `out` with `start`, then calls `step` on the channels of `out` that each visit touches, taps in order.
-    pub fn run<T: Copy + Send + Sync>(
-        &self,
-        target: Target,
-        out: &mut [T],
-        start: T,
-        step: impl Fn(&mut [T], Visit) + Sync,
-    ) {
-        let (unit, pixels) = self.independent(target, out.len());
-        let units = (pool::TASK_BYTES / size_of::<T>() / 4).div_ceil(unit);
-        pool::for_pieces(out, units * unit, &|first, out| {
-            out.fill(start);
+    #[inline(always)]
+    pub fn run<T: Pod>(&self, target: Target, out: &mut [T], start: T, step: impl Fn(&mut [T], Visit) + Sync) {
+        let step = |channels: &mut [u8], visit| step(bytemuck::cast_slice_mut(channels), visit);
+        self.run_on_bytes(target, bytemuck::cast_slice_mut(out), bytemuck::bytes_of(&start), &step);
+    }
+
+    /// Elements have 4 or 8 bytes.
+    #[inline(never)]
+    fn run_on_bytes(&self, target: Target, out: &mut [u8], start: &[u8], step: &(dyn Fn(&mut [u8], Visit) + Sync)) {
+        let width = start.len();
+        let (unit, pixels) = self.independent(target, out.len() / width);
+        let unit = unit * width;
+        pool::for_pieces(out, (pool::TASK_BYTES / 4).next_multiple_of(unit), &|first, out| {
+            match width {
+                4 => bytemuck::cast_slice_mut::<_, u32>(out).fill(bytemuck::pod_read_unaligned(start)),
+                _ => bytemuck::cast_slice_mut::<_, u64>(out).fill(bytemuck::pod_read_unaligned(start)),
+            }
             let pixels = first / unit * pixels..(first + out.len()) / unit * pixels;
-            self.visit(pixels, &mut |visit| step(&mut out[visit.of(target) - first..][..self.channels], visit));
+            self.visit(pixels, |visit| {
+                step(&mut out[visit.of(target) * width - first..][..self.channels * width], visit)
+            });
         });
     }
 
@@ -67,8 +77,7 @@ impl Walk {
         }
     }
 
-    #[inline(never)]
-    fn visit(&self, pixels: std::ops::Range<usize>, step: &mut dyn FnMut(Visit)) {
+    fn visit(&self, pixels: std::ops::Range<usize>, mut step: impl FnMut(Visit)) {
         let ([planes, rows, columns], channels) = (&self.window, self.channels);
         let source = |slide: &Slide, at: usize, tap: usize| at * slide.stride + tap * slide.dilation - slide.before;
         let mut pixel = pixels.start;

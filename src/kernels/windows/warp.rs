@@ -147,6 +147,7 @@ macro_rules! blend {
                 |a: $float, b: $float, weight: $float| if weight == 0.0 { a } else { (1.0 - weight) * a + weight * b };
             let [a, b, c, d] = corners.map(bytemuck::cast_slice::<u8, $float>);
             for (i, out) in bytemuck::cast_slice_mut(out).iter_mut().enumerate() {
+                let i = opaque(i);
                 *out = lerp(lerp(a[i], b[i], across), lerp(c[i], d[i], across), down);
             }
         }

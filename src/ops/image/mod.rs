@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::tensor::{DType, Shape, Tensor};
 
 /// The grey level that best splits the rounded `levels` in two by Otsu's criterion, or -1 if they are all alike.
+#[optimize(size)]
 pub fn otsu_threshold(levels: &Tensor) -> Result<Tensor> {
     let mut histogram = [0_u32; 256];
     for &level in cast(levels, DType::F32)?.data::<f32>() {

@@ -32,6 +32,7 @@ impl Grid {
     }
 
     /// The result's shape. Like `images`, it may lack the batch axis.
+    #[optimize(size)]
     fn resized(self, images: &Shape, size: &[usize]) -> Result<Shape> {
         ensure!(images.rank() == 3 || images.rank() == 4, "images must have rank 3 or 4, got shape {images}");
         ensure!(
@@ -45,6 +46,7 @@ impl Grid {
     }
 
     /// Neither shape is empty.
+    #[optimize(size)]
     fn plan(self, images: &Shape, resized: &Shape) -> Result<Resampling<'static>> {
         let (from, to) = (&images[images.rank() - 3..], &resized[images.rank() - 3..]);
         let (rows, columns) = (self.taps(from[0], to[0], 1)?, self.taps(from[1], to[1], from[2])?);
@@ -52,6 +54,7 @@ impl Grid {
     }
 }
 
+#[optimize(size)]
 pub fn resize(images: &Tensor, size: [usize; 2], grid: Grid) -> Result<Tensor> {
     let shape = grid.resized(images.shape(), &size)?;
     let x = if grid.nearest { images.clone() } else { to_float32(images, "images")? };
@@ -60,6 +63,7 @@ pub fn resize(images: &Tensor, size: [usize; 2], grid: Grid) -> Result<Tensor> {
     })
 }
 
+#[optimize(size)]
 pub fn resize_gradient(dy: &Tensor, images: &Shape, grid: Grid) -> Result<Tensor> {
     dy.expect_min_rank(3, "dy")?;
     let shape = grid.resized(images, &dy.shape()[dy.rank() - 3..][..2])?;
@@ -72,6 +76,7 @@ pub fn resize_gradient(dy: &Tensor, images: &Shape, grid: Grid) -> Result<Tensor
 }
 
 /// Each box is top, left, bottom and right, where 0 and 1 are the first and the last pixel.
+#[optimize(size)]
 pub fn crop_and_resize(
     image: &Tensor,
     boxes: &Tensor,

@@ -13,6 +13,7 @@ pub struct Limits {
 }
 
 /// The number of `boxes`, for each of which the vector `name` has one value.
+#[optimize(size)]
 pub(super) fn count_boxes(boxes: &Tensor, values: &Tensor, name: &str) -> Result<usize> {
     let [count, 4] = boxes.shape()[..] else { refuse!("boxes must have shape [n,4], got {}", boxes.shape()) };
     ensure!(

@@ -15,6 +15,7 @@ pub struct Sampling<'a> {
     pub origin: [f64; 2],
 }
 
+#[optimize(size)]
 pub fn warp(image: &Tensor, transforms: &Tensor, output: [usize; 2], sampling: &Sampling) -> Result<Tensor> {
     image.expect_rank(4, "image")?;
     let input = image.shape();

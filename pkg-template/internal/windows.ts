@@ -10,8 +10,17 @@ import * as wasm from '../generated/wasm.js';
 import {add, div, mul, sub} from '../ops/arithmetic.js';
 import {reshape} from '../ops/layout.js';
 import {pow, square} from '../ops/math.js';
+import {convArguments} from './conv.js';
+import type {ConvOptions} from './fusion.js';
 
 type Lengths = number | readonly number[];
+
+/** @internal `convArguments`, but for any padding on the channels of an NHWC input, which tfjs's specs expect to be ignored. */
+export function depthwiseArguments(options: ConvOptions): ReturnType<typeof convArguments> {
+  const {pad, dataFormat} = options;
+  const padsChannels = Array.isArray(pad) && pad.length === 4 && dataFormat !== 'NCHW' && (pad[3]?.[0] || pad[3]?.[1]);
+  return convArguments(padsChannels ? {...options, pad: [...pad.slice(0, 3), [0, 0]]} : options);
+}
 
 /** In the order of the `pool_windows` export. */
 const POOLINGS = ['max', 'avg', 'sum'] as const;

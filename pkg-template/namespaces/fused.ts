@@ -4,8 +4,9 @@ import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
-import {convArguments, fusedConv2d} from '../internal/conv.js';
+import {fusedConv2d} from '../internal/conv.js';
 import {fusionArguments, type ConvOptions, type Fusion} from '../internal/fusion.js';
+import {depthwiseArguments} from '../internal/windows.js';
 
 export type {Activation} from '../internal/fusion.js';
 
@@ -34,5 +35,5 @@ export const conv2d = op('fused.conv2d', (options: ConvOptions): Tensor => fused
 /** `activation(depthwiseConv2d(x, filter) + bias)`, with the same options as `conv2d`. */
 export const depthwiseConv2d = op('fused.depthwiseConv2d', (options: ConvOptions): Tensor => {
   const fusion = fusionArguments(options);
-  return adopt(wasm.fused_depthwise(...convArguments(options), ...fusion));
+  return adopt(wasm.fused_depthwise(...depthwiseArguments(options), ...fusion));
 });

@@ -4,9 +4,9 @@ import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
-import {isChannelsFirst, perAxis, windowOptions, type Padding, type RoundingMode} from '../core/window.js';
+import {perAxis, windowOptions, type Padding, type RoundingMode} from '../core/window.js';
 import * as wasm from '../generated/wasm.js';
-import {poolOver, poolWindow} from '../internal/windows.js';
+import {depthwiseArguments, poolOver, poolWindow} from '../internal/windows.js';
 import {conv2d} from './conv.js';
 import {zeros} from './create.js';
 
@@ -29,14 +29,10 @@ export const depthwiseConv2d = op(
     dataFormat: 'NHWC' | 'NCHW' = 'NHWC',
     dilations: Pair = 1,
     dimRoundingMode?: RoundingMode,
-  ): Tensor => {
-    const channelsFirst = isChannelsFirst(dataFormat, 2);
-    // tfjs's specs pad the channels of an NHWC input, and expect that to be ignored.
-    const margins = Array.isArray(pad) && pad.length === 4 && !channelsFirst ? [...pad.slice(0, 3), [0, 0]] : pad;
-    const window = windowOptions(2, {strides, pad: margins, dilations, dimRoundingMode, channelsFirst});
-    const [input, weights] = [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32')];
-    return adopt(wasm.convolve_depthwise(input, weights, window, channelsFirst));
-  },
+  ): Tensor =>
+    adopt(
+      wasm.convolve_depthwise(...depthwiseArguments({x, filter, strides, pad, dataFormat, dilations, dimRoundingMode})),
+    ),
 );
 
 /** `depthwiseConv2d`, then `conv2d` with a `pointwiseFilter` of shape `[1, 1, channels * multiplier, out]`. */

@@ -1,8 +1,9 @@
 // Instantiates the inlined module, synchronously and on first use, fitted to what the engine and the page allow.
-import {encoded, initialPages, memoryFlagsAt, relaxedPatches} from '../generated/binary.js';
+import {initialPages, memoryFlagsAt, packed, relaxedPatches} from '../generated/binary.js';
 import {initSync, report_panics} from '../generated/wasm.js';
 import {Refusal} from '../core/errors.js';
 import {hasRelaxedSimd, hasSimd} from './features.js';
+import {unpack} from './unpack.js';
 
 export interface Runtime {
   module: WebAssembly.Module;
@@ -21,18 +22,11 @@ export function runtime(): Runtime {
   return (running ??= start());
 }
 
-function decode(): Uint8Array<ArrayBuffer> {
-  const text = atob(encoded);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
-}
-
 function start(): Runtime {
   if (!hasSimd()) {
     throw new Refusal('tilewise needs WebAssembly with SIMD (Chrome 96, Firefox 90, Safari 16.4 or later)');
   }
-  const bytes = decode();
+  const bytes = unpack(packed);
   const relaxedSimd = hasRelaxedSimd();
   for (const [instruction, gaps] of relaxedSimd ? relaxedPatches : []) {
     let at = 0;

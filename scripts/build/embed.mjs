@@ -2,6 +2,7 @@
 import {readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {BinaryReader, BinaryReaderState, ExternalKind} from 'wasmparser';
+import {pack} from './pack.mjs';
 import {lowerRelaxedSimd} from './relaxed.mjs';
 
 /** The imported memory's size, and where the byte that marks it as shared is. */
@@ -21,10 +22,10 @@ function findMemory(bytes) {
 }
 
 export function embed(wasmFile, outDir) {
-  const {module, patches} = lowerRelaxedSimd(readFileSync(wasmFile));
+  const {module, code, patches} = lowerRelaxedSimd(readFileSync(wasmFile));
   const {flagsAt, initialPages} = findMemory(module);
   const source = [
-    `export const encoded: string = '${module.toString('base64')}';`,
+    `export const packed = ${JSON.stringify(pack(module, code))};`,
     `export const relaxedPatches: [number[], number[]][] = ${JSON.stringify(patches)};`,
     `export const memoryFlagsAt = ${flagsAt};`,
     `export const initialPages = ${initialPages};`,

@@ -90,8 +90,8 @@ function rewrite(bytes, {locals, spare, start, end, sites}) {
 const sized = (pieces) => [{plain: leb(pieces.reduce((size, {plain}) => size + plain.length, 0))}, ...pieces];
 
 /**
- * Returns a module without relaxed SIMD, and the patches that restore it: each is the bytes to write, and the distances
- * from each place where they go to the next.
+ * Returns a module without relaxed SIMD, the extent of its code, and the patches that restore it: each is the bytes to
+ * write, and the distances from each place where they go to the next.
  */
 export function lowerRelaxedSimd(bytes) {
   const {section, bodies} = scan(bytes);
@@ -112,6 +112,7 @@ export function lowerRelaxedSimd(bytes) {
   }
   return {
     module: Buffer.concat(pieces.map(({plain}) => Uint8Array.from(plain))),
+    code: {start: section.start, end: offset - (bytes.length - section.end)},
     patches: [...patches.values()].map(({relaxed, gaps}) => [relaxed, gaps]),
   };
 }

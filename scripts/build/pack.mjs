@@ -1,0 +1,91 @@
+// Writes the module as text that compresses well. pkg-template/runtime/unpack.ts reverses it.
+//
+// Code that is alike but for its locals and constants repeats exactly once those are taken out, so the bytes are dealt into
+// three streams by a small state machine that follows wasm's instruction format. It need not follow it perfectly, as the
+// loader runs the same machine. Each byte then becomes one printable character, or two if it is rare: base64 would hide the
+// repeats from a compressor, which looks for whole bytes. docs/installing.md has the measurements.
+
+const [OPCODES, LOCALS, NUMBERS] = [0, 1, 2];
+
+const within = (byte, first, last) => byte >= first && byte <= last;
+/** The states that pass over `count` bytes, named `bytes1` for the last. */
+const fixedBytes = (count) =>
+  Array.from({length: count}, (_, i) => [`bytes${i + 1}`, [OPCODES, () => (i ? `bytes${i}` : 'opcode')]]);
+/** A state that lasts for one LEB128 number. */
+const leb = (stream, name, then = 'opcode') => [stream, (byte) => (byte < 128 ? then : name)];
+
+function afterOpcode(byte) {
+  if (within(byte, 0x20, 0x22)) return 'local';
+  if (within(byte, 0x28, 0x3e)) return 'alignment';
+  if (within(byte, 0x41, 0x42)) return 'number';
+  if (within(byte, 0x02, 0x04) || (within(byte, 0x0c, 0x11) && byte !== 0x0f) || within(byte, 0x23, 0x24))
+    return 'index';
+  return {0x43: 'bytes4', 0x44: 'bytes8', 0xfc: 'index', 0xfd: 'simd'}[byte] ?? 'opcode';
+}
+
+function afterSimdPrefix(byte) {
+  if (byte <= 0x0b || within(byte, 0x54, 0x5d)) return 'alignment';
+  if (byte <= 0x0d) return 'bytes16';
+  return within(byte, 0x15, 0x22) || byte >= 128 ? 'bytes1' : 'opcode';
+}
+
+/** For each state, the stream that its byte goes to, and the state that the byte leads to. */
+const STATES = {
+  outsideCode: [OPCODES, () => 'outsideCode'],
+  opcode: [OPCODES, afterOpcode],
+  simd: [OPCODES, afterSimdPrefix],
+  alignment: [OPCODES, () => 'number'],
+  index: leb(OPCODES, 'index'),
+  local: leb(LOCALS, 'local'),
+  number: leb(NUMBERS, 'number'),
+  ...Object.fromEntries(fixedBytes(16)),
+};
+const NAMES = Object.keys(STATES);
+const BYTES = [...Array(256).keys()];
+
+/** Printable ASCII that needs no escape in any string literal, nor in a script within HTML. */
+const CHARACTERS = BYTES.slice(32, 127).filter((code) => !`"'\`\\$<`.includes(String.fromCharCode(code)));
+const ESCAPES = CHARACTERS.slice(-2);
+const DIGITS = CHARACTERS.slice(0, -2);
+
+/** Each byte's characters. `bytes[c]` is the byte for the character `c`, and `bytes[128 * n + c]` for `c` after escape `n`. */
+function chooseCodes(stream) {
+  const counts = BYTES.map(() => 0);
+  for (const byte of stream) counts[byte]++;
+  const [codes, bytes] = [[], new Array(3 * 128).fill(0)];
+  BYTES.toSorted((a, b) => counts[b] - counts[a]).forEach((byte, rank) => {
+    const [page, digit] = [Math.floor(rank / DIGITS.length), DIGITS[rank % DIGITS.length]];
+    codes[byte] = String.fromCharCode(...(page ? [ESCAPES[page - 1], digit] : [digit]));
+    bytes[128 * page + digit] = byte;
+  });
+  return {codes, bytes};
+}
+
+/** `code` is the extent of the code section. */
+export function pack(module, code) {
+  const parts = [
+    [code.start, 'outsideCode'],
+    [code.end, 'opcode'],
+    [module.length, 'outsideCode'],
+  ];
+  const streams = [[], [], []];
+  let at = 0;
+  for (let [end, state] of parts) {
+    for (; at < end; at++) {
+      const [stream, next] = STATES[state];
+      streams[stream].push(module[at]);
+      state = next(module[at]);
+    }
+  }
+  const {codes, bytes} = chooseCodes(module);
+  const texts = streams.map((stream) => stream.map((byte) => codes[byte]).join(''));
+  return {
+    text: texts.join(''),
+    starts: texts.map((_, i) => texts.slice(0, i).join('').length),
+    firstEscape: ESCAPES[0],
+    bytes,
+    streamOfState: NAMES.map((name) => STATES[name][0]),
+    transitions: NAMES.flatMap((name) => BYTES.map((byte) => NAMES.indexOf(STATES[name][1](byte)))),
+    parts: parts.map(([end, state]) => [end, NAMES.indexOf(state)]),
+  };
+}

@@ -3,11 +3,12 @@ import * as wasm from '../generated/wasm.js';
 import {runtime} from './loader.js';
 import {logicalCores, maySleep, startWorker, type Thread} from './workers.js';
 
-/** How long `settled` waits for workers to start. Those that come later still join. */
-const START_TIMEOUT_MS = 5000;
+/** `settled` waits 5 s for workers to start, counted in ticks so that time in which this thread is held up is left out. */
+const TICK_MS = 100;
+const START_TICKS = 50;
 
 export class Crew {
-  /** Resolves when every worker has started or failed to, or has had its time. */
+  /** Resolves when every worker has started or failed to, or has had its time. Those that come later still join. */
   readonly settled: Promise<void>;
   #settle!: () => void;
   /** Where Rust keeps it, or 0 once it is freed. */
@@ -23,9 +24,10 @@ export class Crew {
     const crew = (this.#address = wasm.crew_new(size, size > logicalCores(), maySleep()));
     this.settled = new Promise((resolve) => {
       // The timer also keeps Node alive meanwhile, which the workers do not.
-      const timer = setTimeout(resolve, START_TIMEOUT_MS);
+      let ticks = 0;
+      const timer = setInterval(() => ++ticks === START_TICKS && this.#settle(), TICK_MS);
       this.#settle = () => {
-        clearTimeout(timer);
+        clearInterval(timer);
         resolve();
       };
     });

@@ -62,13 +62,13 @@ function startCrew(): void {
   if (chosen && chosen > 1 && losses < MAX_LOSSES && runtime().shared) crew = new Crew(chosen);
 }
 
-/** Unless the user has chosen: every core up to 4, then half of them, as the rest are often hyper-threads, and at most 8. */
+/** @internal Unless the user has chosen: every core up to 4, then half of them, as the rest are often hyper-threads, and at most 8. */
 export function useDefaultThreads(): void {
   const cores = logicalCores();
   if (!chosen) setThreadsCount(Math.min(cores, Math.max(4, cores >> 1), 8));
 }
 
-/** If the last call into wasm was cut short in the middle of a job, gives up the pool so that the op can be run again. */
+/** @internal If the last call into wasm was cut short in a job, gives up the pool so that the op can be run again. */
 export function recoverFromLostWorker(): boolean {
   if (!crew || !wasm.crew_was_interrupted()) return false;
   crew.terminate();

@@ -1,17 +1,18 @@
-// Builds pkg/. `--dev` rebuilds in seconds, keeps panic messages and function names, and leaves out the types.
-import {execFileSync} from 'node:child_process';
-import {existsSync, readFileSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
+// Builds pkg/. `--dev` rebuilds in seconds: it keeps panic messages and function names, and leaves out the types, the classic
+// scripts and the licence notices.
 import {createHash} from 'node:crypto';
+import {existsSync, readFileSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {parseArgs} from 'node:util';
-import esbuild from 'esbuild';
+import {writeClassicScripts, writeModules, writeNodeModules} from './build/bundle.mjs';
 import {bind, compile} from './build/compile.mjs';
 import {embed} from './build/embed.mjs';
+import {generated, pkg} from './build/layout.mjs';
+import {writeNotices} from './build/notices.mjs';
+import {writeTypes} from './build/types.mjs';
 import {root} from './toolchain.mjs';
 
 const {values: options} = parseArgs({options: {dev: {type: 'boolean', default: false}}});
-const [source, pkg] = [path.join(root, 'pkg-template'), path.join(root, 'pkg')];
-const generated = path.join(source, 'generated');
 
 const compiled = compile(options);
 const inputs = [compiled, ...readdirSync(`${root}/scripts/build`).map((file) => `${root}/scripts/build/${file}`)];
@@ -20,19 +21,15 @@ const stamp = path.join(generated, 'digest');
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
   const size = embed(bind(compiled, generated, options), generated);
   writeFileSync(stamp, digest);
-  console.log(`wasm: ${Math.round(size / 1000)} kB`);
+  // Not on stdout, where `npm pack` prints the tarball's name.
+  console.error(`wasm: ${Math.round(size / 1000)} kB`);
 }
 
 rmSync(pkg, {recursive: true, force: true});
-await esbuild.build({
-  entryPoints: ['index.ts', 'tfjs/index.ts', 'npy/index.ts'].map((file) => path.join(source, file)).filter(existsSync),
-  outdir: pkg,
-  outbase: source,
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  target: 'es2022',
-  external: ['@tensorflow/tfjs-core'],
-  logLevel: 'warning',
-});
-if (!options.dev) execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], {cwd: root, stdio: 'inherit'});
+const {exportNames, bundledFiles} = await writeModules();
+await writeNodeModules(exportNames);
+if (!options.dev) {
+  await writeClassicScripts();
+  writeNotices(bundledFiles);
+  await writeTypes();
+}

@@ -14,7 +14,7 @@ const LINK_ARGUMENTS = [
 /** Returns the path of the .wasm that cargo wrote. Shared memory needs a standard library rebuilt with atomics. */
 export function compile({dev}) {
   const profile = dev ? 'quick' : 'release';
-  const targetDir = path.join(root, 'target', 'package');
+  const targetDir = path.resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'package');
   const flags = [
     '-Ctarget-feature=+simd128,+relaxed-simd,+atomics,+bulk-memory',
     ...LINK_ARGUMENTS.map((argument) => `-Clink-arg=${argument}`),
@@ -22,6 +22,8 @@ export function compile({dev}) {
   ];
   const env = {...rustEnvironment(), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: flags.join(' ')};
   const build = ['--profile', profile, '--target', TARGET, '--target-dir', targetDir, '-Zbuild-std=std,panic_abort'];
+  // Judging sources by their contents, not their dates, lets another checkout of them reuse this slow build.
+  if (!dev) build.push('-Zchecksum-freshness');
   // Each worker points this at a stack of its own.
   const crateFlags = ['-Clink-arg=--export=__stack_pointer'];
   const command = ['rustc', '--lib', '--crate-type=cdylib', ...build, '--', ...crateFlags];

@@ -1,0 +1,19 @@
+// Where the package's sources and outputs are. package.json's `exports` must agree.
+import {mkdirSync, writeFileSync} from 'node:fs';
+import path from 'node:path';
+import {root} from '../toolchain.mjs';
+
+export const source = path.join(root, 'pkg-template');
+export const generated = path.join(source, 'generated');
+export const pkg = path.join(root, 'pkg');
+
+/** Each entry's path without its extension, in both pkg-template/ and pkg/. */
+export const ENTRIES = {index: 'index', tfjs: 'tfjs/index', npy: 'npy/index'};
+
+export const PEER = '@tensorflow/tfjs-core';
+
+export function writeInPackage(file, text) {
+  const target = path.resolve(pkg, file);
+  mkdirSync(path.dirname(target), {recursive: true});
+  writeFileSync(target, text);
+}

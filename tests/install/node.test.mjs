@@ -1,0 +1,98 @@
+// The packed package in Node, in bundlers and in the type checker.
+import assert from 'node:assert/strict';
+import {copyFileSync, readFileSync, readdirSync, writeFileSync} from 'node:fs';
+import path from 'node:path';
+import {test} from 'node:test';
+import {bundlers} from './bundlers.mjs';
+import {RUN_APP, addTfjs, evaluate, outcomeOn, pack, projectWith, run, tool} from './project.mjs';
+
+const tarball = await pack();
+const [bare, folder] = [await projectWith(tarball), addTfjs(await projectWith(tarball))];
+const installed = path.join(bare, 'node_modules', 'tilewise');
+
+/** Makes a recent Node behave as those before 20.19 do. */
+const WITHOUT_REQUIRE_OF_MODULES = process.features.require_module ? ['--no-experimental-require-module'] : [];
+const REQUIRE = `const require = (await import('node:module')).createRequire(process.cwd() + '/');`;
+
+test('it brings no other package, and credits those within it', () => {
+  assert.deepEqual(readdirSync(path.dirname(installed)).sort(), ['.package-lock.json', 'tilewise']);
+  const notices = readFileSync(path.join(installed, 'pkg', 'NOTICES.txt'), 'utf8');
+  for (const name of ['seedrandom', 'fflate', 'libm', 'dlmalloc'])
+    assert.match(notices, new RegExp(`^== .*${name}`, 'm'));
+});
+
+test('import', async () => assert.deepEqual(await evaluate(folder, RUN_APP), outcomeOn(2)));
+
+test('require', async () => {
+  const source = `${REQUIRE}
+    const [own, npy, tfjs, backend] = ['tilewise', 'tilewise/npy', '@tensorflow/tfjs-core', 'tilewise/tfjs'].map(require);
+    console.log(JSON.stringify(await (await import('./use.js')).use({own, npy, tfjs, backend})));`;
+  assert.deepEqual(await evaluate(folder, source, WITHOUT_REQUIRE_OF_MODULES), outcomeOn(2));
+});
+
+test('import and require share one runtime, and need no tfjs', async () => {
+  const source = `${REQUIRE}
+    const [imported, required] = [await import('tilewise'), require('tilewise')];
+    const x = require('tilewise/npy').loadText('1 2');
+    const same = Object.keys(required).filter((name) => imported[name] === required[name]);
+    console.log(JSON.stringify([imported.sum(x).arraySync(), same.length - Object.keys(imported).length]));`;
+  assert.deepEqual(await evaluate(bare, source, WITHOUT_REQUIRE_OF_MODULES), [3, 0]);
+});
+
+for (const [build, flags] of Object.entries({Node: [], browser: ['--conditions=module']})) {
+  test(`importing the ${build} build starts nothing`, async () => {
+    const source = `await import('@tensorflow/tfjs-core');
+      const used = [];
+      globalThis.WebAssembly = new Proxy(WebAssembly, {get: (all, name) => (used.push(name), all[name])});
+      const [tf] = await Promise.all(['tilewise', 'tilewise/npy', 'tilewise/tfjs'].map((entry) => import(entry)));
+      const onImport = [...used];
+      tf.scalar(1);
+      console.log(JSON.stringify([onImport, used.includes('Module')]));`;
+    assert.deepEqual(await evaluate(folder, source, flags), [[], true]);
+  });
+}
+
+/** For each namespace, a name that only its code contains. */
+const TELLTALES = {
+  browser: 'fromPixels',
+  data: 'slidingWindow',
+  image: 'nonMaxSuppression',
+  losses: 'huberLoss',
+  queue: 'PriorityQueue',
+  sparse: 'sparseReshape',
+};
+
+for (const [name, bundle] of Object.entries(bundlers)) {
+  test(`${name} drops unused namespaces and keeps chained methods`, async () => {
+    const source = `import * as tf from 'tilewise';
+      console.log(tf.linalg.bandPart(tf.ones([2, 2]), 0, 0).exp().round().sum().arraySync());`;
+    writeFileSync(path.join(bare, 'small.js'), source);
+    const text = await bundle(bare, './small.js');
+    const kept = Object.keys(TELLTALES).filter((namespace) => text.includes(TELLTALES[namespace]));
+    assert.deepEqual(kept, []);
+    writeFileSync(path.join(bare, 'bundle.js'), text);
+    assert.equal(await run(bare, process.execPath, ['bundle.js']), '8');
+  });
+}
+
+test('a bundle of everything has every telltale, also when it is built for Node', async () => {
+  writeFileSync(
+    path.join(bare, 'whole.cjs'),
+    `globalThis.tf = require('tilewise'); console.log(tf.add(1, 2).arraySync());`,
+  );
+  const text = await bundlers.esbuild(bare, './whole.cjs', {platform: 'node'});
+  for (const telltale of Object.values(TELLTALES)) assert.ok(text.includes(telltale), telltale);
+  writeFileSync(path.join(bare, 'bundle.cjs'), text);
+  assert.equal(await run(bare, process.execPath, ['bundle.cjs']), '3');
+});
+
+test('publint finds no fault', () => tool(bare, 'publint/src/cli.js', 'run', tarball, '--strict'));
+
+test('the types resolve in every mode', () =>
+  tool(bare, '@arethetypeswrong/cli/dist/index.js', tarball, '--no-definitely-typed'));
+
+test('the types check with plain settings, imported or required, and hide internals', async () => {
+  copyFileSync(path.join(bare, 'typed.ts'), path.join(bare, 'typed.cts'));
+  const settings = ['--noEmit', '--strict', '--target', 'es2020', '--lib', 'es2020,dom', '--module', 'node16'];
+  await tool(bare, 'typescript/bin/tsc', ...settings, 'typed.ts', 'typed.cts');
+});

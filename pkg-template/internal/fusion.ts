@@ -1,6 +1,6 @@
 // The arguments that every fused op shares, for Rust's `Fusion`.
 import {float, word} from '../core/arguments.js';
-import {optionalHandle} from '../core/convert.js';
+import {operand} from '../core/convert.js';
 import {expected} from '../core/errors.js';
 import type {TensorInput} from '../core/tensor.js';
 import type {Padding, RoundingMode} from '../core/window.js';
@@ -31,10 +31,13 @@ export interface ConvOptions extends Fusion {
 /** @internal The last four parameters of a fused export. It also checks that the op's one argument is an object. */
 export function fusionArguments(options: Fusion): [number, number, number, number] {
   if (typeof options !== 'object' || options === null) expected('the argument', 'an object of options', options);
+  // Plain numbers keep their precision beside float64 operands.
+  const {a, x = a} = options as {a?: unknown; x?: unknown};
+  const optional = (value: unknown, name: string) => (value == null ? 0 : operand(value, name, x).handle);
   return [
-    optionalHandle(options.bias, 'bias'),
+    optional(options.bias, 'bias'),
     word(options.activation ?? 'linear', 'activation'),
-    optionalHandle(options.preluActivationWeights, 'preluActivationWeights'),
+    optional(options.preluActivationWeights, 'preluActivationWeights'),
     float(options.leakyreluAlpha ?? 0.2, 'leakyreluAlpha'),
   ];
 }

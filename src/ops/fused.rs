@@ -80,7 +80,7 @@ impl<'a> Fusion<'a> {
         }
         match (activation, &slopes) {
             (Some(_), _) => Ok(result),
-            (None, Some(slopes)) => apply("prelu", &[&result, &slopes.values]),
+            (None, Some(slopes)) => apply("prelu", &[&result, &cast(&slopes.values, result.dtype().to_float())?]),
             (None, None) => apply(self.activation, &[&result]),
         }
     }
@@ -99,6 +99,11 @@ impl Operand {
         ensure!(
             shape.stretches_to(result),
             "{name} of shape {shape} does not broadcast to the result's shape {result}"
+        );
+        ensure!(
+            given.dtype().is_real() || given.dtype() == dtype,
+            "{name} has dtype {}, but the result has {dtype}",
+            given.dtype()
         );
         let mut values = if dtype.is_float() { cast(given, dtype)? } else { given.clone() };
         let fuses = dtype == DType::F32 && result.size() > 0 && shape.iter().rev().skip(1).all(|&length| length == 1);

@@ -183,6 +183,17 @@ test('fused.matMul applies any bias and activation on every path', () => {
   }
 });
 
+test('fused.matMul keeps the dtype and the precision of its operands', () => {
+  const precise = tf.zeros([1, 1], 'float64');
+  assertTensor(tf.fused.matMul({a: precise, b: precise, bias: [0.1]}), [1, 1], [0.1], {dtype: 'float64'});
+  const [a, b] = [-4, 1].map((value) => tf.tensor([[value]], undefined, 'int32'));
+  assertTensor(tf.fused.matMul({a, b, activation: 'leakyrelu', leakyreluAlpha: 0.25}), [1, 1], [-1], {
+    dtype: 'float32',
+  });
+  const bias = tf.complex([1], [1]);
+  assertRefuses(() => tf.fused.matMul({a: precise, b: precise, bias}), /bias has dtype complex64/);
+});
+
 test('dot and outerProduct shape their results', () => {
   assertTensor(tf.dot([1, 2], [3, 4]), [], [11]);
   assertTensor(

@@ -33,6 +33,12 @@ export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
   matMul: () => tf.matMul(x(211, 307), x(307, 203)),
   'batched matMul': () => tf.matMul(x(7, 65, 130), x(7, 67, 130), false, true),
   'vector times matrix': () => tf.matMul(x(1, 1031), x(1031, 1003)),
+  'matrix times vector': () => tf.matMul(x(1003, 1031), x(1031, 1)),
+  'tiny matMuls': () => tf.matMul(x(101, 1, 3, 5), x(203, 5, 3)),
+  'float64 matMul': () => tf.matMul(x(131, 137).cast('float64'), x(137, 103)),
+  'fused.matMul': () =>
+    tf.fused.matMul({a: x(9, 700), b: x(700, 403), bias: x(403), activation: 'prelu', preluActivationWeights: x(403)}),
+  conv2dTranspose: () => tf.conv2dTranspose(x(2, 21, 19, 24), x(3, 3, 13, 24), [2, 42, 38, 13], 2, 'same'),
   conv2d: () => tf.conv2d(x(1, 45, 43, 32), x(3, 3, 32, 40), 1, 'same'),
   'strided conv2d': () => tf.conv2d(x(2, 99, 101, 3), x(5, 5, 3, 17), 2, 'valid'),
   depthwiseConv2d: () => tf.depthwiseConv2d(x(1, 85, 83, 35), x(3, 3, 35, 1), 1, 'same'),

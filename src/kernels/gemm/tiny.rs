@@ -10,7 +10,7 @@ use crate::simd::*;
 
 const MAX_DEPTH: usize = 16;
 
-/// In Chromium on a Zen 3, the blocked product catches up at about 8 x 8 x 8.
+/// In V8 on a Zen 3, a 6 x 6 x 6 product takes 90 ns here; the blocked one needs about 150 ns however small it is.
 const MAX_WORK: usize = 400;
 
 pub fn suits(size: &Size) -> bool {

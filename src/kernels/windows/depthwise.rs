@@ -160,7 +160,7 @@ unsafe fn accumulate<const TAPS: usize, const STEP: usize>(
                 // SAFETY: the mask holds only columns of the image.
                 let value = unsafe { load(x) };
                 for (tap, &weight) in weights.iter().enumerate() {
-                    if column >= tap && (column - tap) % STEP == 0 && (column - tap) / STEP < PIXELS {
+                    if column >= tap && (column - tap).is_multiple_of(STEP) && (column - tap) / STEP < PIXELS {
                         let sum = &mut sums[(column - tap) / STEP];
                         *sum = mul_add(value, weight, *sum);
                     }

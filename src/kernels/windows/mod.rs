@@ -12,15 +12,11 @@ use crate::pool;
 use crate::simd::*;
 use crate::tensor::Scratch;
 
+type RowsTask<'a, T> = &'a (dyn Fn(usize, &mut [T], &mut [f32]) + Sync);
+
 /// Runs `task` on pieces of `out` that are whole rows of `row_len`, with the index of the first row and `line_len` floats
 /// of its own. `bytes` is the memory that all of them touch.
-fn for_rows<T: Send>(
-    out: &mut [T],
-    row_len: usize,
-    bytes: usize,
-    line_len: usize,
-    task: &(dyn Fn(usize, &mut [T], &mut [f32]) + Sync),
-) -> Result<()> {
+fn for_rows<T: Send>(out: &mut [T], row_len: usize, bytes: usize, line_len: usize, task: RowsTask<T>) -> Result<()> {
     let most = if pool::threads() == 1 { 1 } else { 4 * pool::threads() };
     let piece_len = (out.len() / row_len).div_ceil((bytes / pool::TASK_BYTES).clamp(1, most)) * row_len;
     let mut lines = Scratch::with_lengths(&[out.len().div_ceil(piece_len), line_len.max(1)])?;

@@ -132,10 +132,12 @@ fn square<const MAX: bool, const SIDE: usize>(out: &mut [f32], source: &[f32], a
 fn fold<const MAX: bool>(out: &mut [f32], source: &[f32], plan: Fold) {
     let Fold { len, step, count, .. } = plan;
     assert!(count == 0 || (out.len() / len - 1) * plan.advance + (count - 1) * step + len <= source.len());
-    let mut from = source.as_ptr();
-    for pixel in out.chunks_exact_mut(len) {
-        let to = pixel.as_mut_ptr();
-        // SAFETY: each vector lies within the pixel, and the last stretch of the last pixel within the source.
+    let (mut from, start, end) = (source.as_ptr(), out.as_mut_ptr(), out.len());
+    // A vector may overhang a narrower pixel, as the next overwrites the excess. The last three leave it room to.
+    let overhang_end = end.saturating_sub(3 * len);
+    for first in (0..end).step_by(len) {
+        let to = start.wrapping_add(first);
+        // SAFETY: no vector reaches past the last pixel, whose last stretch lies within the source.
         unsafe {
             match len {
                 16.. => cover(len, 16, |at| {
@@ -144,6 +146,7 @@ fn fold<const MAX: bool>(out: &mut [f32], source: &[f32], plan: Fold) {
                 4.. => cover(len, 4, |at| {
                     store::<4>(to.add(at), plan.combine::<MAX, _>(from.wrapping_add(at), |p| load(p)))
                 }),
+                _ if first < overhang_end => store::<4>(to, plan.combine::<MAX, _>(from, |p| load(p))),
                 _ => cover(len, 1, |at| {
                     *to.add(at) = plan.combine::<MAX, _>(from.wrapping_add(at), |p| f32x4::splat(*p))[0]
                 }),

@@ -3,7 +3,8 @@ import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import {mul} from './arithmetic.js';
-import {reshape, transpose} from './layout.js';
+import {upcastType} from './environment.js';
+import {cast, reshape, transpose} from './layout.js';
 import {matMul} from './matmul.js';
 import {sum} from './reductions.js';
 
@@ -40,7 +41,10 @@ function parse(equation: unknown, tensors: Tensor[]): {terms: Term[]; output: st
 function reduce(term: Term, needed: string[]): Term {
   const axes = term.labels.flatMap((label, axis) => (needed.includes(label) ? [] : [axis]));
   if (!axes.length) return term;
-  return {tensor: sum(term.tensor, axes), labels: term.labels.filter((label) => needed.includes(label))};
+  return {
+    tensor: cast(sum(term.tensor, axes), term.tensor.dtype),
+    labels: term.labels.filter((label) => needed.includes(label)),
+  };
 }
 
 function arrange({tensor, labels}: Term, order: string[]): Tensor {
@@ -84,7 +88,9 @@ function contract(a: Term, b: Term, output: string[]): Term {
  * tf.einsum('ij,kj->ik', [[1, 2]], [[3, 4], [5, 6]]).print();
  */
 export const einsum = op('einsum', (equation: string, ...tensors: TensorInput[]): Tensor => {
-  const {terms, output} = parse(equation, asTensors(tensors, 'tensors'));
+  const operands = asTensors(tensors, 'tensors');
+  const promoted = operands.map((x) => cast(x, upcastType(operands[0].dtype, operands.at(-1)!.dtype)));
+  const {terms, output} = parse(equation, promoted);
   if (terms.length === 1) return arrange(reduce(terms[0], output), output);
   const [a, b] = terms.map((term, i) => reduce(term, [...output, ...terms[1 - i].labels]));
   return arrange(contract(a, b, output), output);

@@ -6,6 +6,7 @@ import {conv2d, conv3d} from '../../ops/conv.js';
 import {einsum} from '../../ops/einsum.js';
 import {matMul} from '../../ops/matmul.js';
 import type {Kernels} from '../kernel.js';
+import {roundingOf} from '../rounding.js';
 
 export const dense: Kernels = {
   BatchMatMul: ({a, b}, {transposeA, transposeB}: tfjs.BatchMatMulAttrs) => matMul(a, b, transposeA, transposeB),
@@ -17,14 +18,16 @@ export const dense: Kernels = {
     conv2d(x, filter, strides, pad, dataFormat, dilations, dimRoundingMode),
   FusedConv2D: ({x, filter, bias, preluActivationWeights}, attrs: tfjs.FusedConv2DAttrs) =>
     fused.conv2d({x, filter, bias, preluActivationWeights, ...attrs}),
-  Conv2DBackpropInput: (
-    {dy, filter},
-    {inputShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropInputAttrs,
-  ) => gradients.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, dimRoundingMode),
-  Conv2DBackpropFilter: (
-    {x, dy},
-    {filterShape, strides, pad, dataFormat, dimRoundingMode}: tfjs.Conv2DBackpropFilterAttrs,
-  ) => gradients.conv2DBackpropFilter(x, dy, filterShape, strides, pad, dataFormat, dimRoundingMode),
+  Conv2DBackpropInput({dy, filter}, attrs: tfjs.Conv2DBackpropInputAttrs) {
+    const {inputShape, strides, pad, dataFormat} = attrs;
+    const rounding = roundingOf(inputShape, filter.shape.slice(0, 2), dy.shape, attrs);
+    return gradients.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, rounding);
+  },
+  Conv2DBackpropFilter({x, dy}, attrs: tfjs.Conv2DBackpropFilterAttrs) {
+    const {filterShape, strides, pad, dataFormat} = attrs;
+    const rounding = roundingOf(x.shape, filterShape.slice(0, 2), dy.shape, attrs);
+    return gradients.conv2DBackpropFilter(x, dy, filterShape, strides, pad, dataFormat, rounding);
+  },
 
   Conv3D: ({x, filter}, {strides, pad, dataFormat, dilations}: tfjs.Conv3DAttrs) =>
     conv3d(x, filter, strides, pad, dataFormat, dilations),

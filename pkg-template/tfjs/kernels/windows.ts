@@ -5,6 +5,7 @@ import * as fused from '../../namespaces/fused.js';
 import {batchNorm, localResponseNormalization} from '../../ops/normalization.js';
 import * as ops from '../../ops/windows.js';
 import {inOrder, type Kernel, type Kernels} from '../kernel.js';
+import {roundingOf} from '../rounding.js';
 
 const pool =
   (apply: typeof ops.maxPool): Kernel =>
@@ -18,8 +19,10 @@ const pool3d =
 
 const poolGradient =
   (apply: typeof internal.maxPoolGrad): Kernel =>
-  ({dy, input}, {filterSize, strides, pad, dimRoundingMode}: tfjs.MaxPoolGradAttrs) =>
-    apply(dy, input, filterSize, strides, pad, dimRoundingMode);
+  ({dy, input}, attrs: tfjs.MaxPoolGradAttrs) => {
+    const {filterSize, strides, pad} = attrs;
+    return apply(dy, input, filterSize, strides, pad, roundingOf(input.shape, filterSize, dy.shape, attrs));
+  };
 
 const dilationGradient =
   (apply: typeof internal.dilation2dBackpropInput): Kernel =>

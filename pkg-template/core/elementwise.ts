@@ -2,7 +2,7 @@
 import * as wasm from '../generated/wasm.js';
 import {checked, word} from './arguments.js';
 import {asTensor, handle, operand} from './convert.js';
-import type {DataType} from './dtype.js';
+import {dtypeCode, type DataType} from './dtype.js';
 import {op} from './op.js';
 import {adopt} from './results.js';
 import type {Tensor, TensorInput} from './tensor.js';
@@ -35,6 +35,10 @@ interface BinaryOptions {
   strings?: (a: Tensor, b: Tensor) => [Tensor, Tensor];
 }
 
+/** Promotion would round an int32 to its partner's float32, and so make different numbers compare as equal. */
+const losslessBeside = (x: Tensor, partner: Tensor): Tensor =>
+  x.dtype === 'int32' && partner.dtype === 'float32' ? adopt(wasm.convert(x.handle, dtypeCode('float64'))) : x;
+
 /* @__NO_SIDE_EFFECTS__ */
 export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOptions = {}): BinaryOp {
   const code = row(mirrorOf ?? name);
@@ -46,6 +50,10 @@ export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOp
     let first = read(a, 'a', b);
     let second = read(b, 'b', a);
     if (strings && first.dtype === 'string') [first, second] = strings(first, second);
+    if (exact && !plain && first.dtype !== second.dtype) {
+      first = losslessBeside(first, second);
+      second = losslessBeside(second, first);
+    }
     return adopt(wasm.binary(code(), (mirrorOf ? second : first).handle, (mirrorOf ? first : second).handle));
   });
 }

@@ -164,3 +164,13 @@ test('einsum promotes its operands first, and keeps that dtype whichever axes it
     assertTensor(tf.einsum('i,->', tf.tensor([2 ** 30, 2 ** 30], [2], 'int32'), 1), [], [2 ** 31]);
   });
 });
+
+test('comparing int32 with float32 does not round the integer', () => {
+  tf.tidy(() => {
+    const [integer, float] = [tf.scalar(2 ** 24 + 1, 'int32'), tf.scalar(2 ** 24)];
+    const answers = {equal: 0, notEqual: 1, less: 0, lessEqual: 0, greater: 1, greaterEqual: 1};
+    for (const [name, want] of Object.entries(answers))
+      assertTensor(tf[name](integer, float), [], [want], {label: name});
+    assertTensor(tf.less(float, integer), [], [1]);
+  });
+});

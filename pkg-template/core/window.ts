@@ -23,9 +23,8 @@ const ROUNDINGS: unknown[] = ['floor', 'round', 'ceil'];
 
 /** @internal One whole number for each of `axes` spatial axes, from one for all or a list. */
 export function perAxis(value: unknown, axes: number, name: string): number[] {
-  const values =
-    typeof value === 'number' ? [int(value, name), value, value].slice(0, axes) : [...intArray(value, name)];
-  return values.length === axes ? values : expected(name, `a number or a list of ${axes}`, value);
+  const values = typeof value === 'number' ? [int(value, name), value, value].slice(0, axes) : intArray(value, name);
+  return values.length === axes ? [...values] : expected(name, `a number or a list of ${axes}`, value);
 }
 
 /** Reused, as these arguments are read on every call of a small convolution. */

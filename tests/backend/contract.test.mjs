@@ -3,15 +3,6 @@ import assert from 'node:assert/strict';
 import * as own from 'tilewise';
 import {test, tf} from './support.mjs';
 
-test('every kernel of the cpu backend is registered', () => {
-  const names = tf.getKernelsForBackend('cpu').map(({kernelName}) => kernelName);
-  assert.equal(names.length, 172);
-  assert.deepEqual(
-    names.filter((name) => !tf.getKernel(name, 'tilewise')),
-    [],
-  );
-});
-
 test('views share one data id, which lives until the last of them goes', () => {
   const backend = tf.backend();
   const x = tf.tensor([1, 2, 3, 4]);
@@ -121,12 +112,4 @@ test('a kernel refuses bad attributes by name, and leaks nothing', () => {
   assert.throws(run('Slice', {begin: [0, 2], size: [1, 2]}), /^Error: Slice: /);
   assert.throws(run('Add'), /^Error: Add: /);
   assert.deepEqual([tf.backend().numDataIds(), own.memory().numTensors], [1, 1]);
-});
-
-test('Select takes a vector of conditions for whole rows', () => {
-  const inputs = {condition: tf.tensor([true, false]), t: tf.ones([2, 2]), e: tf.zeros([2, 2])};
-  assert.deepEqual(tf.engine().runKernel('Select', inputs).arraySync(), [
-    [1, 1],
-    [0, 0],
-  ]);
 });

@@ -1,6 +1,7 @@
-// Matrix products and convolutions.
+// Matrix products and convolutions. tfjs lets integers reach the transposed and 3D ones, which give floats.
 import type * as tfjs from '@tensorflow/tfjs-core';
 import * as gradients from '../../internal/conv.js';
+import {asFloat} from '../../internal/math.js';
 import * as fused from '../../namespaces/fused.js';
 import {conv2d, conv3d} from '../../ops/conv.js';
 import {einsum} from '../../ops/einsum.js';
@@ -21,7 +22,7 @@ export const dense: Kernels = {
   Conv2DBackpropInput({dy, filter}, attrs: tfjs.Conv2DBackpropInputAttrs) {
     const {inputShape, strides, pad, dataFormat} = attrs;
     const rounding = roundingOf(inputShape, filter.shape.slice(0, 2), dy.shape, attrs);
-    return gradients.conv2DBackpropInput(inputShape, dy, filter, strides, pad, dataFormat, rounding);
+    return gradients.conv2DBackpropInput(inputShape, asFloat(dy), asFloat(filter), strides, pad, dataFormat, rounding);
   },
   Conv2DBackpropFilter({x, dy}, attrs: tfjs.Conv2DBackpropFilterAttrs) {
     const {filterShape, strides, pad, dataFormat} = attrs;
@@ -30,9 +31,9 @@ export const dense: Kernels = {
   },
 
   Conv3D: ({x, filter}, {strides, pad, dataFormat, dilations}: tfjs.Conv3DAttrs) =>
-    conv3d(x, filter, strides, pad, dataFormat, dilations),
+    conv3d(asFloat(x), asFloat(filter), strides, pad, dataFormat, dilations),
   Conv3DBackpropInputV2: ({dy, filter}, {inputShape, strides, pad}: tfjs.Conv3DBackpropInputV2Attrs) =>
-    gradients.conv3DBackpropInput(inputShape, dy, filter, strides, pad),
+    gradients.conv3DBackpropInput(inputShape, asFloat(dy), asFloat(filter), strides, pad),
   Conv3DBackpropFilterV2: ({x, dy}, {filterShape, strides, pad}: tfjs.Conv3DBackpropFilterV2Attrs) =>
     gradients.conv3DBackpropFilter(x, dy, filterShape, strides, pad),
 };

@@ -1,4 +1,7 @@
 import type * as tfjs from '@tensorflow/tfjs-core';
+import type {Axes} from '../../core/axes.js';
+import type {Tensor} from '../../core/tensor.js';
+import {fill} from '../../ops/create.js';
 import * as ops from '../../ops/reductions.js';
 import {inOrder, type Kernel, type Kernels} from '../kernel.js';
 
@@ -7,14 +10,22 @@ const reduction =
   ({x}, {axis, keepDims}: tfjs.SumAttrs) =>
     reduce(x, axis, keepDims);
 
+/** NumPy refuses the extreme of nothing. TensorFlow's graphs, as for an image with no detections, rely on getting the worst value. */
+function extreme(kind: 'min' | 'max', x: Tensor, axis: Axes, keepDims: boolean): Tensor {
+  if (x.size > 0) return (kind === 'max' ? ops.max : ops.min)(x, axis, keepDims);
+  const [lowest, highest] =
+    x.dtype === 'int32' ? [-(2 ** 31), 2 ** 31 - 1] : x.dtype === 'bool' ? [0, 1] : [-Infinity, Infinity];
+  return fill(ops.sum(x, axis, keepDims).shape, kind === 'max' ? lowest : highest, x.dtype);
+}
+
 export const reductions: Kernels = {
   Sum: reduction(ops.sum),
   Prod: reduction(ops.prod),
   Mean: reduction(ops.mean),
-  Min: reduction(ops.min),
   All: reduction(ops.all),
   Any: reduction(ops.any),
-  Max: ({x}, {reductionIndices, keepDims}: tfjs.MaxAttrs) => ops.max(x, reductionIndices, keepDims),
+  Min: ({x}, {axis, keepDims}: tfjs.MinAttrs) => extreme('min', x, axis, keepDims),
+  Max: ({x}, {reductionIndices, keepDims}: tfjs.MaxAttrs) => extreme('max', x, reductionIndices, keepDims),
   ArgMax: ({x}, {axis}: tfjs.ArgMaxAttrs) => ops.argMax(x, axis),
   ArgMin: ({x}, {axis}: tfjs.ArgMinAttrs) => ops.argMin(x, axis),
   Cumsum: ({x}, {axis, exclusive, reverse}: tfjs.CumsumAttrs) => ops.cumsum(x, axis, exclusive, reverse),

@@ -1,5 +1,6 @@
 // Complex numbers, Fourier transforms and sampling.
 import type * as tfjs from '@tensorflow/tfjs-core';
+import {asFloat} from '../../internal/math.js';
 import {complex, imag, real} from '../../ops/complex.js';
 import {multinomial} from '../../ops/sampling.js';
 import {fft, ifft} from '../../ops/spectral.js';
@@ -12,5 +13,5 @@ export const signal: Kernels = {
   FFT: ({input}) => fft(input),
   IFFT: ({input}) => ifft(input),
   Multinomial: ({logits}, {numSamples, seed, normalized}: tfjs.MultinomialAttrs) =>
-    multinomial(logits, numSamples, seed, normalized),
+    multinomial(asFloat(logits), numSamples, seed, normalized),
 };

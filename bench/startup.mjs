@@ -1,4 +1,5 @@
 // How long the first result takes once the script has loaded: unpacking, compiling and starting the module, and one op.
+import {setTimeout} from 'node:timers/promises';
 import esbuild from 'esbuild';
 import {ensureBrowsers, launch} from '../scripts/browsers.mjs';
 import {serve} from '../scripts/server.mjs';
@@ -23,6 +24,8 @@ export async function run() {
         files: {'/index.html': '<script type="module" src="/main.js"></script>', '/main.js': script.text},
       });
       const page = await context.newPage();
+      // The browser is still busy opening the context.
+      await setTimeout(700);
       await page.goto(server.url);
       times.push(await page.evaluate('elapsed'));
       await context.close();

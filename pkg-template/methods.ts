@@ -1,5 +1,5 @@
 // Gives tensors their chained methods.
-import {asTensor} from './core/convert.js';
+import {asTensor, asTensors} from './core/convert.js';
 import type {DataType} from './core/dtype.js';
 import {op} from './core/op.js';
 import {Tensor, type TensorInput} from './core/tensor.js';
@@ -10,19 +10,20 @@ import {cast, reshape} from './ops/layout.js';
 import {concat, stack} from './ops/lists.js';
 import {where} from './ops/select.js';
 
-const listOf = (others: TensorInput | readonly TensorInput[]) =>
-  (Array.isArray(others) ? others : [others]) as TensorInput[];
+/** `join` as a method, whose list leaves out the tensor that it is called on. */
+const joining = (name: string, join: typeof concat) =>
+  op(name, (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor =>
+    join([x, ...asTensors(Array.isArray(others) ? others : [others], 'others')], axis),
+  );
 
 /** The methods that are not simply an op with the tensor as its first argument. */
 const adapted = {
   /** `where(condition, this, other)`. */
   where: (x: Tensor, condition: TensorInput, other: TensorInput): Tensor => where(condition, x, other),
   /** `concat([this, ...others], axis)`. */
-  concat: (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor =>
-    concat([x, ...listOf(others)], axis),
+  concat: joining('concat', concat),
   /** `stack([this, ...others], axis)`. */
-  stack: (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor =>
-    stack([x, ...listOf(others)], axis),
+  stack: joining('stack', stack),
   /** `reshape` to the shape of `other`. */
   reshapeAs: (x: Tensor, other: Tensor): Tensor => reshape(x, other?.shape),
   /** `reshape` to rank 1. */

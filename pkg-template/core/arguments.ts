@@ -52,7 +52,9 @@ export function float(value: unknown, name: string): number {
 /** Checks an array or typed array of whole numbers. */
 export function intArray(values: unknown, name: string): readonly number[] {
   const items = values as readonly number[];
-  let valid = Array.isArray(values) || (ArrayBuffer.isView(values) && items.length >= 0);
+  // A detached typed array looks empty, but throws when it is iterated.
+  if (ArrayBuffer.isView(values) && items.length === 0) return [];
+  let valid = Array.isArray(values) || (ArrayBuffer.isView(values) && items.length > 0);
   for (let i = 0; valid && i < items.length; i++) valid = isInt(items[i]);
   return valid ? items : expected(name, 'a list of whole numbers within the limit of ±2147483647', values);
 }

@@ -4,6 +4,7 @@ import {list} from './arguments.js';
 import {dtypeCode, holds, isInteger, isTfjsDtype, type DataType} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {adopt} from './results.js';
+import {MAX_RANK} from './shape.js';
 import {Tensor} from './tensor.js';
 import {inferDtype, nestingOf, upload} from './upload.js';
 
@@ -48,7 +49,9 @@ export function constant(value: unknown, name: string, dtype: DataType): Tensor 
 
 function allHeld(dtype: DataType, value: unknown, depth = 0): boolean {
   if (!Array.isArray(value)) return (typeof value === 'number' || typeof value === 'bigint') && holds(dtype, value);
-  return depth < 16 && value.every((item) => allHeld(dtype, item, depth + 1));
+  // Unlike `every`, this stops at a hole, of which an array may have billions.
+  for (const item of value) if (depth === MAX_RANK || !allHeld(dtype, item, depth + 1)) return false;
+  return true;
 }
 
 /**

@@ -1,3 +1,6 @@
+/** As in src/tensor/shape.rs. */
+export const MAX_RANK = 16;
+
 /** The number of elements in a shape. */
 export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
 

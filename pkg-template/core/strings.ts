@@ -1,12 +1,15 @@
 // A string tensor holds 4-byte keys into this table, so the layout kernels move strings like any other element. Equal
 // strings have equal keys, and key 0 is the empty string. As in tfjs, a string is bytes, which need not be valid UTF-8.
 import * as wasm from '../generated/wasm.js';
+import {refuse} from './errors.js';
 import {adopt} from './results.js';
 
 /** Each string's bytes as the code units of a JavaScript string, which is compact and can be a `Map`'s key. */
 const entries: (string | undefined)[] = [''];
 const keys = new Map([['', 0]]);
 const freeKeys: number[] = [];
+/** The most that a `Map` holds in V8. */
+const MAX_DISTINCT = 2 ** 24;
 const ENTRY_OVERHEAD = 64;
 let weight = 0;
 let sweepAt = 1 << 20;
@@ -29,6 +32,10 @@ export function keyOf(value: string | Uint8Array): number {
 export function keyOfEntry(entry: string): number {
   let key = keys.get(entry);
   if (key === undefined) {
+    if (keys.size >= MAX_DISTINCT) {
+      sweepAt = 0;
+      refuse(`the limit of ${MAX_DISTINCT} distinct strings is reached`);
+    }
     key = freeKeys.pop() ?? entries.length;
     entries[key] = entry;
     keys.set(entry, key);
@@ -46,6 +53,12 @@ export function bytesOf(key: number): Uint8Array {
 export function textOf(key: number): string {
   const entry = entries[key]!;
   return isAscii(entry) ? entry : new TextDecoder('utf-8', {ignoreBOM: true}).decode(bytesOf(key));
+}
+
+/** Like `textOf`, for many keys: a string that comes again and again is decoded once, and costs no more heap. */
+export function textReader(): (key: number) => string {
+  const texts = new Map<number, string>();
+  return (key) => texts.get(key) ?? texts.set(key, textOf(key)).get(key)!;
 }
 
 /** Once the table has doubled, drops the strings that no tensor holds. No string tensor may be half written. */

@@ -2,9 +2,10 @@ import {STORAGE, type DataType, type DataTypeMap, type NumericDataType, type Typ
 import {Refusal} from './errors.js';
 import {format} from './format.js';
 import {viewOf} from './heap.js';
+import {checkHeapRoom, nested} from './nested.js';
 import {free, track} from './scope.js';
 import {stridesOf} from './shape.js';
-import {bytesOf, textOf} from './strings.js';
+import {bytesOf, textReader} from './strings.js';
 
 export type Scalarlike = number | bigint | boolean | string;
 /** What `array` gives: a value, or arrays of them nested as deep as the tensor's rank. */
@@ -12,9 +13,6 @@ export type Nested<T> = T | Nested<T>[];
 /** Values that any op accepts in place of a tensor. */
 export type TensorLike = Scalarlike | TypedArray | readonly TensorLike[];
 export type TensorInput = Tensor | TensorLike;
-
-/** Nested arrays cost tens of bytes an element, so past this many they would exhaust the JavaScript heap. */
-const MAX_NESTED = 2 ** 26;
 
 let nextId = 0;
 
@@ -80,8 +78,9 @@ export class Tensor {
   /** A copy of the elements in row-major order, which is the caller's to keep. */
   dataSync<D extends DataType = NumericDataType>(): DataTypeMap[D] {
     const view = this.view();
-    const data = this.dtype === 'string' ? Array.from(view as Uint32Array, textOf) : new STORAGE[this.dtype](view);
-    return data as DataTypeMap[D];
+    if (this.dtype !== 'string') return new STORAGE[this.dtype](view) as DataTypeMap[D];
+    checkHeapRoom(this, 'dataSync', this.size, 1);
+    return Array.from(view as Uint32Array, textReader()) as DataTypeMap[D];
   }
 
   /** Like `dataSync`, as a promise. */
@@ -92,8 +91,9 @@ export class Tensor {
   /** @internal */
   bytesSync(): Uint8Array | Uint8Array[] {
     const view = this.view('bytes');
-    if (this.dtype === 'string') return Array.from(view as Uint32Array, bytesOf);
-    return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+    if (this.dtype !== 'string') return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+    checkHeapRoom(this, 'bytes', this.size, this.size);
+    return Array.from(view as Uint32Array, bytesOf);
   }
 
   /** A copy of the elements' bytes; for strings, those of each string. */
@@ -103,20 +103,7 @@ export class Tensor {
 
   /** The elements as nested arrays. Bools are 0 and 1, and each complex number is two entries of its row. */
   arraySync<T extends number | bigint | string = number>(): Nested<T> {
-    const view = this.view('arraySync') as ArrayLike<number>;
-    const shape = this.dtype === 'complex64' ? [...this.shape.slice(0, -1), 2 * (this.shape.at(-1) ?? 1)] : this.shape;
-    if (shape.reduce((entries, length) => entries * (length || 1), 1) > MAX_NESTED) {
-      throw new Refusal(`shape [${this.shape}] is past the limit of ${MAX_NESTED} entries; use dataSync`, 'arraySync');
-    }
-    let at = 0;
-    const next = this.dtype === 'string' ? () => textOf(view[at++]) : () => view[at++];
-    const nest = (axis: number): unknown => {
-      if (axis === shape.length) return next();
-      const items = [];
-      for (let i = 0; i < shape[axis]; i++) items.push(nest(axis + 1));
-      return items;
-    };
-    return nest(0) as Nested<T>;
+    return nested(this) as Nested<T>;
   }
 
   /** Like `arraySync`, as a promise. */

@@ -4,12 +4,12 @@ import {intArray, list} from './arguments.js';
 import {dtypeCode, isBigInt, storedDtype, type DataType, type TypedArray} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {adopt} from './results.js';
-import {sizeOf} from './shape.js';
+import {MAX_RANK, sizeOf} from './shape.js';
 import {keyOf, sweepStrings} from './strings.js';
 import type {Tensor} from './tensor.js';
 
 /** One more than a tensor may have, so that Rust gets to say so and an array that holds itself ends. */
-const DEEPEST = 17;
+const DEEPEST = MAX_RANK + 1;
 
 /** A tensor whose stale elements the caller must overwrite through `view()`. */
 export function allocate(shape: readonly number[], dtype: DataType): Tensor {
@@ -77,6 +77,15 @@ export function encoder(dtype: DataType, name: string): (value: unknown) => numb
   };
 }
 
+/** Copies a typed array of the view's own kind. */
+function copyRow(view: TypedArray, row: unknown, at: number, name: string): void {
+  try {
+    (view as Float32Array).set(row as Float32Array, at);
+  } catch {
+    refuse(`${name} has a typed array whose buffer is detached`);
+  }
+}
+
 function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: string): void {
   const {dtype} = tensor;
   const view = tensor.view();
@@ -93,7 +102,7 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
     if (axis < nesting.length - 1) {
       for (let i = 0; i < level.length; i++) write(level[i], axis + 1);
     } else if (storedDtype(level) === dtype) {
-      (view as Float32Array).set(level as Float32Array, at);
+      copyRow(view, level, at, name);
       at += level.length;
     } else {
       for (let i = 0; i < level.length; i++) {
@@ -114,17 +123,14 @@ export function upload(values: unknown, shape: unknown, dtype: DataType | undefi
   const code = dtypeCode(dtype);
   if (dtype === 'complex64') refuse('complex64 tensors come from tf.complex(real, imag), not from values');
   const nesting = nestingOf(values, dtype);
-  const lengths = shape == null ? nesting : fitted(intArray(shape, 'shape'), nesting, name);
+  const lengths =
+    shape == null ? intArray(nesting, 'the shape of an array') : fitted(intArray(shape, 'shape'), nesting, name);
   const stored = dtype === 'string' ? undefined : storedDtype(values);
   const tensor = allocate(lengths, stored ?? dtype);
   if (!stored) {
     writeNested(values, nesting, tensor, name);
     return tensor;
   }
-  try {
-    (tensor.view() as Float32Array).set(values as TypedArray as Float32Array);
-  } catch {
-    refuse(`${name} is a typed array whose buffer is detached`);
-  }
+  copyRow(tensor.view(), values, 0, name);
   return stored === dtype ? tensor : adopt(wasm.convert(tensor.handle, code));
 }

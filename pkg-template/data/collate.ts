@@ -1,7 +1,9 @@
 // Makes one batch of many elements. These run within an op, which frees what they made after an error.
+import {intArray} from '../core/arguments.js';
 import {asTensor} from '../core/convert.js';
 import {storedDtype} from '../core/dtype.js';
 import {describe, expected, Refusal, refuse} from '../core/errors.js';
+import {MAX_RANK} from '../core/shape.js';
 import {Tensor, type Scalarlike} from '../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../core/upload.js';
 import {fill} from '../ops/create.js';
@@ -63,6 +65,11 @@ function entry(option: unknown, name: string, container: object, key: string | n
   return Object.hasOwn(option, key) ? (option as Container)[key] : undefined;
 }
 
+function lengthsOf(shape: unknown, path: string): number[] {
+  const isShort = Array.isArray(shape) && shape.length <= MAX_RANK;
+  return [...intArray(isShort ? shape.map((length) => length ?? -1) : shape, `paddedShapes for ${path}`)];
+}
+
 /** Like `combineComponents`, giving each component its own padded shape and padding value. */
 export function combinePadded(
   elements: readonly unknown[],
@@ -72,8 +79,8 @@ export function combinePadded(
   return combineComponents<[unknown, unknown]>(
     elements,
     (values, path, [shape, value]) => {
-      const lengths = Array.isArray(shape) ? shape.map((length) => length ?? -1) : shape;
-      return combine(values, path, lengths as number[] | undefined, (value ?? undefined) as Scalarlike | undefined);
+      const lengths = shape == null ? undefined : lengthsOf(shape, path);
+      return combine(values, path, lengths, (value ?? undefined) as Scalarlike | undefined);
     },
     [options.paddedShapes, options.paddingValues],
     ([shapes, values], ...child) => [

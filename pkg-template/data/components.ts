@@ -4,11 +4,11 @@ import {describe, expected, refuse} from '../core/errors.js';
 import {Tensor} from '../core/tensor.js';
 import {nestingOf} from '../core/upload.js';
 import {copySliceToElement} from '../ops/batch.js';
-import {deeper, discard, isRecord, mapTensors, share, type Container} from './element.js';
+import {bounded, deeper, discard, isRecord, mapTensors, share, type Container} from './element.js';
 
 /** An array of plain values is one component, unless they differ in rank, as a vector and its label do. */
 function isList(value: unknown, depth: number): value is unknown[] {
-  if (!Array.isArray(value) || !value.some((item) => typeof item === 'object')) return false;
+  if (!Array.isArray(value) || !bounded(value).some((item) => typeof item === 'object')) return false;
   const rank = nestingOf(value[0]).length;
   return value.some(
     (item) =>

@@ -7,6 +7,8 @@ import * as wasm from '../generated/wasm.js';
 export type Container = Record<string, unknown>;
 
 const MAX_DEPTH = 32;
+/** Elements are searched and copied, which for a longer array would exhaust the JavaScript heap. */
+const MAX_LENGTH = 2 ** 26;
 
 export const isRecord = (value: unknown): value is Container =>
   typeof value === 'object' && Object.prototype.toString.call(value) === '[object Object]';
@@ -14,6 +16,10 @@ export const isRecord = (value: unknown): value is Container =>
 /** The depth of the children of a container at `depth`. */
 export function deeper(depth: number): number {
   return depth < MAX_DEPTH ? depth + 1 : refuse(`an element holds itself, or nests more than ${MAX_DEPTH} deep`);
+}
+
+export function bounded(items: unknown[]): unknown[] {
+  return items.length <= MAX_LENGTH ? items : refuse(`an element has an array past the limit of ${MAX_LENGTH} items`);
 }
 
 /** Another owner's tensor with the same data. */
@@ -24,7 +30,7 @@ export function share(tensor: Tensor): Tensor {
 export function forEachTensor(element: unknown, visit: (tensor: Tensor) => void, depth = 0): void {
   if (typeof element !== 'object') return;
   if (element instanceof Tensor) return visit(element);
-  const children = Array.isArray(element) ? element : isRecord(element) ? Object.values(element) : [];
+  const children = Array.isArray(element) ? bounded(element) : isRecord(element) ? Object.values(element) : [];
   for (let i = 0; i < children.length; i++) {
     if (typeof children[i] === 'object') forEachTensor(children[i], visit, deeper(depth));
   }
@@ -42,7 +48,7 @@ export function mapTensors<T>(element: T, replace: (tensor: Tensor) => Tensor, d
   if (typeof element !== 'object') return element;
   if (element instanceof Tensor) return replace(element) as T;
   if (Array.isArray(element)) {
-    const copy = element.slice();
+    const copy = bounded(element).slice();
     for (let i = 0; i < copy.length; i++) {
       if (typeof copy[i] === 'object') copy[i] = mapTensors(copy[i], replace, deeper(depth));
     }

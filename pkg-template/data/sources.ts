@@ -93,8 +93,8 @@ function generate(fn: () => unknown): Step {
     async close() {
       const was = state;
       state = 'over';
-      if (was === 'over') return;
-      const returned = Promise.resolve(iterator?.return?.());
+      if (was === 'over' || typeof iterator?.return !== 'function') return;
+      const returned = Promise.resolve(iterator.return());
       // An async generator returns only after its pending `next`, which may never end.
       if (was === 'waiting') returned.catch(() => {});
       else await returned;

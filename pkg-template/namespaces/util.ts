@@ -3,7 +3,7 @@ import {count, float, intArray} from '../core/arguments.js';
 import {storedDtype} from '../core/dtype.js';
 import {describe, expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
-import {sameShape, sizeOf, stridesOf} from '../core/shape.js';
+import {MAX_RANK, sameShape, sizeOf, stridesOf} from '../core/shape.js';
 import type {Nested} from '../core/tensor.js';
 
 type List<T = unknown> = {length: number; [index: number]: T};
@@ -56,9 +56,10 @@ export const flatten = op(
     const values: unknown[] = [];
     const visit = (item: unknown, depth: number): void => {
       if (depth > 64) refuse('arr is nested past the limit of 64 levels');
-      if (values.length > MAX_ITEMS) refuse(`arr is past the limit of ${MAX_ITEMS} items`);
+      if (values.length + (result?.length ?? 0) > MAX_ITEMS)
+        refuse(`the result is past the limit of ${MAX_ITEMS} items`);
       if (!isList(item) || (skipTypedArray && isTypedArray(item))) values.push(item);
-      else for (let i = 0; i < item.length; i++) visit(item[i], depth + 1);
+      else for (let i = 0, {length} = listOf(item, 'arr'); i < length; i++) visit(item[i], depth + 1);
     };
     visit(arr, 0);
     if (result) for (const value of values) result.push(value as T);
@@ -72,9 +73,10 @@ export const sizeFromShape = op('util.sizeFromShape', (shape: readonly number[])
 );
 
 /** The `strides` of a tensor of `shape`. */
-export const computeStrides = op('util.computeStrides', (shape: readonly number[]): number[] =>
-  intArray(shape, 'shape').length <= 16 ? stridesOf([...shape]) : expected('shape', 'of rank 16 or less', shape),
-);
+export const computeStrides = op('util.computeStrides', (shape: readonly number[]): number[] => {
+  const lengths = intArray(shape, 'shape');
+  return lengths.length <= MAX_RANK ? stridesOf([...lengths]) : expected('shape', `of rank ${MAX_RANK} or less`, shape);
+});
 
 /** Whether two flat arrays hold the same items. */
 export const arraysEqual = (n1: ArrayLike<unknown>, n2: ArrayLike<unknown>): boolean =>

@@ -36,9 +36,10 @@ const prepare = op('buffer', (lengths: unknown, dtype: DataType, values?: ArrayL
   return {shape, size, values: values ?? storage(dtype, size)};
 });
 
-const encode = op('TensorBuffer.set', (value: unknown, dtype: DataType): unknown =>
-  dtype === 'string' ? value : encoder(dtype, 'value')(value),
-);
+const encode = op('TensorBuffer.set', (value: unknown, dtype: DataType): unknown => {
+  if (dtype !== 'string') return encoder(dtype, 'value')(value);
+  return typeof value === 'string' || storedDtype(value) === 'uint8' ? value : expected('value', 'a string', value);
+});
 
 /** Elements in JavaScript's own memory, to be set one by one and then turned into a tensor. It needs no disposing. */
 export class TensorBuffer<D extends DataType = 'float32'> {

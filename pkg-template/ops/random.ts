@@ -5,7 +5,7 @@ import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Scalarlike, Tensor} from '../core/tensor.js';
-import {encoder} from '../core/upload.js';
+import {allocate, encoder} from '../core/upload.js';
 import * as wasm from '../generated/wasm.js';
 import {seededGenerator, stateOf} from '../internal/seed.js';
 import {buffer} from './buffer.js';
@@ -75,6 +75,8 @@ export const randomGamma = op(
 export const rand = op('rand', (shape: Shape, randFunction: () => Scalarlike, dtype?: DataType): Tensor => {
   if (typeof randFunction !== 'function') expected('randFunction', 'a function', randFunction);
   const cells = buffer(shape, dtype);
+  // A result that does not fit is refused now, rather than after every call.
+  allocate(cells.shape, cells.dtype).dispose();
   const store = encoder(cells.dtype, 'the results of randFunction');
   const values = cells.values as unknown[];
   for (let i = 0; i < cells.size; i++) values[i] = dtype === 'string' ? randFunction() : store(randFunction());

@@ -159,7 +159,7 @@ export class Queue {
   async #get(method: 'dequeue' | 'dequeueMany' | 'dequeueUpTo', n: number, options: WaitOptions): Promise<Tensor[]> {
     const call = `${this.#kind}.${method}`;
     const signal = withCodes(call, () => {
-      count(n, 'n');
+      if (count(n, 'n') > MAX_ELEMENTS) refuse(`n is past the limit of ${MAX_ELEMENTS} elements, got ${n}`);
       if (method !== 'dequeue' && !this.#signature.every(({shape}) => shape))
         refuse('the queue needs shapes to make batches');
       return signalOf(options, call);

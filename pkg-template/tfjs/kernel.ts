@@ -1,5 +1,7 @@
 // Adapts a function of our tensors to the way that tfjs calls a kernel.
 import type {KernelFunc, NamedTensorInfoMap, TensorInfo} from '@tensorflow/tfjs-core';
+import {isTfjsDtype, type DataType} from '../core/dtype.js';
+import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor} from '../core/tensor.js';
 import type {TilewiseBackend} from './backend.js';
@@ -27,9 +29,11 @@ function convert(backend: TilewiseBackend, infos: NamedTensorInfoMap): Inputs {
 }
 
 export function kernelFunction(name: string, kernel: Kernel): KernelFunc {
-  const run = op(name, (backend: TilewiseBackend, infos: NamedTensorInfoMap, attrs: unknown) =>
-    kernel(convert(backend, infos), (attrs ?? {}) as never),
-  );
+  const run = op(name, (backend: TilewiseBackend, infos: NamedTensorInfoMap, attrs?: {dtype?: unknown}) => {
+    // tfjs would throw on such a result only after it had taken it, and never free it.
+    if (attrs?.dtype != null && !isTfjsDtype(attrs.dtype as DataType)) expected('dtype', "one of tfjs's", attrs.dtype);
+    return kernel(convert(backend, infos), (attrs ?? {}) as never);
+  });
   const isView = VIEWS.includes(name);
   return ({inputs, attrs, backend: given}) => {
     const backend = given as TilewiseBackend;

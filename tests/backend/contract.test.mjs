@@ -113,3 +113,7 @@ test('a kernel refuses bad attributes by name, and leaks nothing', () => {
   assert.throws(run('Add'), /^Error: Add: /);
   assert.deepEqual([tf.backend().numDataIds(), own.memory().numTensors], [1, 1]);
 });
+
+test('a dtype that tfjs lacks is refused before there is a result to leak', () => {
+  assert.throws(() => tf.engine().runKernel('Fill', {}, {shape: [2], value: 1, dtype: 'int8'}), /Fill: dtype must be/);
+});

@@ -53,8 +53,10 @@ test('running out of memory is an ordinary error, and tensors at any address wor
   }
   assert.ok(tf.memory().heapBytes > 4000 * MIB);
   assertRefuses(() => tf.tile(witness, [MIB]), /^tile: .*out of memory/);
+  assertRefuses(() => tf.rand([MIB], assert.fail), /^rand: .*out of memory/);
 
-  // The hole that this leaves lies above 2 GiB, and all that follows must use it.
+  // All that follows must use the hole that this leaves.
+  assert.ok(fillers[13].address > 2 ** 31 && fillers[14].address > 2 ** 31);
   fillers[13].dispose();
   tf.tidy(() => {
     assert.deepEqual(

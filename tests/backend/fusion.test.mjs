@@ -85,6 +85,8 @@ test('operands are those of the call, though they change before the result is re
 
 test('bad arguments are refused by the call itself', () => {
   assert.throws(() => tf.conv2d(tf.ones([1, 2, 2, 1]), tf.ones([5, 5, 1, 1]), 1, 'valid'), /^Error: Conv2D: /);
+  const [x, filter] = [tf.ones([1, 256, 256, 1]), tf.ones([1, 1, 1, 30000])];
+  assert.throws(() => tf.conv2d(x, filter, 1, 'valid'), /^Error: Conv2D: .*limit/);
 });
 
 test('unread results do not keep many inputs alive', () => {

@@ -25,12 +25,12 @@ const addBias: Fold = (fused, chain, other) =>
   isLinear(fused) &&
   isPerChannel(other, chain.shape) && {...fused, bias: fused.bias ? chain.hold(add(fused.bias, other)) : other};
 
-/** Only a depthwise filter is small enough to be scaled on every call. An infinite scale would turn sums into NaN. */
+/** Only a depthwise filter is small enough to be scaled on every call. Moving a scale that is not finite would change the sums. */
 const scaleFilter: Fold = (fused, chain, scale) => {
   const {filter, bias} = fused;
   if (!chain.isDepthwise || !isLinear(fused) || bias || !isPerChannel(scale, chain.shape)) return false;
   const values = scale.view() as Float32Array;
-  if (values.includes(Infinity) || values.includes(-Infinity)) return false;
+  if ([Infinity, -Infinity, NaN].some((value) => values.includes(value))) return false;
   return {...fused, filter: chain.hold(mul(filter, reshape(scale, scale.size === 1 ? [] : filter.shape.slice(2))))};
 };
 

@@ -2,6 +2,7 @@
 import type {FusedConv2DAttrs, KernelFunc, NamedTensorInfoMap, TensorInfo} from '@tensorflow/tfjs-core';
 import {Refusal} from '../../core/errors.js';
 import {op} from '../../core/op.js';
+import {sizeOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
 import {allocate} from '../../core/upload.js';
 import type {TilewiseBackend} from '../backend.js';
@@ -17,6 +18,9 @@ const CONVOLUTIONS = ['Conv2D', 'FusedConv2D', 'DepthwiseConv2dNative', 'FusedDe
 /** Each holds on to its convolution's input. Branches of a network that run in turns seldom need more than two. */
 const MAX_CHAINS = 4;
 
+/** A larger result may well not fit in memory, which the call itself should report. */
+const MAX_SIZE = 2 ** 26;
+
 const isFloat = (info: TensorInfo | undefined): info is TensorInfo => info?.dtype === 'float32';
 
 /** The caller may change its arrays before the chain runs. */
@@ -31,7 +35,7 @@ function equal(a: unknown, b: unknown): boolean {
 /** The shape that each filter gave when it was last used, and everything else that this depends on. */
 const lastUses = new WeakMap<Tensor, {geometry: unknown[]; shape: number[]}>();
 
-/** The shape of the convolution's result, unless it would be refused. */
+/** The shape of the convolution's result, unless it is too large or would be refused. */
 function resultShape(fused: Fused, input: number[], isDepthwise: boolean): number[] | undefined {
   const geometry = [
     isDepthwise,
@@ -48,6 +52,7 @@ function resultShape(fused: Fused, input: number[], isDepthwise: boolean): numbe
     // A batch of no images meets every check, with nothing to compute.
     const empty = convolve({...fused, x: allocate([0, ...input.slice(1)], 'float32'), bias: undefined}, isDepthwise);
     const shape = [input[0], ...empty.shape.slice(1)];
+    if (sizeOf(shape) > MAX_SIZE) return;
     lastUses.set(fused.filter, {geometry, shape});
     return shape;
   } catch (error) {

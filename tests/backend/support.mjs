@@ -5,12 +5,16 @@ import '@tensorflow/tfjs-backend-cpu';
 import tf from '@tensorflow/tfjs-core';
 import {memory} from 'tilewise';
 import 'tilewise/tfjs';
+import {load} from '../conformance/specs.mjs';
 import {seeded, sizeOf} from '../support/index.mjs';
 
 // Makes tfjs check every kernel for leaks, and silences its advice.
 tf.env().set('IS_TEST', true);
 
 export {tf};
+
+/** tfjs-core leaves gradients and chained methods to the packages built on it. */
+export const loadExtras = () => load(['register_all_gradients.js', 'public/chained_ops/register_all_chained_ops.js']);
 
 /** A test that starts on our backend, and fails if any of our memory outlives its tfjs tensors. */
 export function test(name, body) {

@@ -55,7 +55,20 @@ function randomProgram(seed) {
 }
 
 test('random programs give what the cpu backend gives', async () => {
-  for (let seed = 0; seed < 400; seed++) await assertLikeCpu(() => randomProgram(seed), 2e-3);
+  for (let seed = 0; seed < 150; seed++) await assertLikeCpu(() => randomProgram(seed), 2e-3);
+});
+
+test('every pair of followers gives what the cpu backend gives', async () => {
+  for (const convolve of [convolutions[0], convolutions[3]]) {
+    for (const first of followers) {
+      const program = (second) => {
+        // As many columns as channels, so that a value for each column looks like a bias.
+        const x = random([1, 2, 3, 3], 1, 10);
+        return contents(tf.tidy(() => second(first(convolve(x, 3), 3, x), 3, x)));
+      };
+      await assertLikeCpu(() => followers.flatMap(program));
+    }
+  }
 });
 
 test('a folded chain makes one buffer', () => {

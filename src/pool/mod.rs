@@ -88,6 +88,8 @@ impl<T> SharedPtr<T> {
     }
 }
 
+type PairedTask<'a, T, S> = dyn Fn(usize, &mut [T], &mut [S]) + Sync + 'a;
+
 /// [`for_pieces`], where each task also gets its own `scratch_len` elements of `scratch`.
 #[inline]
 pub fn for_paired_pieces<T: Send, S: Send>(
@@ -95,7 +97,7 @@ pub fn for_paired_pieces<T: Send, S: Send>(
     piece_len: usize,
     scratch: &mut [S],
     scratch_len: usize,
-    task: &(dyn Fn(usize, &mut [T], &mut [S]) + Sync),
+    task: &PairedTask<T, S>,
 ) {
     assert!(out.len().div_ceil(piece_len) <= scratch.len() / scratch_len);
     let start = SharedPtr::new(scratch.as_mut_ptr());

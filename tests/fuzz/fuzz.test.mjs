@@ -1,31 +1,21 @@
 // A quick slice by default. For the long run: FUZZ_CALLS=1000000 node --test tests/fuzz/fuzz.test.mjs
-// FUZZ_SEED changes the seed, and FUZZ_ONLY is a pattern for the functions' names.
+// FUZZ_SEED changes the seed, FUZZ_ONLY is a pattern for the targets, and FUZZ_HANG_SECONDS says when a call hangs.
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {Worker} from 'node:worker_threads';
+import {fuzz} from './supervisor.mjs';
+import {allTargets} from './targets.mjs';
 
 const {FUZZ_CALLS = 60000, FUZZ_SEED = 1, FUZZ_ONLY = ''} = process.env;
-const HANG_MS = 60e3;
+const targets = allTargets().filter(({name}) => new RegExp(FUZZ_ONLY).test(name));
 
-test('hostile arguments give no trap, hang, leak or stale memory', async (context) => {
-  /** The call that the worker is making, for when it never comes back. */
-  const current = new Uint8Array(new SharedArrayBuffer(4096));
-  const workerData = {calls: Number(FUZZ_CALLS), seed: Number(FUZZ_SEED), only: FUZZ_ONLY, current};
-  const worker = new Worker(new URL('worker.mjs', import.meta.url), {
-    workerData,
-    resourceLimits: {maxOldGenerationSizeMb: 2048},
+/** Each door's share of `FUZZ_CALLS`. */
+for (const [door, share] of Object.entries({tilewise: 1, 'tilewise/tfjs': 0.25})) {
+  const chosen = targets.filter((target) => target.door === door);
+  const options = {skip: !chosen.length && 'FUZZ_ONLY matches none of its targets'};
+  test(`hostile arguments to ${door} give no trap, hang, leak or stale memory`, options, async (context) => {
+    const {faults, neverAccepted, ...totals} = await fuzz(chosen, share * FUZZ_CALLS, Number(FUZZ_SEED));
+    context.diagnostic(JSON.stringify({targets: chosen.length, ...totals}));
+    assert.ok(!faults.length, `${faults.length} faults:\n${faults.join('\n')}`);
+    assert.deepEqual(neverAccepted, [], 'no call reached these, so they need an entry in examples.mjs');
   });
-  const currentCall = () => Buffer.from(current).toString().split('\0')[0];
-  const faults = [];
-  let [watchdog, last] = [];
-  const totals = await new Promise((resolve) => {
-    const stop = (why) => resolve(void faults.push(`${currentCall()}\n    ${why}`));
-    watchdog = setInterval(() => (last === (last = currentCall()) && last ? stop('hangs') : undefined), HANG_MS);
-    worker.on('error', stop).on('message', ({fault, totals}) => (fault ? faults.push(fault) : resolve(totals)));
-  });
-  clearInterval(watchdog);
-  await worker.terminate();
-  context.diagnostic(JSON.stringify(totals));
-  assert.ok(!faults.length, `${faults.length} faults:\n${faults.join('\n')}`);
-  assert.ok(totals.accepted > totals.calls / 10, 'enough calls get past the checks to reach the kernels');
-});
+}

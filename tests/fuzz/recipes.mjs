@@ -1,156 +1,133 @@
-// Makes arguments for a function from its types. A *recipe* is source text, so that a failure prints as the call to repeat.
-import ts from 'typescript';
+// Makes arguments from forms. A *recipe* is source text that calls ingredients.mjs, so a fault prints as the call to repeat.
 import {REALS, sizeOf} from '../support/index.mjs';
 
-const NUMBERS = [
-  -1,
-  -2,
-  -7,
-  0,
-  0.5,
-  -0.5,
-  7,
-  33,
-  255,
-  65536,
-  46341,
-  2 ** 30,
-  2 ** 31 - 1,
-  -(2 ** 31),
-  2 ** 31,
-  2 ** 32 + 1,
-  1e300,
-];
-const EXTREMES = [...NUMBERS, NaN, Infinity, -Infinity];
-const WRONG = [
-  ...[
-    'undefined',
-    'null',
-    'true',
-    "'text'",
-    "''",
-    '{}',
-    '[]',
-    '[[]]',
-    '[[1], [2, 3]]',
-    '[null]',
-    '1n',
-    'Symbol()',
-    '() => 1',
-  ],
-  ...['Array(3)', 'Object.create(null)', 'new Float64Array(2)', 'new DataView(new ArrayBuffer(4))', '{length: 2}'],
-  ...[
-    'disposed()',
-    '[disposed()]',
-    'detached()',
-    'cyclic()',
-    '[65536, 65536]',
-    '[0, 2 ** 30]',
-    '[-1, -1]',
-    'Array(17).fill(1)',
-  ],
-  ...[
-    'tf.zeros([0, 2 ** 30])',
-    'tf.zeros([2 ** 30, 0])',
-    'tf.zeros([2 ** 15, 2 ** 15, 1, 0])',
-    'tf.ones(Array(16).fill(1))',
-  ],
-];
+const DTYPES = [...REALS, 'complex64', 'string'];
+const HUGE = [46341, 65536, 2 ** 28, 2 ** 30, 2 ** 31 - 1];
+const NUMBERS = [-1, -2, -7, 0, 0.5, -0.5, 7, 33, 255, ...HUGE, -(2 ** 31), 2 ** 31, 2 ** 32 + 1, 1e300];
+export const EXTREMES = [...NUMBERS, NaN, Infinity, -Infinity];
+const STRINGS = ['', ' ', ',', 'é', '(', 'utf-8', 'ij,jk->ik', 'ii', '...i,i', '1 2\n3 4', '"1";\n#', 'ROW_SPLITS'];
+const WRONG =
+  `undefined; null; true; 'text'; ''; {}; []; [[]]; [[1], [2, 3]]; [null]; 1n; Symbol(); [Symbol()]; (() => 1);
+  Array(3); Array(4294967295); Object.create(null); new Float64Array(2); new DataView(new ArrayBuffer(4)); {length: 2};
+  {length: 4294967296}; disposed(); [disposed()]; detached(); [detached()]; cyclic(); [65536, 65536]; [0, 1073741824]; [-1, -1];
+  Array(17).fill(1); Array(3000).fill(1); 'a'.repeat(3000); make('float32', Array(16).fill(1)); make('float32', [0, 1073741824]); make('int32', [1073741824, 0]);
+  make('string', [1073741824, 0]); make('float32', [32768, 32768, 1, 0])`.split(/;\s+/);
 
-export function recipes(checker, random) {
-  const {int, pick, next} = random;
+const NUMBER = /(?<![\w.'"+]|Array\(|Buffer\(|repeat\()-?\d+(?![\w.'"])/g;
+const DTYPE = new RegExp(`'(${DTYPES.join('|')})'`, 'g');
+const SHAPE = /(?<=make\('\w+', \[)[\d, ]+(?=\])/g;
+
+/** With `keepsTypes`, only numbers, shapes, dtypes and elements are hostile. */
+export function recipes({int, pick, next}, keepsTypes) {
   const listOf = (length, item) => `[${Array.from({length}, item).join(', ')}]`;
-  const number = () => `${next() < 0.9 ? pick([0, 1, 1, 1, 2, 2, 3, 4, -1]) : pick(EXTREMES)}`;
-  /** Tensors of one call draw on few lengths and ranks, so that they often fit each other. */
-  let lengths, rank, common;
+  /** The arguments of one call draw on few lengths, ranks and dtypes, so that they often fit each other. */
+  let lengths, rank, common, isTame;
+  const often = (usual, other) => (next() < (isTame ? 0.9 : 0.5) ? usual : other);
 
-  function tensor() {
-    const shape = Array.from({length: pick([rank, rank, int(0, 2), int(0, 5)])}, () => pick(lengths));
-    if (sizeOf(shape) > 2000) return tensor();
-    const dtype = pick([common, common, 'float32', 'int32', pick([...REALS, 'complex64', 'string'])]);
-    const kind = next() < 0.85 ? pick(['small', 'small', 'sorted']) : 'extreme';
-    return `make('${dtype}', [${shape}], '${kind}', ${int(0, 9)})`;
+  function newMood() {
+    isTame = next() < 0.6;
+    lengths = isTame ? [pick([1, 2, 2, 3, 4])] : [int(1, 4), int(1, 4), pick([0, 1, 1, 2, 5, 9, 17, 33])];
+    [rank, common] = [int(1, 5), pick(['float32', 'float32', 'int32', pick(DTYPES)])];
   }
 
-  function ofType(type, depth) {
-    const name = checker.typeToString(type);
-    if (/^(Tensor|TensorInput)( \| undefined)?$/.test(name) || depth > 4) return tensor();
-    if (type.isUnion()) return ofType(pick(type.types), depth + 1);
-    if (type.isLiteral() || /^(true|false|undefined|null)$/.test(name))
-      return type.isNumberLiteral() ? `${type.value}` : name;
-    if (name === 'number') return number();
-    if (name === 'bigint') return '3n';
-    if (name === 'string') return pick(["''", "' '", "'ij,jk->ik'", "'ii'", "'...i,i'", "'1 2\\n3 4'", "'é'"]);
-    if (/^\w+Array\b/.test(name) && globalThis[name.split('<')[0]]) return `new ${name.split('<')[0]}(${int(0, 8)})`;
-    if (checker.isTupleType(type)) return `[${checker.getTypeArguments(type).map((item) => ofType(item, depth + 1))}]`;
-    if (checker.isArrayType(type)) {
-      return listOf(pick([rank, rank, int(0, 4)]), () => ofType(checker.getTypeArguments(type)[0], depth + 1));
-    }
-    if (type.getCallSignatures().length) return `() => ${pick([number(), tensor(), `[${tensor()}]`])}`;
-    const fields = type.flags & ts.TypeFlags.Object ? type.getProperties().slice(0, 12) : [];
-    const named = fields.filter((field) => /^\w+$/.test(field.name));
-    if (!named.length) return pick([tensor(), listOf(2, tensor)]);
-    return `{${named.map((field) => `${field.name}: ${ofType(checker.getTypeOfSymbol(field), depth + 1)}`)}}`;
+  function shape() {
+    const chosen = Array.from({length: often(rank, pick([0, 1, 1, 2, int(0, 6)]))}, () => pick(lengths));
+    return sizeOf(chosen) > 2000 ? shape() : `[${chosen.join(', ')}]`;
   }
 
-  function reset() {
-    lengths = [pick([1, 2, 3, 4]), pick([1, 2, 3, 4]), pick([0, 1, 1, 2, 2, 5, 9, 17])];
-    [rank, common] = [int(1, 5), pick(['float32', 'float32', 'int32', pick(REALS)])];
+  const dtype = () => `'${often(common, pick(['float32', 'int32', pick(DTYPES)]))}'`;
+  const contents = () => `${dtype()}, ${shape()}, '${often('small', pick(['small', 'sorted', 'extreme']))}'`;
+  const tensor = () => `make(${contents()})`;
+  const number = () => `${often(pick([0, 1, 1, lengths[0]]), next() < 0.8 ? int(-1, 5) : pick(EXTREMES))}`;
+  const values = () => `${pick(['nested', 'nested', 'flat'])}(${contents()})`;
+  const anything = () =>
+    pick([tensor, tensor, values, number, () => listOf(2, anything), () => `{a: ${anything()}}`])();
+
+  function dataset() {
+    const element = anything();
+    const source = pick([
+      `tf.data.array(${listOf(int(0, 5), () => often(element, anything()))})`,
+      `tf.data.tensorSlices(${tensor()})`,
+      `tf.data.generator(returning([${element}, ${element}]))`,
+    ]);
+    return source + pick(['', '', '', '.batch(2)', '.prefetch(2)', '.shuffle(3, "seed")', '.map((x) => [x, x])']);
   }
+
+  const makers = {
+    tensor: () => often(tensor, pick([tensor, tensor, tensor, values]))(),
+    values,
+    number,
+    dtype,
+    dataset,
+    anything,
+    string: () => JSON.stringify(pick(STRINGS)),
+    bytes: () => `flat('uint8', ${shape()})`,
+    canvas: () => `canvas(${number()}, ${number()})`,
+    buffer: () => `(${tensor()}).bufferSync()`,
+    signal: () => pick(['AbortSignal.abort()', 'new AbortController().signal']),
+    literal: ({text}) => text,
+    optional: ({form}) => (next() < (isTame ? 0.6 : 0.25) ? 'undefined' : recipe(form)),
+    union: ({members}) => recipe(pick(members)),
+    tuple: ({items}) => `[${items.map(recipe).join(', ')}]`,
+    list: ({item}) => listOf(often(rank, int(0, 4)), () => recipe(item)),
+    object: ({fields}) => `{${Object.entries(fields).map(([name, form]) => `${name}: ${recipe(form)}`)}}`,
+    function: ({result}) => pick([`returning(${recipe(result)})`, `returning(${anything()})`, '(...all) => all']),
+  };
+  const recipe = (form) => makers[form.kind](form);
+
+  const matches = (args, pattern) => args.flatMap((text) => text.match(pattern) ?? []);
+  const everywhere = (args, pattern, change) => args.map((text) => text.replace(pattern, change));
+
+  /** Changes one match of `pattern` in all the arguments. */
+  function once(args, pattern, change) {
+    let before = int(0, matches(args, pattern).length - 1);
+    return everywhere(args, pattern, (old) => (before-- ? old : change(old)));
+  }
+
+  /** Changes equal matches alike, so that lengths or dtypes that had to agree still do. */
+  function alike(args, pattern, replacement) {
+    const chosen = pick(matches(args, pattern));
+    return everywhere(args, pattern, (old) => (old === chosen ? replacement : old));
+  }
+
+  const replaced = (args, at, text) => Array.from(Object.assign([...args], {[at]: text}), String);
+
+  function hollow(text) {
+    const axes = text.split(',');
+    [axes[int(0, axes.length - 1)], axes[int(0, axes.length - 1)]] = [pick(HUGE), 0];
+    return axes.join(', ');
+  }
+
+  const wrongTypes = [
+    (args, at) => replaced(args, at, pick(WRONG)),
+    (args, at) => replaced(args, at, pick(WRONG)),
+    (args) => once(args, /make\([^()]*\)|(?<=\w: )[\w']+(?=[,}])/g, () => pick(WRONG)),
+  ];
+  const mutations = [
+    ...(keepsTypes ? [] : wrongTypes),
+    (args, at, form) => replaced(args, at, recipe(form)),
+    (args, at, form) => replaced(args, at, recipe(form)),
+    (args) => once(args, NUMBER, () => pick(EXTREMES)),
+    (args) => once(args, NUMBER, () => pick(HUGE)),
+    (args) => once(args, NUMBER, () => int(0, 9)),
+    (args) => alike(args, NUMBER, pick([0, int(1, 9), int(1, 70)])),
+    (args) => alike(alike(args, NUMBER, 0), NUMBER, pick(HUGE)),
+    (args) => once(args, SHAPE, hollow),
+    (args) => once(args, DTYPE, () => `'${pick(DTYPES)}'`),
+    (args) => alike(args, DTYPE, `'${pick(DTYPES)}'`),
+    (args) => once(args, /'small'|'sorted'/g, () => "'extreme'"),
+  ];
 
   return {
     /** Arguments that have the right types, and so get past the wrapper. */
-    plausible(types) {
-      reset();
-      return types.map((type) => ofType(type, 0));
+    plausible(forms) {
+      newMood();
+      return forms.map(recipe);
     },
-    /** `args` with one of them, or one number within it, replaced. */
-    mutated(types, args) {
-      const at = int(0, Math.max(0, types.length - 1));
-      const numbers = [...(args[at] ?? '').matchAll(/(?<![\w.'])-?\d+(?![\w.'])/g)];
-      const roll = next();
-      let replacement = roll < 0.25 || !types.length ? pick(WRONG) : ofType(types[at], 0);
-      if (roll > 0.55 && numbers.length) {
-        const {index, 0: old} = pick(numbers);
-        const inTensor = args[at].includes('make(');
-        replacement = `${args[at].slice(0, index)}(${inTensor ? int(0, 6) : pick(EXTREMES)})${args[at].slice(index + old.length)}`;
-      } else if (roll > 0.45 && args[at]?.includes("'small'")) {
-        replacement = args[at].replace("'small'", "'extreme'");
-      }
-      return Object.assign([...args], {[at]: replacement});
+    mutated(forms, args) {
+      newMood();
+      const at = int(0, Math.max(0, forms.length - 1));
+      return pick(mutations)(args, at, forms[at] ?? {kind: 'anything'});
     },
   };
-}
-
-/** The functions that recipes call. */
-export function ingredients(tf) {
-  function make(dtype, shape, kind, seed) {
-    const value = (i) => {
-      const noise = (Math.imul(i + 1 + 31 * seed, 2654435761) >>> 12) % 1000;
-      return {
-        small: noise % (2 + (seed % 3)),
-        sorted: i,
-        extreme: noise % 3 ? noise % 2 : EXTREMES[noise % EXTREMES.length],
-      }[kind];
-    };
-    const values = Float64Array.from({length: sizeOf(shape)}, (_, i) => value(i));
-    if (dtype === 'string') return tf.tensor(Array.from(values, String), shape, dtype);
-    return tf.tensor(values, shape).cast(dtype);
-  }
-  function disposed() {
-    const x = tf.ones([2]);
-    x.dispose();
-    return x;
-  }
-  function detached() {
-    const values = new Float32Array(2);
-    structuredClone(values, {transfer: [values.buffer]});
-    return values;
-  }
-  function cyclic() {
-    const list = [];
-    list.push(list);
-    return list;
-  }
-  return {tf, make, disposed, detached, cyclic};
 }

@@ -68,6 +68,7 @@ mod platform {
 
     // SAFETY: dlmalloc meets the contract, and nothing here re-enters the allocator while the state is borrowed.
     unsafe impl GlobalAlloc for Heap {
+        #[inline(never)]
         unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
             // SAFETY: one thread uses the state, and the reserve came from the same allocator with this size.
             unsafe {
@@ -81,6 +82,7 @@ mod platform {
             }
         }
 
+        #[inline(never)]
         unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
             // SAFETY: one thread uses the state, and the caller passes a block from `alloc`.
             unsafe { (*self.0.get()).blocks.free(block, layout.size(), layout.align()) }
@@ -107,6 +109,7 @@ mod platform {
 
     /// # Safety
     /// `block` came from [`allocate`] with this `size`, and is not used again.
+    #[inline(never)]
     pub unsafe fn free(block: NonNull<u8>, size: usize) {
         // SAFETY: one thread uses the state, and the caller vouches for the block.
         unsafe { (*HEAP.0.get()).blocks.free(block.as_ptr(), size, ALIGN) }

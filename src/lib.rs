@@ -3,7 +3,7 @@
 //! A call goes one way: `bindings` takes it from JavaScript, `ops` checks the arguments, infers the shape and plans the
 //! loops, and `kernels` computes. docs/architecture.md has the whole picture.
 
-#![feature(optimize_attribute, portable_simd)]
+#![feature(thread_local, optimize_attribute, portable_simd)]
 #![cfg_attr(target_arch = "wasm32", feature(asm_experimental_arch))]
 #![cfg_attr(target_feature = "atomics", feature(stdarch_wasm_atomic_wait))]
 

@@ -26,6 +26,8 @@ export function compile({dev}) {
   if (!dev) build.push('-Zchecksum-freshness');
   // Each worker points this at a stack of its own.
   const crateFlags = ['-Clink-arg=--export=__stack_pointer'];
+  // V8 unrolls hot loops by itself, so unrolling those of unknown length here only adds to the download.
+  crateFlags.push('-Cllvm-args=-unroll-runtime=false', '-Cllvm-args=-unroll-allow-partial=false');
   const command = ['rustc', '--lib', '--crate-type=cdylib', ...build, '--', ...crateFlags];
   execFileSync('cargo', command, {cwd: root, env, stdio: 'inherit'});
   return path.join(targetDir, TARGET, profile, 'tilewise.wasm');

@@ -14,9 +14,8 @@ use crate::ops::results;
 use crate::ops::window::{Padding, Rounding, WindowOptions};
 use crate::tensor::{DType, Scratch, Shape, Tensor};
 
-thread_local! {
-    static AREA: RefCell<Option<Rc<Scratch<i32>>>> = const { RefCell::new(None) };
-}
+#[thread_local]
+static AREA: RefCell<Option<Rc<Scratch<i32>>>> = RefCell::new(None);
 
 /// Makes the area `words` long, keeping its contents. Returns its address, or 0 for an error.
 #[wasm_bindgen]
@@ -26,7 +25,7 @@ pub fn resize_arguments(words: usize) -> u32 {
             area[..old.len()].copy_from_slice(&old);
         }
         let address = area.as_mut_ptr() as u32;
-        AREA.set(Some(Rc::new(area)));
+        AREA.replace(Some(Rc::new(area)));
         address
     }))
 }
@@ -74,7 +73,7 @@ pub struct Ints(Rc<Scratch<i32>>, Range<usize>);
 impl Ints {
     #[inline(never)]
     fn at(offset: usize) -> Ints {
-        let area = AREA.with_borrow(Option::clone).expect("the wrapper wrote a list");
+        let area = AREA.borrow().clone().expect("the wrapper wrote a list");
         let end = offset + 1 + area[offset] as usize;
         Ints(area, offset + 1..end)
     }

@@ -6,17 +6,19 @@ use wasm_bindgen::prelude::*;
 
 use super::handles;
 use crate::error::{Error, Result};
+use crate::simd::opaque;
 use crate::tensor::{MAX_RANK, Shape, Tensor};
 
 const WORDS: usize = 4 + MAX_RANK;
 
-thread_local! {
-    /// The last result's dtype, size, data address, rank and lengths.
-    static DESCRIPTION: [Cell<usize>; WORDS] = const { [const { Cell::new(0) }; WORDS] };
-    static ERROR: Cell<Option<Error>> = const { Cell::new(None) };
-    /// The rest of a list of results, last first.
-    static WAITING: RefCell<Vec<Tensor>> = const { RefCell::new(Vec::new()) };
-}
+/// The last result's dtype, size, data address, rank and lengths.
+#[thread_local]
+static DESCRIPTION: [Cell<usize>; WORDS] = [const { Cell::new(0) }; WORDS];
+#[thread_local]
+static ERROR: Cell<Option<Error>> = Cell::new(None);
+/// The rest of a list of results, last first.
+#[thread_local]
+static WAITING: RefCell<Vec<Tensor>> = RefCell::new(Vec::new());
 
 pub trait Outcome {
     /// The number to return, which is not 0.
@@ -32,12 +34,9 @@ pub fn deliver(result: Result<impl Outcome>) -> u32 {
 }
 
 fn describe(header: [usize; 3], shape: &Shape) {
-    DESCRIPTION.with(|words| {
-        words.iter().zip(header).for_each(|(word, value)| word.set(value));
-        words[3].set(shape.rank());
-        // Reading the lengths through a cell's loop keeps this from becoming a call to `memory.copy`.
-        words[4..].iter().zip(shape.iter()).for_each(|(word, &length)| word.set(std::hint::black_box(length)));
-    });
+    DESCRIPTION.iter().zip(header).for_each(|(word, value)| word.set(value));
+    DESCRIPTION[3].set(shape.rank());
+    DESCRIPTION[4..].iter().zip(shape.iter()).for_each(|(word, &length)| word.set(opaque(length)));
 }
 
 impl Outcome for u32 {
@@ -65,7 +64,7 @@ impl Outcome for Vec<Tensor> {
     fn encode(mut self) -> Result<u32> {
         let count = self.len() as u32;
         self.reverse();
-        WAITING.set(self);
+        WAITING.replace(self);
         Ok(count + 1)
     }
 }
@@ -78,8 +77,9 @@ impl<const N: usize> Outcome for [Tensor; N] {
 
 #[wasm_bindgen]
 pub fn next_result() -> u32 {
-    let handle = deliver(Ok(WAITING.with_borrow_mut(Vec::pop).expect("a result is waiting")));
-    if handle == 0 || WAITING.with_borrow(Vec::is_empty) {
+    let next = WAITING.borrow_mut().pop().expect("a result is waiting");
+    let handle = deliver(Ok(next));
+    if handle == 0 || WAITING.borrow().is_empty() {
         WAITING.take();
     }
     handle
@@ -87,7 +87,7 @@ pub fn next_result() -> u32 {
 
 #[wasm_bindgen]
 pub fn description_address() -> usize {
-    DESCRIPTION.with(|words| words.as_ptr() as usize)
+    DESCRIPTION.as_ptr() as usize
 }
 
 #[wasm_bindgen]

@@ -23,26 +23,24 @@ enum AnyPlan {
 type Key = (usize, bool);
 type Kept = Option<(Key, Rc<AnyPlan>)>;
 
-thread_local! {
-    /// The most recently used comes first.
-    static PLANS: RefCell<[Kept; KEPT_PLANS]> = const { RefCell::new([const { None }; KEPT_PLANS]) };
-}
+/// The most recently used comes first.
+#[thread_local]
+static PLANS: RefCell<[Kept; KEPT_PLANS]> = RefCell::new([const { None }; KEPT_PLANS]);
 
 #[optimize(size)]
 fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
-    PLANS.with_borrow_mut(|plans| {
-        let found = plans.iter().position(|kept| kept.as_ref().is_some_and(|kept| kept.0 == key));
-        let plan = match found.and_then(|index| plans[index].take()) {
-            Some((_, plan)) => plan,
-            None if real => Rc::new(AnyPlan::Real(RealPlan::new(len)?)),
-            None => Rc::new(AnyPlan::Complex(Plan::new(len)?)),
-        };
-        if len <= MAX_KEPT_LEN {
-            let mut moving = Some((key, plan.clone()));
-            plans.iter_mut().take(found.unwrap_or(KEPT_PLANS) + 1).for_each(|slot| std::mem::swap(slot, &mut moving));
-        }
-        Ok(plan)
-    })
+    let mut plans = PLANS.borrow_mut();
+    let found = plans.iter().position(|kept| kept.as_ref().is_some_and(|kept| kept.0 == key));
+    let plan = match found.and_then(|index| plans[index].take()) {
+        Some((_, plan)) => plan,
+        None if real => Rc::new(AnyPlan::Real(RealPlan::new(len)?)),
+        None => Rc::new(AnyPlan::Complex(Plan::new(len)?)),
+    };
+    if len <= MAX_KEPT_LEN {
+        let mut moving = Some((key, plan.clone()));
+        plans.iter_mut().take(found.unwrap_or(KEPT_PLANS) + 1).for_each(|slot| std::mem::swap(slot, &mut moving));
+    }
+    Ok(plan)
 }
 
 /// Transforms each row of `x` into one of `out_len` elements of `dtype`. Each task has its own part of one work area.

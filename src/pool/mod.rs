@@ -27,10 +27,9 @@ enum State {
     InJob,
 }
 
-thread_local! {
-    /// Always `Alone` on a worker, so a `for_each` within a task is serial on every thread.
-    static STATE: Cell<State> = const { Cell::new(State::Alone) };
-}
+/// Always `Alone` on a worker, so a `for_each` within a task is serial on every thread.
+#[thread_local]
+static STATE: Cell<State> = Cell::new(State::Alone);
 
 /// Sends this thread's jobs to `crew`, of which `threads` are running, the caller included. One thread needs no crew.
 pub fn employ(crew: &'static Crew, threads: usize) {
@@ -89,6 +88,7 @@ impl<T> SharedPtr<T> {
 }
 
 type PairedTask<'a, T, S> = dyn Fn(usize, &mut [T], &mut [S]) + Sync + 'a;
+type PairedTask<'a, T, S> = &'a (dyn Fn(usize, &mut [T], &mut [S]) + Sync);
 
 /// [`for_pieces`], where each task also gets its own `scratch_len` elements of `scratch`.
 #[inline]
@@ -98,6 +98,7 @@ pub fn for_paired_pieces<T: Send, S: Send>(
     scratch: &mut [S],
     scratch_len: usize,
     task: &PairedTask<T, S>,
+    task: PairedTask<T, S>,
 ) {
     assert!(out.len().div_ceil(piece_len) <= scratch.len() / scratch_len);
     let start = SharedPtr::new(scratch.as_mut_ptr());

@@ -12,9 +12,8 @@ pub struct Usage {
     pub bytes: usize,
 }
 
-thread_local! {
-    static USAGE: Cell<Usage> = const { Cell::new(Usage { buffers: 0, bytes: 0 }) };
-}
+#[thread_local]
+static USAGE: Cell<Usage> = Cell::new(Usage { buffers: 0, bytes: 0 });
 
 pub fn usage() -> Usage {
     USAGE.get()
@@ -28,7 +27,7 @@ pub struct Buffer {
 
 impl Buffer {
     pub(super) fn new(bytes: Scratch<u8>) -> Self {
-        USAGE.with(|usage| usage.update(|old| Usage { buffers: old.buffers + 1, bytes: old.bytes + bytes.len() }));
+        USAGE.update(|old| Usage { buffers: old.buffers + 1, bytes: old.bytes + bytes.len() });
         Self { bytes, derived: RefCell::new(None) }
     }
 
@@ -39,6 +38,6 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        USAGE.with(|usage| usage.update(|old| Usage { buffers: old.buffers - 1, bytes: old.bytes - self.bytes.len() }));
+        USAGE.update(|old| Usage { buffers: old.buffers - 1, bytes: old.bytes - self.bytes.len() });
     }
 }

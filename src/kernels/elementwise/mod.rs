@@ -45,6 +45,13 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
         let reach = loops.iter().map(|each| (each.len as u64 - 1) * each.strides[i] as u64).sum::<u64>();
         assert!((reach + 1) * kernel.widths[i] as u64 <= input.len() as u64);
     }
+    if let [Loop { len: ..=TASK, strides: [1, 1, 1] }] = loops {
+        // Small operands of one shape: planning would take as long as the work.
+        let mut run =
+            Run { inputs: inputs.map(<[u8]>::as_ptr), masks: [!0; MAX_OPERANDS], out: out.as_mut_ptr(), len: size };
+        // SAFETY: every input, and the output, holds `size` elements.
+        return unsafe { call(kernel, &mut run) };
+    }
     let single = [Loop { len: 1, strides: [1; MAX_OPERANDS] }];
     let plan = Blocks::new(if loops.is_empty() { &single } else { loops });
     let out = SharedPtr::new(out.as_mut_ptr());
@@ -118,7 +125,7 @@ impl<'a> Blocks<'a> {
                     }
                     staged[i] = (src, turns);
                 }
-                if run.len >= kernel.lanes as usize { (kernel.run)(&run) } else { run_short(kernel, &mut run) }
+                call(kernel, &mut run);
             }
             done += turns * self.inner_size;
             turn += turns;
@@ -141,6 +148,12 @@ impl<'a> Blocks<'a> {
         // SAFETY: these are the block's loops, with the stage as a contiguous destination.
         unsafe { copy_unchecked(&loops, width, src, stage) }
     }
+}
+
+#[inline]
+unsafe fn call(kernel: &Kernel, run: &mut Run) {
+    // SAFETY: the caller vouches for the run, and the kernel gets it only if it is long enough.
+    unsafe { if run.len >= kernel.lanes as usize { (kernel.run)(run) } else { run_short(kernel, run) } }
 }
 
 #[inline]

@@ -14,6 +14,8 @@ Generated from the doc comments by \`npm run docs\`. A parameter without a type 
 nested arrays or a typed array). A function without a result type returns a tensor. Most functions that take a tensor first are
 also methods: \`x.add(y)\` is \`tf.add(x, y)\`.`;
 
+const OF_EVERY_ERROR = new Set(['name', 'message', 'stack', 'cause', 'reason']);
+
 const isInternal = (symbol) => symbol.getJsDocTags().some(({name}) => name === 'internal');
 const isHidden = ({valueDeclaration: node}) =>
   !node || ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier;
@@ -59,7 +61,10 @@ export function entries() {
     const own = describe(section, name, symbol);
     if (!(symbol.flags & ts.SymbolFlags.Class)) return [own];
     // Chained methods are mapped from functions, and so have no declaration of their own.
-    const members = checker.getDeclaredTypeOfSymbol(symbol).getProperties();
+    const members = checker
+      .getDeclaredTypeOfSymbol(symbol)
+      .getProperties()
+      .filter((member) => !OF_EVERY_ERROR.has(member.name));
     const shown = members.filter(
       (member) => /^[a-z]\w*$/i.test(member.name) && !isInternal(member) && !isHidden(member),
     );

@@ -23,6 +23,7 @@ export const nextTensorId = (): number => nextId;
 export class Tensor {
   /** The length of each axis. */
   declare readonly shape: number[];
+  /** The type of the elements. */
   declare readonly dtype: DataType;
   /** The number of elements. */
   declare readonly size: number;
@@ -61,6 +62,7 @@ export class Tensor {
     return stridesOf(this.shape);
   }
 
+  /** Whether its memory has been freed. */
   get isDisposed(): boolean {
     return this.handle === 0;
   }

@@ -54,6 +54,7 @@ export class TensorBuffer<D extends DataType = 'float32'> {
 
   constructor(
     shape: readonly number[],
+    /** The type of the elements. */
     readonly dtype: D,
     values?: DataTypeMap[D],
   ) {

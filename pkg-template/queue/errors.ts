@@ -8,6 +8,7 @@ export class QueueError extends Refusal {
   declare enqueued?: number;
 
   constructor(
+    /** The kind of failure. */
     readonly code: QueueErrorCode,
     reason: string,
     call: string,

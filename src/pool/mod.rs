@@ -88,7 +88,6 @@ impl<T> SharedPtr<T> {
 }
 
 type PairedTask<'a, T, S> = dyn Fn(usize, &mut [T], &mut [S]) + Sync + 'a;
-type PairedTask<'a, T, S> = &'a (dyn Fn(usize, &mut [T], &mut [S]) + Sync);
 
 /// [`for_pieces`], where each task also gets its own `scratch_len` elements of `scratch`.
 #[inline]
@@ -98,7 +97,6 @@ pub fn for_paired_pieces<T: Send, S: Send>(
     scratch: &mut [S],
     scratch_len: usize,
     task: &PairedTask<T, S>,
-    task: PairedTask<T, S>,
 ) {
     assert!(out.len().div_ceil(piece_len) <= scratch.len() / scratch_len);
     let start = SharedPtr::new(scratch.as_mut_ptr());

@@ -1,5 +1,4 @@
 // What the bare `jsc` shell lacks: text codecs, and the little of node:test and node:assert that the tests of the ops use.
-/* global print */
 globalThis.TextEncoder = class {
   encode = (text) => Uint8Array.from(unescape(encodeURIComponent(text)), (unit) => unit.charCodeAt(0));
 };

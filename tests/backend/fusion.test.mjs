@@ -89,7 +89,7 @@ test('scales follow a depthwise multiplier, and infinite ones are not folded', (
 
 test('operands are those of the call, though they change before the result is read', () =>
   assertLikeCpu(() => {
-    const [filter, strides] = [tf.variable(random([2, 2, 2, 2], 1)), [2, 1]];
+    const [filter, strides] = [tf.tidy(() => tf.variable(random([2, 2, 2, 2], 1))), [2, 1]];
     const y = tf.conv2d(random([1, 4, 4, 2], 2), filter, strides, 'same');
     filter.assign(tf.zerosLike(filter));
     strides[0] = 1;

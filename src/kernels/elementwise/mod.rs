@@ -1,11 +1,12 @@
 //! Runs an elementwise [`Kernel`] over broadcast operands without building the stretched copies.
 //!
-//! The output is cut into *blocks*: a stretch of one long row, or many short rows together. Within a block an operand is
-//! read in place, is one value, or is *staged*: laid out in a small buffer, which is kept while the same pattern recurs.
-//! So a bias of three channels costs no more than a scalar.
+//! Rows of middling length each get a call (`rows`). Otherwise the output is cut into *blocks*: a stretch of one long row,
+//! or many short rows together. Within a block an operand is read in place, is one value, or is *staged*: laid out in a small
+//! buffer, which is kept while the same pattern recurs. So a bias of three channels costs no more than a scalar.
 #![allow(unsafe_code)]
 
 mod kernel;
+mod rows;
 
 use std::mem::MaybeUninit;
 
@@ -18,8 +19,6 @@ use crate::plan::{Cursor, Loop, MAX_LOOPS};
 use crate::pool::{self, SharedPtr};
 use crate::simd::u64x2;
 
-/// Rows this long repay a call each.
-const LONG_ROW: usize = 256;
 /// Elements in a block of short rows: three staged operands still fit in the first-level cache.
 const STAGE: usize = 1024;
 /// Elements in a task, and the most in a block of one row.
@@ -52,6 +51,12 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
         // SAFETY: every input, and the output, holds `size` elements.
         return unsafe { call(kernel, &mut run) };
     }
+    if let [outer @ .., rows, row] = loops
+        && rows::suit(kernel, rows, row)
+    {
+        // SAFETY: the loops stay within every slice.
+        return unsafe { rows::run(kernel, outer, rows, row, &inputs, out) };
+    }
     let single = [Loop { len: 1, strides: [1; MAX_OPERANDS] }];
     let plan = Blocks::new(if loops.is_empty() { &single } else { loops });
     let out = SharedPtr::new(out.as_mut_ptr());
@@ -76,7 +81,7 @@ struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     fn new(loops: &'a [Loop<MAX_OPERANDS>]) -> Self {
         let (mut at, mut inner_size) = (loops.len() - 1, 1);
-        let by_rows = (at == 0 || loops[at].len >= LONG_ROW) && loops[at].strides.iter().all(|&stride| stride <= 1);
+        let by_rows = (at == 0 || loops[at].len > STAGE / 2) && loops[at].strides.iter().all(|&stride| stride <= 1);
         while !by_rows && at > 0 && inner_size * loops[at].len <= STAGE / 2 {
             inner_size *= loops[at].len;
             at -= 1;

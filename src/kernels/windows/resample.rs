@@ -80,11 +80,11 @@ fn lerp<const N: usize>(from: Simd<f32, N>, to: Simd<f32, N>, weight: Simd<f32, 
 
 #[inline(never)]
 fn blend_lines([top, bottom]: [&[f32]; 2], down: f32, out: &mut [f32]) {
-    let (vectors, rest) = out.as_chunks_mut::<8>();
+    let (vectors, rest) = out.as_chunks_mut::<16>();
     for ((out, top), bottom) in vectors.iter_mut().zip(top.as_chunks().0).zip(bottom.as_chunks().0) {
         *out = lerp(Simd::from_array(*top), Simd::from_array(*bottom), Simd::splat(down)).to_array();
     }
-    for (at, out) in (8 * vectors.len()..).zip(rest) {
+    for (at, out) in (16 * vectors.len()..).zip(rest) {
         *out = lerp(f32x4::splat(top[at]), Simd::splat(bottom[at]), Simd::splat(down))[0];
     }
 }
@@ -172,6 +172,16 @@ impl Resampling<'_> {
             if channels > 4 {
                 for span in spans {
                     let span = &{ *span };
+                    if ROWS == 1 && channels >= 16 {
+                        cover(
+                            channels,
+                            16,
+                            #[inline(always)]
+                            |at| (0..4).for_each(|i| store(to.add(at + 4 * i), sample!(span, at + 4 * i, load))),
+                        );
+                        to = to.add(channels);
+                        continue;
+                    }
                     cover(
                         channels,
                         4,

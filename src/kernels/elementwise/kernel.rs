@@ -45,6 +45,33 @@ impl Kernel {
         Self::new::<U, N>(run, [size_of::<A>(), size_of::<A>(), 0])
     }
 
+    /// Like [`Kernel::binary`], for a cheap and common function. On wide vectors of 32-bit lanes it gets two more loops, which
+    /// hold a single operand in a register: that takes a quarter off an outer product (Node 26, Zen 3).
+    pub const fn hot_binary<A: SimdElement, U: SimdElement, const N: usize, F>(function: F) -> Kernel
+    where
+        F: Fn(Simd<A, N>, Simd<A, N>) -> Simd<U, N> + Copy,
+    {
+        if const { size_of::<A>() != 4 || N != 16 } {
+            return Self::binary(function);
+        }
+        // SAFETY: as in `unary`.
+        let run = |run: &Run| unsafe {
+            let single = |input: usize| Simd::splat(*run.inputs[input].cast::<A>());
+            let advancing =
+                |input: usize, at: usize| run.inputs[input].cast::<A>().add(at).cast::<Simd<A, N>>().read_unaligned();
+            if run.masks[0] == 0 {
+                let a = single(0);
+                each(run, |i| conjure::<F>()(a, load(run, 1, i)));
+            } else if run.masks[1] == 0 {
+                let b = single(1);
+                each(run, |i| conjure::<F>()(advancing(0, i), b));
+            } else {
+                each(run, |i| conjure::<F>()(advancing(0, i), advancing(1, i)));
+            }
+        };
+        Self::new::<U, N>(run, [size_of::<A>(), size_of::<A>(), 0])
+    }
+
     pub const fn ternary<A: SimdElement, B: SimdElement, U: SimdElement, const N: usize, F>(_function: F) -> Kernel
     where
         F: Fn(Simd<A, N>, Simd<B, N>, Simd<B, N>) -> Simd<U, N> + Copy,

@@ -11,6 +11,7 @@ mod platform {
     use std::cell::UnsafeCell;
     use std::ptr::{NonNull, null_mut};
 
+    use arrayvec::ArrayVec;
     use dlmalloc::Dlmalloc;
 
     const PAGE: usize = 1 << 16;
@@ -52,8 +53,51 @@ mod platform {
         }
     }
 
+    /// Small blocks come in multiples of this.
+    const GRAIN: usize = 16;
+    const CLASSES: usize = 17;
+    /// Before a block this large is placed, the recycled ones go back, so that none of them splits a hole.
+    const LARGE: usize = 1 << 16;
+
+    /// dlmalloc, behind a few recently freed blocks of each small size. A tiny op frees three blocks and needs three more,
+    /// which through dlmalloc alone is a large part of its time.
+    struct Blocks {
+        all: Dlmalloc<Pages>,
+        recycled: [ArrayVec<*mut u8, 8>; CLASSES],
+    }
+
+    impl Blocks {
+        #[inline]
+        unsafe fn malloc(&mut self, size: usize, align: usize) -> *mut u8 {
+            let recycled = self.recycled.get_mut(size.div_ceil(GRAIN)).filter(|_| align <= ALIGN);
+            // SAFETY: the caller passes a valid layout.
+            recycled.and_then(ArrayVec::pop).unwrap_or_else(|| unsafe { self.malloc_anew(size, align) })
+        }
+
+        #[inline(never)]
+        unsafe fn malloc_anew(&mut self, size: usize, align: usize) -> *mut u8 {
+            // SAFETY: each recycled block came from `all` with its class's size, and is in no other use.
+            unsafe {
+                for (class, blocks) in self.recycled.iter_mut().enumerate().take_while(|_| size >= LARGE) {
+                    while let Some(block) = blocks.pop() {
+                        self.all.free(block, class * GRAIN, ALIGN);
+                    }
+                }
+                self.all.malloc(size.next_multiple_of(GRAIN), align)
+            }
+        }
+
+        unsafe fn free(&mut self, block: *mut u8, size: usize, align: usize) {
+            let recycled = self.recycled.get_mut(size.div_ceil(GRAIN)).filter(|_| align <= ALIGN);
+            if recycled.is_none_or(|blocks| blocks.try_push(block).is_err()) {
+                // SAFETY: the caller passes a block from `malloc`, with its layout.
+                unsafe { self.all.free(block, size.next_multiple_of(GRAIN), align) }
+            }
+        }
+    }
+
     struct State {
-        blocks: Dlmalloc<Pages>,
+        blocks: Blocks,
         reserve: *mut u8,
     }
 
@@ -63,8 +107,13 @@ mod platform {
     unsafe impl Sync for Heap {}
 
     #[global_allocator]
-    static HEAP: Heap =
-        Heap(UnsafeCell::new(State { blocks: Dlmalloc::new_with_allocator(Pages), reserve: null_mut() }));
+    static HEAP: Heap = Heap(UnsafeCell::new(State {
+        blocks: Blocks {
+            all: Dlmalloc::new_with_allocator(Pages),
+            recycled: [const { ArrayVec::new_const() }; CLASSES],
+        },
+        reserve: null_mut(),
+    }));
 
     // SAFETY: dlmalloc meets the contract, and nothing here re-enters the allocator while the state is borrowed.
     unsafe impl GlobalAlloc for Heap {

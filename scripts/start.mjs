@@ -1,6 +1,7 @@
 // `npm start`: builds the package and the demo page, and serves that. PORT chooses the port.
-import {installPackages, run} from './toolchain.mjs';
+import {installPackages, run, rustEnvironment} from './toolchain.mjs';
 
+rustEnvironment();
 installPackages();
 run(process.execPath, ['scripts/build.mjs']);
 const {buildSite} = await import('./site.mjs');

@@ -147,12 +147,6 @@ pub fn transpose4<T: SimdElement>([a, b, c, d]: [Simd<T, 4>; 4]) -> [Simd<T, 4>;
     [first, second, third, fourth]
 }
 
-/// Whether [`mul_add`] rounds once here. The product below needs 25 bits, so only a fused one keeps the last.
-pub fn is_fused() -> bool {
-    let x = f32x4::splat(black_box(4097.0));
-    mul_add(x, x, f32x4::splat(-16_785_408.0))[0] == 1.0
-}
-
 /// Whether the CPU is an x86, with its 16 vector registers: there an invalid operation gives a NaN with the sign set.
 pub fn is_x86() -> bool {
     (black_box(f32::INFINITY) - black_box(f32::INFINITY)).is_sign_negative()

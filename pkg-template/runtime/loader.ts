@@ -8,7 +8,6 @@ import {unpack} from './unpack.js';
 export interface Runtime {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
-  relaxedSimd: boolean;
   /** Whether workers can use the memory. */
   shared: boolean;
 }
@@ -27,8 +26,7 @@ function start(): Runtime {
     throw new Refusal('tilewise needs WebAssembly with SIMD (Chrome 96, Firefox 90, Safari 16.4 or later)');
   }
   const bytes = unpack(packed);
-  const relaxedSimd = hasRelaxedSimd();
-  for (const [instruction, gaps] of relaxedSimd ? relaxedPatches : []) {
+  for (const [instruction, gaps] of hasRelaxedSimd() ? relaxedPatches : []) {
     let at = 0;
     for (const gap of gaps) bytes.set(instruction, (at += gap));
   }
@@ -39,5 +37,5 @@ function start(): Runtime {
   const memory = new WebAssembly.Memory({initial: initialPages, maximum: MAX_PAGES, shared});
   initSync({module, memory});
   report_panics();
-  return {module, memory, relaxedSimd, shared};
+  return {module, memory, shared};
 }

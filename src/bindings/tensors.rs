@@ -46,12 +46,6 @@ pub fn buffer_bytes() -> usize {
     usage().bytes
 }
 
-/// Whether multiply-adds are fused, as they are with relaxed SIMD on any recent CPU.
-#[wasm_bindgen]
-pub fn is_fused() -> bool {
-    crate::simd::is_fused()
-}
-
 /// Release builds abort at once, which keeps panic messages out of the download.
 #[wasm_bindgen]
 pub fn report_panics() {

@@ -1,6 +1,9 @@
 // Finds the browsers on this machine, and starts them headless.
 import {existsSync, readdirSync} from 'node:fs';
+import {mkdtemp, rm} from 'node:fs/promises';
+import {tmpdir} from 'node:os';
 import path from 'node:path';
+import * as binaries from '@puppeteer/browsers';
 import puppeteer from 'puppeteer-core';
 import which from 'which';
 import {fromCondaForge, tools} from './toolchain.mjs';
@@ -51,24 +54,37 @@ export function findBrowsers() {
 /** Like `findBrowsers`, but fetches Firefox if there is neither. */
 export async function ensureBrowsers() {
   if (!findBrowsers().length && !fromCondaForge('firefox')) {
-    const {detectBrowserPlatform, install, resolveBuildId} = await import('@puppeteer/browsers');
-    const buildId = await resolveBuildId('firefox', detectBrowserPlatform(), 'stable');
-    await install({browser: 'firefox', buildId, cacheDir: downloads});
+    const buildId = await binaries.resolveBuildId('firefox', binaries.detectBrowserPlatform(), 'stable');
+    await binaries.install({browser: 'firefox', buildId, cacheDir: downloads});
   }
   const browsers = findBrowsers();
   if (!browsers.length) throw new Error('found neither Chrome nor Firefox; set CHROMIUM or FIREFOX to the path of one');
   return browsers;
 }
 
+/** Chrome's sandbox refuses to start as root. */
+const chromeFlags = () => [...CHROME_FLAGS, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
+
 export function launch({name, executablePath}) {
-  // Chrome's sandbox refuses to start as root.
-  const chromeFlags = [...CHROME_FLAGS, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
-  const args = name === 'chrome' ? chromeFlags : [];
   return puppeteer.launch({
     browser: name,
     executablePath,
-    args,
+    args: name === 'chrome' ? chromeFlags() : [],
     extraPrefsFirefox: FIREFOX_PREFERENCES,
     timeout: 120e3,
   });
+}
+
+/** Opens `url` with no driver or debugger attached, so the page has to report by itself. */
+export async function launchUndriven({name, executablePath}, url) {
+  const profile = await mkdtemp(path.join(tmpdir(), 'tilewise-profile-'));
+  if (name === 'firefox') await binaries.createProfile(name, {path: profile, preferences: FIREFOX_PREFERENCES});
+  const args = name === 'chrome' ? [...chromeFlags(), `--user-data-dir=${profile}`] : ['--profile', profile];
+  const browser = binaries.launch({executablePath, args: ['--headless', ...args, url], env: process.env});
+  return {
+    async close() {
+      await browser.close();
+      await rm(profile, {recursive: true, force: true, maxRetries: 10});
+    },
+  };
 }

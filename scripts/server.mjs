@@ -9,9 +9,10 @@ export const ISOLATED = {'cross-origin-opener-policy': 'same-origin', 'cross-ori
 const TYPES = {'.html': 'text/html', '.js': 'text/javascript', '.mjs': 'text/javascript'};
 
 /** Serves `files`, which maps URL paths to HTML or JavaScript, and then `folder`. Port 0 is any free one. */
-export async function serve({folder, files = {}, headers = {}, port = 0}) {
+export async function serve({folder, files = {}, headers = {}, port = 0, onRequest}) {
   const fromFolder = folder ? sirv(folder, {dev: true}) : (_, response) => response.writeHead(404).end();
   const server = createServer((request, response) => {
+    onRequest?.(request);
     response.setHeaders(new Map(Object.entries(headers)));
     const name = request.url.split('?')[0].replace(/\/$/, '/index.html');
     if (!Object.hasOwn(files, name)) return fromFolder(request, response);

@@ -57,13 +57,17 @@ browserTest('a dropped picture goes through each filter, and another file is ref
 });
 
 browserTest('the benchmark finishes, and the page fits a desktop and a phone', async (open, browser) => {
-  const page = await open({folder, headers: ISOLATED});
+  // Isolation makes the page's workers start others, which a driven Firefox cannot be trusted with (docs/threads.md).
+  const isolated = browser !== 'firefox';
+  const page = await open({folder, headers: isolated ? ISOLATED : {}});
   await page.click('#run');
   await page.waitForSelector('#run:not(:disabled)', {timeout: 250e3});
   assert.match((await textsOf(page, '#summary'))[0], /tilewise ran [\d.]+ times/);
   const figures = await textsOf(page, '.result > :last-child');
   assert.ok(figures.length >= 24 && figures.every((text) => /^[\d.]+ [µm]s$/.test(text)), `${figures}`);
-  assert.match((await textsOf(page, '.badge')).join(), /^Relaxed SIMD: (on|off),Threads: /);
+  const [relaxed, threads] = await textsOf(page, '.badge');
+  assert.match(relaxed, /^Relaxed SIMD: (on|off)$/);
+  assert.match(threads, isolated ? /^Threads: (\d|off)$/ : /not cross-origin isolated/);
   for (const width of [1280, 375]) {
     await page.setViewport({width, height: 800});
     assert.ok(

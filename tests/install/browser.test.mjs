@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import {after} from 'node:test';
 import {createServer} from 'vite';
-import {ISOLATED, browserTest} from '../support/browser.mjs';
+import {ISOLATED, browserTest, workerTest} from '../support/browser.mjs';
 import {bundlers} from './bundlers.mjs';
 import {addTfjs, outcomeOn, pack, projectWith} from './project.mjs';
 
@@ -48,10 +48,9 @@ for (const [name, bundle] of Object.entries(bundlers)) {
   }));
 }
 
-siteTest('a Web Worker', 2, async () => ({
-  html: `<script>outcome = new Promise((resolve) => (new Worker('/work.js').onmessage = ({data}) => resolve(data)))</script>`,
-  files: {'/work.js': await bundlers.esbuild(folder, './main.js')},
-}));
+workerTest('a Web Worker', async (run) => {
+  assert.deepEqual(await run(await bundlers.esbuild(folder, './main.js')), outcomeOn(2));
+});
 
 siteTest('a strict content security policy', 1, async () => ({
   html: MODULE,

@@ -1,11 +1,11 @@
 // Runs tests in every browser on this machine.
 import {after, test} from 'node:test';
 import esbuild from 'esbuild';
-import {ensureBrowsers, launch} from '../../scripts/browsers.mjs';
-import {serve} from '../../scripts/server.mjs';
+import {ensureBrowsers, launch, launchUndriven} from '../../scripts/browsers.mjs';
+import {ISOLATED, serve} from '../../scripts/server.mjs';
 import {root} from '../../scripts/toolchain.mjs';
 
-export {ISOLATED} from '../../scripts/server.mjs';
+export {ISOLATED};
 
 const browsers = await ensureBrowsers();
 const started = new Map();
@@ -32,6 +32,35 @@ export function browserTest(title, body) {
         return page;
       };
       await Promise.race([body(open, browser.name), failure]);
+    });
+  }
+}
+
+const WORKER_PAGE = `<!doctype html><script>
+  const report = (outcome) => fetch('/report?' + new URLSearchParams({outcome: JSON.stringify(outcome)}));
+  const worker = new Worker('/worker.js', {type: 'module'});
+  worker.onmessage = ({data}) => report(data);
+  worker.onerror = ({message}) => report({error: message ?? 'the worker did not load'});
+</script>`;
+
+/**
+ * Declares a test for each browser, in which `body(run)` calls `run(script)` for the first message that the script posts from
+ * a worker on an isolated page. No driver is attached: under one, Firefox can deadlock when a worker starts another.
+ */
+export function workerTest(title, body) {
+  for (const browser of browsers) {
+    test(`${title} (${browser.name})`, {timeout: 300e3}, async (context) => {
+      await body(async (script) => {
+        let report;
+        const outcome = new Promise((resolve) => (report = resolve));
+        const onRequest = ({url}) => url.startsWith('/report?') && report(new URL(url, server.url).searchParams);
+        const files = {'/index.html': WORKER_PAGE, '/worker.js': script};
+        const server = await serve({files, headers: ISOLATED, onRequest});
+        context.after(() => server.close());
+        const running = await launchUndriven(browser, server.url);
+        context.after(() => running.close());
+        return JSON.parse((await outcome).get('outcome'));
+      });
     });
   }
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import {ISOLATED, browserTest, bundle, siteOf} from '../support/browser.mjs';
+import {ISOLATED, browserTest, bundle, siteOf, workerTest} from '../support/browser.mjs';
 import {scenarios} from './scenarios.mjs';
 
 const suite = await siteOf(
@@ -30,13 +30,8 @@ for (const [where, headers, threads] of [
   });
 }
 
-browserTest('the pool works inside a worker', async (open) => {
-  const main = `globalThis.outcome = new Promise((resolve) => {
-    new Worker('/worker.js', {type: 'module'}).onmessage = ({data}) => resolve(data);
-  });`;
-  const site = await siteOf(main, ISOLATED);
-  site.files['/worker.js'] = await bundle(`${TRY_THREE} outcome.then((value) => postMessage(value));`);
-  assert.deepEqual(await (await open(site)).evaluate(() => globalThis.outcome), [3, 1e6]);
+workerTest('the pool works inside a worker', async (run) => {
+  assert.deepEqual(await run(await bundle(`${TRY_THREE} outcome.then(postMessage, reportError);`)), [3, 1e6]);
 });
 
 browserTest('the backend starts a pool on an isolated page', async (open) => {

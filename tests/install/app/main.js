@@ -5,4 +5,4 @@ import * as backend from 'tilewise/tfjs';
 import {use} from './use.js';
 
 globalThis.outcome = use({own, npy, tfjs, backend});
-if (globalThis.WorkerGlobalScope) globalThis.outcome.then((value) => postMessage(value));
+if (globalThis.WorkerGlobalScope) globalThis.outcome.then(postMessage, reportError);

@@ -17,6 +17,10 @@ export function expected(name: string, wanted: string, value: unknown): never {
   refuse(`${name} must be ${wanted}, got ${describe(value)}`);
 }
 
+/** Whether `value` is one of tfjs's tensors, whose class ours knows nothing of. */
+export const isTfjsTensor = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null && 'dataId' in value && 'dataSync' in value;
+
 /** A short description of any value, which calls none of the value's own methods. */
 export function describe(value: unknown, depth = 0): string {
   if (typeof value === 'string') return `'${value.length > 40 ? `${value.slice(0, 40)}...` : value}'`;
@@ -27,6 +31,9 @@ export function describe(value: unknown, depth = 0): string {
     const shown = depth < 2 ? Math.min(value.length, 16) : 0;
     const items = Array.from({length: shown}, (_, i) => describe(value[i], depth + 1));
     return `[${(shown < value.length ? [...items, '...'] : items).join()}]`;
+  }
+  if (isTfjsTensor(value)) {
+    return `a tfjs tensor${depth ? '' : " (convert it with tilewise's tensor(x.dataSync(), x.shape, x.dtype))"}`;
   }
   const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
   return kind === 'Object' ? 'an object' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;

@@ -7,11 +7,11 @@ import {free, track} from './scope.js';
 import {stridesOf} from './shape.js';
 import {bytesOf, textReader} from './strings.js';
 
-export type Scalarlike = number | bigint | boolean | string;
+export type ScalarLike = number | bigint | boolean | string;
 /** What `array` gives: a value, or arrays of them nested as deep as the tensor's rank. */
 export type Nested<T> = T | Nested<T>[];
 /** Values that any op accepts in place of a tensor. */
-export type TensorLike = Scalarlike | TypedArray | readonly TensorLike[];
+export type TensorLike = ScalarLike | TypedArray | readonly TensorLike[];
 export type TensorInput = Tensor | TensorLike;
 
 let nextId = 0;

@@ -4,7 +4,7 @@ import {asTensor} from '../core/convert.js';
 import {storedDtype} from '../core/dtype.js';
 import {describe, expected, Refusal, refuse} from '../core/errors.js';
 import {MAX_RANK} from '../core/shape.js';
-import {Tensor, type Scalarlike} from '../core/tensor.js';
+import {Tensor, type ScalarLike} from '../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../core/upload.js';
 import {fill} from '../ops/create.js';
 import {paddedStack, stack} from '../ops/lists.js';
@@ -16,7 +16,7 @@ export type PaddedShapes =
   readonly (number | null)[] | readonly PaddedShapes[] | {readonly [key: string]: PaddedShapes | undefined} | null;
 
 /** A value for each component, laid out like the element, or one value for all. */
-export type PaddingValues = Scalarlike | readonly PaddingValues[] | {readonly [key: string]: PaddingValues | undefined};
+export type PaddingValues = ScalarLike | readonly PaddingValues[] | {readonly [key: string]: PaddingValues | undefined};
 
 export interface PaddingOptions {
   /** By default, each axis is as long as the longest in that batch. */
@@ -74,13 +74,13 @@ function lengthsOf(shape: unknown, path: string): number[] {
 export function combinePadded(
   elements: readonly unknown[],
   options: PaddingOptions,
-  combine: (values: readonly unknown[], path: string, shape: number[] | undefined, value?: Scalarlike) => unknown,
+  combine: (values: readonly unknown[], path: string, shape: number[] | undefined, value?: ScalarLike) => unknown,
 ): unknown {
   return combineComponents<[unknown, unknown]>(
     elements,
     (values, path, [shape, value]) => {
       const lengths = shape == null ? undefined : lengthsOf(shape, path);
-      return combine(values, path, lengths, (value ?? undefined) as Scalarlike | undefined);
+      return combine(values, path, lengths, (value ?? undefined) as ScalarLike | undefined);
     },
     [options.paddedShapes, options.paddingValues],
     ([shapes, values], ...child) => [
@@ -91,7 +91,7 @@ export function combinePadded(
 }
 
 /** Writes plain vectors straight into their batch. It gives nothing for other values, which first become tensors. */
-function padVectors(values: readonly unknown[], shape?: number[], padding: Scalarlike = 0): Tensor | undefined {
+function padVectors(values: readonly unknown[], shape?: number[], padding: ScalarLike = 0): Tensor | undefined {
   const dtype = inferDtype(values[0]);
   const isVector = (value: unknown): value is ArrayLike<number> =>
     Array.isArray(value)

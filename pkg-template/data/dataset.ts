@@ -1,6 +1,6 @@
 import {expected, Refusal} from '../core/errors.js';
 import {op} from '../core/op.js';
-import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import type {TypedArray} from '../core/dtype.js';
 import * as batching from './batching.js';
 import {callable, countOrAll, flag, named, optionsOf, positive} from './checks.js';
@@ -11,7 +11,7 @@ import {seededGenerator} from '../internal/seed.js';
 import {requeuedBatch} from './requeue.js';
 import * as steps from './steps.js';
 
-type Plain = Scalarlike | TypedArray | readonly Plain[];
+type Plain = ScalarLike | TypedArray | readonly Plain[];
 
 /** An element's structure with a tensor for each component. An array of plain values is one component. */
 export type Batched<T> = T extends Tensor | Plain ? Tensor : {-readonly [K in keyof T]: Batched<T[K]>};

@@ -3,7 +3,7 @@ import {asTensor, constant} from '../core/convert.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {mul} from '../ops/arithmetic.js';
 import {rfft} from '../ops/spectral.js';
@@ -27,7 +27,7 @@ export const hammingWindow = op('signal.hammingWindow', (windowLength: number): 
  */
 export const frame = op(
   'signal.frame',
-  (signal: TensorInput, frameLength: number, frameStep: number, padEnd?: boolean, padValue: Scalarlike = 0): Tensor => {
+  (signal: TensorInput, frameLength: number, frameStep: number, padEnd?: boolean, padValue: ScalarLike = 0): Tensor => {
     const x = asTensor(signal, 'signal');
     const filler = padEnd ? constant(padValue, 'padValue', x.dtype).handle : 0;
     return adopt(wasm.frame(x.handle, count(frameLength, 'frameLength'), count(frameStep, 'frameStep'), filler));

@@ -2,7 +2,7 @@
 import {asTensor, handle} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
-import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {handleLike} from '../internal/indexing.js';
 
@@ -16,7 +16,7 @@ export const sparseFillEmptyRows = op(
     indices: TensorInput,
     values: TensorInput,
     denseShape: TensorInput,
-    defaultValue: Tensor | Scalarlike,
+    defaultValue: Tensor | ScalarLike,
   ): {outputIndices: Tensor; outputValues: Tensor; emptyRowIndicator: Tensor; reverseIndexMap: Tensor} => {
     const entries = asTensor(values, 'values');
     const [outputIndices, outputValues, emptyRowIndicator, reverseIndexMap] = adoptAll(

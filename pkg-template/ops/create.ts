@@ -4,7 +4,7 @@ import {dtypeCode, type DataType} from '../core/dtype.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Scalarlike, Tensor, TensorLike} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorLike} from '../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../core/upload.js';
 import * as wasm from '../generated/wasm.js';
 
@@ -19,7 +19,7 @@ export const tensor = op('tensor', (values: TensorLike, shape?: readonly number[
 );
 
 /** A tensor of rank 0. */
-export const scalar = op('scalar', (value: Scalarlike | Uint8Array, dtype?: DataType): Tensor =>
+export const scalar = op('scalar', (value: ScalarLike | Uint8Array, dtype?: DataType): Tensor =>
   constant(value, 'value', dtype ?? inferDtype(value)),
 );
 
@@ -54,7 +54,7 @@ export const tensor5d = ofRank(5);
 export const tensor6d = ofRank(6);
 
 /** A tensor with `value` in every element. */
-export const fill = op('fill', (shape: readonly number[], value: Scalarlike, dtype?: DataType): Tensor =>
+export const fill = op('fill', (shape: readonly number[], value: ScalarLike, dtype?: DataType): Tensor =>
   adopt(wasm.broadcast_to(constant(value, 'value', dtype ?? inferDtype(value)).handle, ints(shape, 'shape'))),
 );
 

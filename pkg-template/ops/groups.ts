@@ -4,7 +4,7 @@ import {constant, handle} from '../core/convert.js';
 import type {DataType} from '../core/dtype.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
-import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {hashSeed} from '../internal/indexing.js';
 
@@ -19,8 +19,8 @@ export const oneHot = op(
   (
     indices: TensorInput,
     depth: number,
-    onValue: Scalarlike = 1,
-    offValue: Scalarlike = 0,
+    onValue: ScalarLike = 1,
+    offValue: ScalarLike = 0,
     dtype: DataType = 'int32',
   ): Tensor =>
     adopt(

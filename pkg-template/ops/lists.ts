@@ -4,7 +4,7 @@ import {asTensor, asTensors, constant, handles} from '../core/convert.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptShape} from '../core/results.js';
-import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {add} from './arithmetic.js';
 import {tensor1d} from './create.js';
@@ -37,7 +37,7 @@ function nonEmpty(tensors: unknown): Tensor[] {
  */
 export const paddedStack = op(
   'paddedStack',
-  (tensors: readonly TensorInput[], paddedShape?: readonly number[] | null, value: Scalarlike = 0): Tensor => {
+  (tensors: readonly TensorInput[], paddedShape?: readonly number[] | null, value: ScalarLike = 0): Tensor => {
     const inputs = nonEmpty(tensors);
     const padding = constant(value, 'value', inputs[0].dtype);
     const shape = ints(paddedShape ?? inputs[0].shape.map(() => -1), 'paddedShape');

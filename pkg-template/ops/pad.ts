@@ -2,7 +2,7 @@ import {pairs, word} from '../core/arguments.js';
 import {asTensor, constant, handle} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 
 /** How many elements to add before and after each axis. */
@@ -13,7 +13,7 @@ export type Paddings = readonly (readonly [number, number])[];
  * @example
  * tf.pad([[1, 2]], [[1, 0], [0, 2]], 9).print();
  */
-export const pad = op('pad', (x: TensorInput, paddings: Paddings, constantValue: Scalarlike = 0): Tensor => {
+export const pad = op('pad', (x: TensorInput, paddings: Paddings, constantValue: ScalarLike = 0): Tensor => {
   const input = asTensor(x, 'x');
   return adopt(
     wasm.pad(input.handle, pairs(paddings, 'paddings'), constant(constantValue, 'constantValue', input.dtype).handle),

@@ -4,7 +4,7 @@ import {dtypeCode, type DataType} from '../core/dtype.js';
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Scalarlike, Tensor} from '../core/tensor.js';
+import type {ScalarLike, Tensor} from '../core/tensor.js';
 import {allocate, encoder} from '../core/upload.js';
 import * as wasm from '../generated/wasm.js';
 import {seededGenerator, stateOf} from '../internal/seed.js';
@@ -72,7 +72,7 @@ export const randomGamma = op(
 );
 
 /** A tensor whose elements, in order, are what `randFunction` returns. */
-export const rand = op('rand', (shape: Shape, randFunction: () => Scalarlike, dtype?: DataType): Tensor => {
+export const rand = op('rand', (shape: Shape, randFunction: () => ScalarLike, dtype?: DataType): Tensor => {
   if (typeof randFunction !== 'function') expected('randFunction', 'a function', randFunction);
   const cells = buffer(shape, dtype);
   // A result that does not fit is refused now, rather than after every call.

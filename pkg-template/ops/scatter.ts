@@ -4,7 +4,7 @@ import {ints} from '../core/arguments.js';
 import {asTensor, handle} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Scalarlike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {handleLike, hashSeed} from '../internal/indexing.js';
 
@@ -57,7 +57,7 @@ export const sparseToDense = op(
     sparseIndices: TensorInput,
     sparseValues: TensorInput,
     outputShape: readonly number[],
-    defaultValue: Tensor | Scalarlike = 0,
+    defaultValue: Tensor | ScalarLike = 0,
   ): Tensor => {
     const values = asTensor(sparseValues, 'sparseValues');
     return adopt(

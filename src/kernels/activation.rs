@@ -14,6 +14,12 @@ pub enum Activation<'a> {
     Slopes(&'a [f32]),
 }
 
+impl<'a> Activation<'a> {
+    pub fn slopes(&self) -> Option<&'a [f32]> {
+        if let Activation::Slopes(slopes) = *self { Some(slopes) } else { None }
+    }
+}
+
 /// Keeps NaN, as `x` comes first.
 #[inline(always)]
 pub fn clamp<const N: usize>(x: Simd<f32, N>, low: Simd<f32, N>, high: Simd<f32, N>) -> Simd<f32, N> {

@@ -5,7 +5,7 @@ use super::layout::{block, permute};
 use super::weights::{self, Layout};
 use super::window::{AXES, WindowOptions};
 use crate::error::{List, Result};
-use crate::kernels::conv::{self, Geometry, winograd};
+use crate::kernels::conv::{self, Geometry, grouped, winograd};
 use crate::kernels::gemm::{Addend, Batches, Matrix, Store, gemm, packed_len};
 use crate::tensor::{DType, PerAxis, Scratch, Shape, Tensor};
 
@@ -55,8 +55,9 @@ pub fn convolve(
     options.restore_channels(&result)
 }
 
+/// The float32 convolution, by the method that suits it.
 #[optimize(size)]
-fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: &mut [f32]) -> Result<()> {
+pub(super) fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: &mut [f32]) -> Result<()> {
     let Geometry { in_channels, out_channels, .. } = *geometry;
     let taps = filter.data();
     if winograd::suits(geometry) {
@@ -68,6 +69,11 @@ fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: 
         if winograd::convolve(geometry, x, &transformed.values, store, out) {
             return Ok(());
         }
+    }
+    if let (Some(pixels), Addend::Nothing) = (grouped::group_size(geometry), store.addend)
+        && grouped::convolve(geometry, pixels, x, taps, store, out)?
+    {
+        return Ok(());
     }
     let size = geometry.size();
     let matrix = Matrix::new(taps, size.depth, size.columns);

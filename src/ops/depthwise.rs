@@ -1,13 +1,15 @@
 //! Depthwise convolution and its gradients. A filter's axes are height, width, input channels and the multiplier.
 
 use super::cast::cast;
-use super::conv::Options;
+use super::conv::{self, Options};
 use super::fused::Fusion;
 use super::layout::{block, materialise, reverse};
 use super::pad::pad;
 use super::pooling::expect_gradient;
 use crate::error::Result;
 use crate::kernels::activation::Activation;
+use crate::kernels::conv::{Geometry, grouped};
+use crate::kernels::gemm::Store;
 use crate::kernels::windows::depthwise::{Depthwise, LANES};
 use crate::kernels::windows::walk::{Target, Walk};
 use crate::tensor::{DType, Shape, Tensor};
@@ -88,7 +90,13 @@ fn convolve(
     activation: Activation,
     shape: &Shape,
 ) -> Result<Tensor> {
-    let Walk { window: [_, rows, columns], channels, .. } = *walk;
+    let Walk { window: window @ [_, rows, columns], images, channels } = *walk;
+    // With one channel this is an ordinary convolution, which can fill its vectors with neighbouring pixels.
+    let geometry = Geometry { window, images, in_channels: 1, out_channels: 1 };
+    if channels == 1 && grouped::group_size(&geometry).is_some() {
+        let store = Store { bias, activation, ..Store::PLAIN };
+        return Tensor::try_build(DType::F32, shape, |out| conv::forward(&geometry, x.data(), filter, &store, out));
+    }
     if channels < LANES {
         return convolve_widened(walk, x, filter, bias, activation, shape);
     }

@@ -50,6 +50,14 @@ const SPECIAL = [
   image([1, 33, 31, 3], [3, 3], 16, 2, 'same'),
   image([1, 5, 6, 61], [3, 3], 11, 1, 'same'),
   image([1, 3, 3, 2], [2, 1], 1, 4, 'same'),
+  // Groups of 2, 4 and 8 pixels: whole and ragged rows, strides, a filter of one column, and a depth of several runs.
+  image([1, 24, 24, 1], [3, 3], 1, 1, 'same'),
+  image([2, 19, 21, 3], [5, 5], 3, 1, 'valid'),
+  image([1, 47, 45, 2], [3, 4], 2, 2, 'same'),
+  image([1, 23, 23, 1], [5, 1], 1, 1, 'same'),
+  image([1, 22, 25, 9], [2, 3], 4, 1, 1),
+  image([1, 70, 9, 1], [1, 9], 7, 1, 'same'),
+  image([1, 23, 24, 20], [3, 3], 1, 1, 'same'),
   // Winograd: odd and even sizes, every padding, two blocks of output channels, and the most input channels.
   image([1, 12, 12, 16], [3, 3], 16, 1, 'same'),
   image([2, 9, 11, 20], [3, 3], 68, 1, 'valid'),
@@ -148,6 +156,19 @@ test('a wide 3x3 layer keeps small integers exact, and an infinity infinite', ()
   const want = convolution(x.shape, filter.shape, options);
   for (const input of [x, tf.tensor(values, x.shape)]) {
     assertTensor(tf.conv2d(input, filter, 1, 'valid'), want.shape, want.result(input, filter));
+  }
+});
+
+test('with few output channels, an infinity or a NaN reaches only the pixels that read it', () => {
+  const random = seeded(6);
+  for (const [at, special] of [0, 300, 24 * 27 - 1].flatMap((at) => [Infinity, NaN].map((special) => [at, special]))) {
+    const options = image([1, 24, 27, 1], [3, 3], 1, 1, 'same');
+    const [clean, filter] = [options.xShape, options.filterShape].map((shape) => random.tensor(shape));
+    const x = tf.tensor(clean.dataSync().with(at, special), clean.shape);
+    const want = convolution(x.shape, filter.shape, options);
+    for (const convolve of [tf.conv2d, tf.depthwiseConv2d]) {
+      assertTensor(convolve(x, filter, 1, 'same'), want.shape, want.result(x, filter), {tolerance});
+    }
   }
 });
 

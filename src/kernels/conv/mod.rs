@@ -2,6 +2,7 @@
 //! channel, and a column for each output channel.
 
 mod gradients;
+pub mod grouped;
 mod patches;
 pub mod winograd;
 

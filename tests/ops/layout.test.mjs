@@ -37,8 +37,8 @@ const permuted = (x, perm) => [
 
 holds('transpose', (x) => permuted(x, shuffled([...x.shape.keys()])));
 holds('transpose of rows that alias in the cache', (x) => permuted(x, [1, 0]), {
-  shape: (round) => shuffled([256, [64, 65, 131][round % 3]]),
-  rounds: 15,
+  shape: (round) => shuffled([256, [32, 35, 64, 67, 128, 131][round % 6]]),
+  rounds: 48,
 });
 
 test('broadcastTo matches plain indexing', () => {

@@ -122,23 +122,30 @@ unsafe fn fill_rows<V: Copy>(rows: Axis, run: usize, dst: *mut u8, pattern: impl
     let store = |row: isize, at: usize, vector: V| unsafe {
         dst.offset(row * rows.to).add(at).cast::<V>().write_unaligned(vector)
     };
-    if run <= 32 {
+    let ends = |vectors: usize| {
         for row in 0..rows.len as isize {
             let vector = pattern(row);
-            store(row, 0, vector);
-            store(row, run - 16, vector);
+            (0..vectors).for_each(|i| store(row, 16 * i, vector));
+            (0..vectors).rev().for_each(|i| store(row, run - 16 * (i + 1), vector));
         }
-        return;
-    }
-    for row in 0..rows.len as isize {
-        let (vector, mut at) = (pattern(row), 0);
-        while at + 64 <= run {
-            (0..4).for_each(|i| store(row, at + 16 * i, vector));
-            at = opaque(at + 64);
-        }
-        while at < run {
-            store(row, at.min(run - 16), vector);
-            at = opaque(at + 16);
+    };
+    match run {
+        ..=32 => ends(1),
+        33..=64 => ends(2),
+        65..=96 => ends(3),
+        97..=128 => ends(4),
+        _ => {
+            for row in 0..rows.len as isize {
+                let (vector, mut at) = (pattern(row), 0);
+                loop {
+                    (0..4).for_each(|i| store(row, at + 16 * i, vector));
+                    at = opaque(at + 64);
+                    if at + 64 >= run {
+                        break;
+                    }
+                }
+                (0..4).for_each(|i| store(row, run - 64 + 16 * i, vector));
+            }
         }
     }
 }

@@ -140,6 +140,11 @@ fn fold<const MAX: bool>(out: &mut [f32], source: &[f32], plan: Fold) {
         // SAFETY: no vector reaches past the last pixel, whose last stretch lies within the source.
         unsafe {
             match len {
+                // The commonest window, with its loop unrolled.
+                16.. if count == 3 => cover(len, 16, |at| {
+                    let plan = Fold { count: 3, ..plan };
+                    store::<16>(to.add(at), plan.combine::<MAX, _>(from.wrapping_add(at), |p| load(p)))
+                }),
                 16.. => cover(len, 16, |at| {
                     store::<16>(to.add(at), plan.combine::<MAX, _>(from.wrapping_add(at), |p| load(p)))
                 }),

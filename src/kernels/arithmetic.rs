@@ -2,14 +2,20 @@
 
 use crate::simd::*;
 
-/// Sets the lanes where `b` is NaN to NaN, which is all that `pmin(a, b)` and `pmax(a, b)` miss.
+/// Sets the lanes where `b` is NaN to NaN, which is all that `pmin(a, b)` and `pmax(a, b)` miss. It goes register by
+/// register, as LLVM would lift a wider mask of a single `b` out of the loop as bytes, and unpack them on every turn.
 #[inline(always)]
-pub fn keep_nan<V>(result: V, b: V) -> V
-where
-    V: SimdFloat<Mask: Select<V::Bits>>,
-    V::Bits: std::ops::Not<Output = V::Bits> + Default,
-{
-    V::from_bits(b.is_nan().select(!V::Bits::default(), result.to_bits()))
+pub fn keep_nan<T: Float, const N: usize>(result: Simd<T, N>, b: Simd<T, N>) -> Simd<T, N> {
+    from_registers(
+        #[inline(always)]
+        |i| {
+            let is_nan: i32x4 = match size_of::<T>() {
+                4 => register::<f32, 4, _, _>(b, i).is_nan().to_simd(),
+                _ => register(register::<f64, 2, _, _>(b, i).is_nan().to_simd(), 0),
+            };
+            register::<i32, 4, _, _>(result, i) | is_nan
+        },
+    )
 }
 
 /// Rounds the quotient down. Dividing by zero gives zero, as in NumPy.

@@ -4,7 +4,7 @@ import * as tf from 'tilewise';
 import {FLOATS, INTEGERS, REALS, assertRefuses, assertTensor, reader, seeded, sizeOf, test} from '../support/index.mjs';
 
 const random = seeded(2);
-const LENGTHS = [1, 2, 3, 4, 5, 15, 16, 17, 33, 100, 127, 128, 191, 192, 257, 513, 1025, 17000];
+const LENGTHS = [1, 2, 3, 4, 5, 15, 16, 17, 33, 63, 64, 100, 127, 128, 191, 192, 257, 513, 1025, 17000];
 
 function randomShape() {
   const shape = Array.from({length: random.int(1, 4)}, () => random.pick(LENGTHS));

@@ -1,6 +1,6 @@
 //! The one loop that every elementwise kernel is an instance of.
 
-use crate::simd::{Simd, SimdElement};
+use crate::simd::{Simd, SimdElement, opaque};
 
 pub const MAX_OPERANDS: usize = 3;
 
@@ -24,6 +24,8 @@ pub struct Kernel {
     /// Bytes per element of each input; 0 past the last.
     pub(super) widths: [u8; MAX_OPERANDS],
     pub(super) out_width: u8,
+    /// Whether it reads just the first element of an input that stays put, provided that another input advances.
+    pub(super) holds_singles: bool,
 }
 
 impl Kernel {
@@ -56,20 +58,32 @@ impl Kernel {
         }
         // SAFETY: as in `unary`.
         let run = |run: &Run| unsafe {
-            let single = |input: usize| Simd::splat(*run.inputs[input].cast::<A>());
             let advancing =
                 |input: usize, at: usize| run.inputs[input].cast::<A>().add(at).cast::<Simd<A, N>>().read_unaligned();
             if run.masks[0] == 0 {
-                let a = single(0);
+                let a = single(run, 0);
                 each(run, |i| conjure::<F>()(a, load(run, 1, i)));
             } else if run.masks[1] == 0 {
-                let b = single(1);
+                let b = single(run, 1);
                 each(run, |i| conjure::<F>()(advancing(0, i), b));
             } else {
                 each(run, |i| conjure::<F>()(advancing(0, i), advancing(1, i)));
             }
         };
-        Self::new::<U, N>(run, [size_of::<A>(), size_of::<A>(), 0])
+        Kernel { holds_singles: true, ..Self::new::<U, N>(run, [size_of::<A>(), size_of::<A>(), 0]) }
+    }
+
+    /// A function of one operand and two scalars, which it holds in registers.
+    pub const fn with_scalars<A: SimdElement, U: SimdElement, const N: usize, F>(_function: F) -> Kernel
+    where
+        F: Fn(Simd<A, N>, Simd<A, N>, Simd<A, N>) -> Simd<U, N> + Copy,
+    {
+        // SAFETY: as in `unary`.
+        let run = |run: &Run| unsafe {
+            let (b, c) = (single(run, 1), single(run, 2));
+            each(run, |i| conjure::<F>()(load(run, 0, i), b, c));
+        };
+        Self::new::<U, N>(run, [size_of::<A>(); MAX_OPERANDS])
     }
 
     pub const fn ternary<A: SimdElement, B: SimdElement, U: SimdElement, const N: usize, F>(_function: F) -> Kernel
@@ -84,7 +98,8 @@ impl Kernel {
 
     const fn new<U, const N: usize>(run: unsafe fn(&Run), [a, b, c]: [usize; MAX_OPERANDS]) -> Kernel {
         assert!(N * size_of::<U>() <= MAX_VECTOR && N * a <= MAX_VECTOR && N * b <= MAX_VECTOR);
-        Kernel { run, lanes: N as u8, widths: [a as u8, b as u8, c as u8], out_width: size_of::<U>() as u8 }
+        let widths = [a as u8, b as u8, c as u8];
+        Kernel { run, lanes: N as u8, widths, out_width: size_of::<U>() as u8, holds_singles: false }
     }
 }
 
@@ -105,20 +120,30 @@ unsafe fn load<T: SimdElement, const N: usize>(run: &Run, input: usize, at: usiz
     unsafe { run.inputs[input].add((at * size_of::<T>()) & run.masks[input]).cast::<Simd<T, N>>().read_unaligned() }
 }
 
-/// The last vector moves back to overlap its neighbour, so there is no tail and the body is compiled once.
+#[inline(always)]
+unsafe fn single<T: SimdElement, const N: usize>(run: &Run, input: usize) -> Simd<T, N> {
+    // SAFETY: every input holds an element.
+    Simd::splat(unsafe { *run.inputs[input].cast::<T>() })
+}
+
+/// The last vector moves back to overlap its neighbour, so there is no tail and the body is compiled once. Were that move
+/// visible, LLVM would merge the two loops, and every turn would take a jump: a tenth slower (Node 26, Zen 3).
 #[inline(always)]
 unsafe fn each<U: SimdElement, const N: usize>(run: &Run, compute: impl Fn(usize) -> Simd<U, N>) {
     debug_assert!(run.len >= N);
     let (mut at, last) = (0, run.len - N);
     loop {
-        while at <= last {
+        loop {
             // SAFETY: the output holds `run.len` elements.
             unsafe { run.out.cast::<U>().add(at).cast::<Simd<U, N>>().write_unaligned(compute(at)) };
-            at += N;
+            at = opaque(at + N);
+            if at > last {
+                break;
+            }
         }
         if at == run.len {
             return;
         }
-        at = last;
+        at = opaque(last);
     }
 }

@@ -11,7 +11,11 @@ type Axis = Loop<MAX_OPERANDS>;
 /// so against that shorter rows repay their calls.
 pub(super) fn suit(kernel: &Kernel, rows: &Axis, row: &Axis) -> bool {
     let restaged = (0..MAX_OPERANDS).any(|i| row.strides[i] == 0 && rows.strides[i] != 0);
-    let shortest = (kernel.lanes as usize).max(if restaged { 128 } else { 192 });
+    let shortest = (kernel.lanes as usize).max(match (restaged, kernel.holds_singles) {
+        (true, true) => 64,
+        (true, false) => 128,
+        (false, _) => 192,
+    });
     (shortest..=TASK).contains(&row.len) && row.strides.iter().all(|&stride| stride <= 1)
 }
 
@@ -22,6 +26,7 @@ pub(super) unsafe fn run(kernel: &Kernel, outer: &[Axis], rows: &Axis, row: &Axi
     let widths = kernel.widths.map(usize::from);
     let steps = [0, 1, 2].map(|i| rows.strides[i] as usize * widths[i]);
     let single = [0, 1, 2].map(|i| row.strides[i] == 0 && widths[i] != 0);
+    let splats = single.map(|single| single && !kernel.holds_singles);
     pool::for_pieces(out, TASK / row.len * row_bytes, &|start, out| {
         let (mut cursor, mut turn) = (Cursor::at(outer, start / row_bytes / rows.len), start / row_bytes % rows.len);
         let mut vectors = [Vector::uninit(); MAX_OPERANDS];
@@ -35,7 +40,7 @@ pub(super) unsafe fn run(kernel: &Kernel, outer: &[Axis], rows: &Axis, row: &Axi
             for _ in 0..count {
                 for i in 0..MAX_OPERANDS {
                     run.inputs[i] = sources[i];
-                    if single[i] {
+                    if splats[i] {
                         // SAFETY: the source is this row's one element.
                         unsafe { splat(sources[i], widths[i], &mut vectors[i]) };
                         run.inputs[i] = vectors[i].as_ptr().cast();

@@ -35,6 +35,18 @@ fn flip_sign<const N: usize>(x: Floats<N>, sign: Simd<u32, N>) -> Floats<N> {
     Floats::from_bits(x.to_bits() ^ sign)
 }
 
+/// For `abs`, V8 loads its mask again between any two stores, which takes two thirds longer (Node 26, Zen 3).
+#[inline(always)]
+pub fn magnitude<const N: usize>(x: Floats<N>) -> Floats<N> {
+    Floats::from_bits(x.to_bits() & constant(&0x7fff_ffff))
+}
+
+/// `-x`, written so for the same reason as [`magnitude`].
+#[inline(always)]
+pub fn negated<const N: usize>(x: Floats<N>) -> Floats<N> {
+    flip_sign(x, constant(&0x8000_0000))
+}
+
 /// The odd function that equals `positive` for arguments from +0 up.
 #[inline(always)]
 fn odd<const N: usize>(x: Floats<N>, positive: impl Fn(Floats<N>) -> Floats<N>) -> Floats<N> {

@@ -44,7 +44,7 @@ pub static ROWS: &[Row] = &[
     row!("minimum", hot_binary, BOOL_AS_INT,
         {F32 => f32x16, F64 => f64x4} |a, b| keep_nan(pmin(a, b), b),
         {I8 => i8x32, U8 => u8x32, I16 => i16x16, U16 => u16x16, I32 => i32x16, U32 => u32x8, I64 => i64x2, U64 => u64x1} |a, b| a.simd_min(b)),
-    row!("prelu", binary, FLOAT,
+    row!("prelu", hot_binary, FLOAT,
         {F32 => f32x16} prelu,
         {F64 => f64x2} |x, slope| blend(x.simd_lt(Simd::splat(0.0)), x * slope, x)),
 ];

@@ -19,11 +19,13 @@ macro_rules! function {
 #[rustfmt::skip]
 pub static ROWS: &[Row] = &[
     row!("abs", unary, MAGNITUDE,
-        {F32 => f32x16, F64 => f64x4, I32 => i32x8, I64 => i64x2} |x| x.abs(),
+        {F32 => f32x16} magnitude,
+        {F64 => f64x4, I32 => i32x8, I64 => i64x2} |x| x.abs(),
         {Bool => u8x16, U32 => u32x4, U64 => u64x2} |x| x,
         {Complex64 => u64x1} |z| Simd::splat(modulus(bytemuck::cast(z[0])))),
     row!("neg", unary, BOOL_AS_INT,
-        {F32 => f32x16, F64 => f64x4, I32 | U32 => i32x8, I64 | U64 => i64x2} |x| -x,
+        {F32 => f32x16} negated,
+        {F64 => f64x4, I32 | U32 => i32x8, I64 | U64 => i64x2} |x| -x,
         {Complex64 => u64x2} |z| z ^ Simd::splat(1 << 63 | 1 << 31)),
     row!("square", unary, BOOL_AS_INT,
         {F32 => f32x16, F64 => f64x4, I32 | U32 => i32x8, I64 | U64 => i64x1} |x| x * x,
@@ -88,7 +90,7 @@ pub static ROWS: &[Row] = &[
     row!("step", binary, BOOL_AS_INT,
         {F32 => f32x8, F64 => f64x2} |x, alpha| blend(x.simd_gt(Simd::splat(0.0)), constant(&1.0), blend(x.is_nan(), x, alpha)),
         {I32 => i32x4, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, alpha| x.simd_gt(Simd::splat(0)).select(Simd::splat(1), alpha)),
-    row!("clipByValue", ternary, SAME,
+    row!("clipByValue", with_scalars, SAME,
         {F32 => f32x16, F64 => f64x4} |x, low, high| pmin(pmax(x, low), high),
         {U8 | Bool => u8x16, I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, low, high| x.simd_max(low).simd_min(high)),
 ];

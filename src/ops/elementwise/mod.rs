@@ -16,9 +16,6 @@ macro_rules! row {
             },
         }
     };
-    (@ternary $vector:ty, $function:expr) => {
-        Kernel::ternary::<<$vector as Vector>::Lane, <$vector as Vector>::Lane, _, { <$vector>::LEN }, _>($function)
-    };
     (@$arity:ident $vector:ty, $function:expr) => {
         Kernel::$arity::<<$vector as Vector>::Lane, _, { <$vector>::LEN }, _>($function)
     };

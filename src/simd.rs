@@ -139,6 +139,18 @@ pub fn to_bools<M: std::simd::MaskElement, const N: usize>(mask: Mask<M, N>) -> 
     (-bytes).cast()
 }
 
+/// `a` where the bool is set and `b` elsewhere. Each register tests its own word of the bools, as widening them takes shuffles
+/// that x86 lacks.
+#[inline(always)]
+pub fn blend_by_bools(bools: u8x16, a: u32x16, b: u32x16) -> u32x16 {
+    let words: u32x4 = register(bools, 0);
+    let own_byte = hidden(&const { u32x4::from_array([0xff, 0xff << 8, 0xff << 16, 0xff << 24]) });
+    from_registers::<_, _, u32, 4>(
+        #[inline(always)]
+        |i| blend((Simd::splat(words[i]) & own_byte).simd_eq(Simd::splat(0)), register(b, i), register(a, i)),
+    )
+}
+
 /// Transposes a 4x4 block held as four rows.
 #[inline(always)]
 pub fn transpose4<T: SimdElement>([a, b, c, d]: [Simd<T, 4>; 4]) -> [Simd<T, 4>; 4] {

@@ -96,6 +96,23 @@ impl Kernel {
         Self::new::<U, N>(run, [size_of::<A>(), size_of::<B>(), size_of::<B>()])
     }
 
+    /// `where`, for a `function` of bools and two operands. A bool that stays put makes the run a copy.
+    pub const fn choice<B: SimdElement, const N: usize, F>(_function: F) -> Kernel
+    where
+        F: Fn(Simd<u8, N>, Simd<B, N>, Simd<B, N>) -> Simd<B, N> + Copy,
+    {
+        // SAFETY: as in `unary`.
+        let run = |run: &Run| unsafe {
+            if run.masks[0] == 0 {
+                let chosen = if *run.inputs[0] != 0 { 1 } else { 2 };
+                each(run, |i| load::<B, N>(run, chosen, i));
+            } else {
+                each(run, |i| conjure::<F>()(load(run, 0, i), load(run, 1, i), load(run, 2, i)));
+            }
+        };
+        Self::new::<B, N>(run, [1, size_of::<B>(), size_of::<B>()])
+    }
+
     const fn new<U, const N: usize>(run: unsafe fn(&Run), [a, b, c]: [usize; MAX_OPERANDS]) -> Kernel {
         assert!(N * size_of::<U>() <= MAX_VECTOR && N * a <= MAX_VECTOR && N * b <= MAX_VECTOR);
         let widths = [a as u8, b as u8, c as u8];

@@ -122,7 +122,7 @@ pub fn map(kernel: &Kernel, operands: &[&Tensor], result: DType) -> Result<Tenso
 pub fn select(condition: &Tensor, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     macro_rules! kernel {
         ($condition:ty, $mask:ty, $values:ty) => {
-            Kernel::ternary(|c: $condition, a: $values, b| {
+            Kernel::choice(|c: $condition, a: $values, b| {
                 (c.cast::<i8>().simd_gt(Simd::splat(0))).cast::<$mask>().select(a, b)
             })
         };
@@ -132,7 +132,7 @@ pub fn select(condition: &Tensor, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let kernel = match dtype.width() {
         1 => kernel!(u8x32, i8, u8x32),
         2 => kernel!(u8x16, i16, u16x16),
-        4 => Kernel::ternary(|c: i8x16, a: u32x16, b| blend(c.simd_gt(Simd::splat(0)).cast(), a, b)),
+        4 => Kernel::choice(blend_by_bools),
         _ => kernel!(u8x4, i64, u64x4),
     };
     map(&kernel, &[condition, &cast(a, dtype)?, &cast(b, dtype)?], dtype)

@@ -82,15 +82,6 @@ pub fn offset(index: &[usize], strides: &[isize]) -> usize {
     index.iter().zip(strides).map(|(&at, &stride)| at * stride as usize).sum()
 }
 
-/// The strides that show a row-major tensor stretched to `rank` axes: 0 on each that it lacks or that has length 1.
-#[inline]
-pub fn broadcast_strides(shape: &[usize], rank: usize) -> PerAxis<isize> {
-    let own = strides(shape);
-    (0..rank)
-        .map(|axis| (axis + shape.len()).checked_sub(rank).filter(|&i| shape[i] != 1).map_or(0, |i| own[i]))
-        .collect()
-}
-
 /// Steps through the turns of some loops in order, keeping each operand's offset.
 pub struct Cursor<'a, const N: usize> {
     loops: &'a [Loop<N>],

@@ -8,7 +8,7 @@ use super::layout::permute;
 use super::weights;
 use crate::error::Result;
 use crate::kernels::gemm::{Batches, Left, Matrix, Scalar, Size, Store, gemm, plain_product};
-use crate::plan::{Nest, broadcast_strides};
+use crate::plan::Nest;
 use crate::tensor::{DType, PerAxis, Shape, Tensor};
 
 pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -> Result<Tensor> {
@@ -26,7 +26,6 @@ struct Plan {
     shape: Shape,
     size: Size,
     transposed: [bool; 2],
-
     batches: Nest<2>,
 }
 
@@ -67,10 +66,10 @@ impl Plan {
         if b_batch.size() == 1 && !self.transposed[0] {
             // Every batch meets the same `b`, so `a` is one tall matrix.
             self.size.rows *= batch.size();
-        } else {
+        } else if self.shape.size() > 0 {
             self.size.batches = batch.size();
-            let rank = self.shape.rank();
-            self.batches.extend(&batch, [&broadcast_strides(a, rank), &broadcast_strides(b, rank)]);
+            // No loop runs over the matrices' own axes, which only scale the strides.
+            self.batches.broadcast(&Shape::join(&[&batch, &[1, 1]])?, [a, b]);
         }
         Ok(())
     }

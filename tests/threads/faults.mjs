@@ -42,42 +42,8 @@ function sabotage({fault, module, flags}) {
   }[fault];
   if (!strike) return;
   // (module (import "a" "b" (func (param i32 i32))) (export "c" (func 0))), as a table holds only wasm functions.
-  const adapter = new WebAssembly.Module(
-    Uint8Array.of(
-      0,
-      97,
-      115,
-      109,
-      1,
-      0,
-      0,
-      0,
-      1,
-      6,
-      1,
-      96,
-      2,
-      127,
-      127,
-      0,
-      2,
-      7,
-      1,
-      1,
-      97,
-      1,
-      98,
-      0,
-      0,
-      7,
-      5,
-      1,
-      1,
-      99,
-      0,
-      0,
-    ),
-  );
+  const hex = '0061736d01000000 01060160027f7f00 020701016101620000 07050101630000';
+  const adapter = new WebAssembly.Module(Uint8Array.from(hex.match(/\w\w/g), (byte) => parseInt(byte, 16)));
   const {Instance} = WebAssembly;
   WebAssembly.Instance = function (_, imports) {
     const instance = new Instance(module, imports);

@@ -1,6 +1,7 @@
 // Gives tensors their chained methods.
-import {asTensor, asTensors} from './core/convert.js';
+import {asTensor, asTensors, partnerAmong, wholeOperand} from './core/convert.js';
 import type {DataType} from './core/dtype.js';
+import {expected} from './core/errors.js';
 import {op} from './core/op.js';
 import {Tensor, type TensorInput} from './core/tensor.js';
 import {buffer, type TensorBuffer} from './ops/buffer.js';
@@ -12,9 +13,10 @@ import {where} from './ops/select.js';
 
 /** `join` as a method, whose list leaves out the tensor that it is called on. */
 const joining = (name: string, join: typeof concat) =>
-  op(name, (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor =>
-    join([x, ...asTensors(Array.isArray(others) ? others : [others], 'others')], axis),
-  );
+  op(name, (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor => {
+    const read: typeof wholeOperand = (value, item, partner) => wholeOperand(value, item, partnerAmong([x, partner]));
+    return join([x, ...asTensors(Array.isArray(others) ? others : [others], 'others', read)], axis);
+  });
 
 /** The methods that are not simply an op with the tensor as its first argument. */
 const adapted = {
@@ -25,7 +27,9 @@ const adapted = {
   /** `stack([this, ...others], axis)`. */
   stack: joining('stack', stack),
   /** `reshape` to the shape of `other`. */
-  reshapeAs: (x: Tensor, other: Tensor): Tensor => reshape(x, other?.shape),
+  reshapeAs: op('reshapeAs', (x: Tensor, other: Tensor): Tensor =>
+    reshape(x, other instanceof Tensor ? other.shape : expected('other', 'a tensor', other)),
+  ),
   /** `reshape` to rank 1. */
   flatten: (x: Tensor): Tensor => reshape(x, [x.size]),
   /** `reshape` to rank 0. */

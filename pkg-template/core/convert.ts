@@ -8,19 +8,30 @@ import {MAX_RANK} from './shape.js';
 import {Tensor} from './tensor.js';
 import {inferDtype, nestingOf, upload} from './upload.js';
 
+const isPlain = (value: unknown): boolean =>
+  typeof value === 'object' ? Array.isArray(value) || ArrayBuffer.isView(value) : value !== undefined;
+
 /** `value` as a live tensor. Plain numbers and booleans are read as `dtype` if that is given; a tensor keeps its own. */
 export function asTensor(value: unknown, name: string, dtype?: DataType): Tensor {
   if (value instanceof Tensor) return value.isDisposed ? refuse(`${name} is disposed`) : value;
+  if (!isPlain(value)) expected(name, 'a tensor, or values that make one', value);
   const inferred = inferDtype(value);
   const adaptable = inferred === 'float32' || inferred === 'bool' || (inferred === 'int32' && dtype === 'bool');
   return upload(value, undefined, adaptable ? dtype : inferred, name);
 }
 
-export function asTensors(values: unknown, name: string): Tensor[] {
+/** A list of live tensors. `read` converts each plain item, given the tensor in the list that it should follow. */
+export function asTensors(values: unknown, name: string, read = wholeOperand): Tensor[] {
   if (!Array.isArray(values)) expected(name, 'a list of tensors', values);
   const tensors = [];
+  let partner: Tensor | null | undefined;
   for (const value of values as unknown[]) {
-    tensors.push(value instanceof Tensor && !value.isDisposed ? value : asTensor(value, `${name}[${tensors.length}]`));
+    if (value instanceof Tensor && !value.isDisposed) {
+      tensors.push(value);
+    } else {
+      if (partner === undefined) partner = partnerAmong(values);
+      tensors.push(read(value, `${name}[${tensors.length}]`, partner));
+    }
   }
   return tensors;
 }
@@ -65,7 +76,31 @@ export function operand(value: unknown, name: string, partner: unknown, exact = 
   const {dtype} = partner;
   const inferred = inferDtype(value);
   const follows = !isTfjsDtype(dtype) || (exact && dtype === 'int32');
-  if (!follows || (inferred !== 'float32' && inferred !== 'int64')) return asTensor(value, name);
+  if (!follows || !isPlain(value) || (inferred !== 'float32' && inferred !== 'int64')) return asTensor(value, name);
   const fallback = inferred === 'int64' && isInteger(dtype) ? 'int64' : 'float64';
   return upload(value, undefined, isInteger(dtype) && allHeld(dtype, value) ? dtype : fallback, name);
+}
+
+/** Like `operand`, but whole numbers stay int32 beside int32, for ops that give int32 there in tfjs. */
+export function wholeOperand(value: unknown, name: string, partner: unknown): Tensor {
+  return operand(value, name, partner, allHeld('int32', value));
+}
+
+/** The tensor that the plain ones of `values` follow: the first with one of NumPy's dtypes, or else the first. */
+export function partnerAmong(values: readonly unknown[]): Tensor | null {
+  let first: Tensor | null = null;
+  for (const value of values) {
+    // A hole, of which there may be billions.
+    if (value === undefined) break;
+    if (!(value instanceof Tensor)) continue;
+    if (!isTfjsDtype(value.dtype)) return value;
+    first ??= value;
+  }
+  return first;
+}
+
+/** The dtype for the plain ones of `values` in an op that computes in floats: float64 if one of the tensors needs that. */
+export function floatsAmong(...values: unknown[]): DataType {
+  const isWide = (x: unknown) => x instanceof Tensor && /^(float64|u?int64|uint32)$/.test(x.dtype);
+  return values.some(isWide) ? 'float64' : 'float32';
 }

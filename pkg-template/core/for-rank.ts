@@ -13,6 +13,7 @@ export function forRank<A extends unknown[]>(
   return op(`${name}${rank}d`, (x: TensorInput, ...rest: A): Tensor => {
     const input = asTensor(x, 'x');
     if (input.rank !== rank) refuse(`x must have rank ${rank}, got shape [${input.shape}]`);
-    return general(input, ...rest);
+    // Not `input`, as `general` may read plain values in another dtype.
+    return general(x, ...rest);
   });
 }

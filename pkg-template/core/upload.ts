@@ -2,11 +2,11 @@
 import * as wasm from '../generated/wasm.js';
 import {intArray, list} from './arguments.js';
 import {dtypeCode, isBigInt, storedDtype, type DataType, type TypedArray} from './dtype.js';
-import {expected, refuse} from './errors.js';
+import {describe, expected, refuse} from './errors.js';
 import {adopt} from './results.js';
 import {MAX_RANK, sizeOf} from './shape.js';
 import {keyOf, sweepStrings} from './strings.js';
-import type {Tensor} from './tensor.js';
+import {Tensor} from './tensor.js';
 
 /** One more than a tensor may have, so that Rust gets to say so and an array that holds itself ends. */
 const DEEPEST = MAX_RANK + 1;
@@ -61,9 +61,9 @@ export function encoder(dtype: DataType, name: string): (value: unknown) => numb
   }
   const numeric = (value: unknown): number | bigint => {
     if (typeof value === 'number' || typeof value === 'bigint') return value;
-    return typeof value === 'boolean'
-      ? +value
-      : expected(name, `a tensor, or numbers or booleans for dtype ${dtype}`, value);
+    if (typeof value === 'boolean') return +value;
+    const advice = value instanceof Tensor ? '; clone copies a tensor, and stack joins a list of them' : '';
+    refuse(`${name} must be plain numbers or booleans for dtype ${dtype}, got ${describe(value)}${advice}`);
   };
   if (dtype === 'bool') return (value) => +(Number(numeric(value)) !== 0);
   if (!isBigInt(dtype)) {

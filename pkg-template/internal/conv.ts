@@ -1,6 +1,6 @@
 // What only the tfjs backend asks of a convolution: its gradients, and a fused skip connection.
 import {ints} from '../core/arguments.js';
-import {handle, optionalHandle} from '../core/convert.js';
+import {floatsAmong, handle, optionalHandle} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor} from '../core/tensor.js';
@@ -13,7 +13,8 @@ export function convArguments(options: ConvOptions): [number, number, number, bo
   const {x, filter, strides, pad, dataFormat = 'NHWC', dilations, dimRoundingMode} = options;
   const channelsFirst = isChannelsFirst(dataFormat, 2);
   const window = windowOptions(2, {strides, pad, dilations, dimRoundingMode, channelsFirst});
-  return [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32'), window, channelsFirst];
+  const plain = floatsAmong(x, filter, options.bias);
+  return [handle(x, 'x', plain), handle(filter, 'filter', plain), window, channelsFirst];
 }
 
 /** `fused.conv2d`. A float32 `residual` of the result's shape, channels last, is added before the activation. */

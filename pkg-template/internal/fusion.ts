@@ -1,6 +1,6 @@
 // The arguments that every fused op shares, for Rust's `Fusion`.
 import {float, word} from '../core/arguments.js';
-import {operand} from '../core/convert.js';
+import {operand, partnerAmong} from '../core/convert.js';
 import {expected} from '../core/errors.js';
 import type {TensorInput} from '../core/tensor.js';
 import type {Padding, RoundingMode} from '../core/window.js';
@@ -32,8 +32,9 @@ export interface ConvOptions extends Fusion {
 export function fusionArguments(options: Fusion): [number, number, number, number] {
   if (typeof options !== 'object' || options === null) expected('the argument', 'an object of options', options);
   // Plain numbers keep their precision beside float64 operands.
-  const {a, x = a} = options as {a?: unknown; x?: unknown};
-  const optional = (value: unknown, name: string) => (value == null ? 0 : operand(value, name, x).handle);
+  const {a, b, x = a, filter = b} = options as Partial<Record<'a' | 'b' | 'x' | 'filter', unknown>>;
+  const partner = partnerAmong([x, filter]);
+  const optional = (value: unknown, name: string) => (value == null ? 0 : operand(value, name, partner).handle);
   return [
     optional(options.bias, 'bias'),
     word(options.activation ?? 'linear', 'activation'),

@@ -1,6 +1,6 @@
 // Between tensors and images. Plain pixel data works anywhere; the rest needs a canvas, in a page or a worker.
 import {count, float} from '../core/arguments.js';
-import {handle} from '../core/convert.js';
+import {asTensor} from '../core/convert.js';
 import {storedDtype} from '../core/dtype.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
@@ -87,8 +87,16 @@ export async function fromPixelsAsync(pixels: PixelSource, numChannels: number =
   return readPixels(pixels, numChannels);
 }
 
+/** Throws Rust's refusal. One about the range gets the value at fault, as Rust cannot print a float. */
+function refuseImage(image: Tensor): never {
+  const reason = wasm.take_error();
+  const top = /from 0 to (\d+)$/.exec(reason)?.[1];
+  refuse(top ? `${reason}, got ${image.dataSync().find((value) => value < 0 || value > +top)}` : reason);
+}
+
 function render(image: TensorInput, context: Context | undefined, alpha: number): Uint8ClampedArray<ArrayBuffer> {
-  const rgba = adopt(wasm.to_rgba(handle(image, 'image', 'int32'), alpha));
+  const input = asTensor(image, 'image', 'int32');
+  const rgba = adopt(wasm.to_rgba(input.handle, alpha) || refuseImage(input));
   const [height, width] = rgba.shape;
   const bytes = new Uint8ClampedArray(rgba.dataSync<'uint8'>().buffer as ArrayBuffer);
   if (context) Object.assign(context.canvas, {width, height});

@@ -1,5 +1,5 @@
 // Ops that add a bias and apply an activation before they store their result.
-import {operand} from '../core/convert.js';
+import {operand, partnerAmong} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
@@ -25,7 +25,8 @@ interface MatMulOptions extends Fusion {
 export const matMul = op('fused.matMul', (options: MatMulOptions): Tensor => {
   const fusion = fusionArguments(options);
   const {a, b, transposeA, transposeB} = options;
-  const [left, right] = [operand(a, 'a', b), operand(b, 'b', a)];
+  const partner = partnerAmong([a, b, options.bias]);
+  const [left, right] = [operand(a, 'a', partner), operand(b, 'b', partner)];
   return adopt(wasm.fused_mat_mul(left.handle, right.handle, !!transposeA, !!transposeB, ...fusion));
 });
 

@@ -37,7 +37,7 @@ export const computeWeightedLoss = op(
   'losses.computeWeightedLoss',
   (losses: TensorInput, weights?: Weights, reduction: Reduction = Reduction.SUM_BY_NONZERO_WEIGHTS): Tensor => {
     if (!Object.values(Reduction).includes(reduction)) expected('reduction', 'one of tf.Reduction', reduction);
-    const plain = floats(losses, 'losses');
+    const plain = floats(losses, 'losses', weights);
     const factors = weights == null ? undefined : floats(weights, 'weights', plain);
     const weighted = factors ? mul(plain, factors) : plain;
     if (reduction === Reduction.NONE) return weighted;

@@ -1,5 +1,5 @@
 // A sparse tensor is a matrix of indices with one point to a row, a vector of their values, and the dense shape.
-import {asTensor, handle} from '../core/convert.js';
+import {handle, wholeOperand} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
 import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
@@ -18,7 +18,7 @@ export const sparseFillEmptyRows = op(
     denseShape: TensorInput,
     defaultValue: Tensor | ScalarLike,
   ): {outputIndices: Tensor; outputValues: Tensor; emptyRowIndicator: Tensor; reverseIndexMap: Tensor} => {
-    const entries = asTensor(values, 'values');
+    const entries = wholeOperand(values, 'values', defaultValue);
     const [outputIndices, outputValues, emptyRowIndicator, reverseIndexMap] = adoptAll(
       wasm.sparse_fill_empty_rows(
         handle(indices, 'indices', 'int32'),

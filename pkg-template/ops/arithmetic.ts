@@ -1,5 +1,5 @@
 // Every op here broadcasts its operands and promotes their dtypes.
-import {operand} from '../core/convert.js';
+import {operand, wholeOperand} from '../core/convert.js';
 import {binary, row} from '../core/elementwise.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
@@ -19,8 +19,6 @@ export const add = binary('add');
 export const sub = binary('sub');
 /** `a * b`. Integers wrap. */
 export const mul = binary('mul');
-/** `a / b` rounded down, in the operands' dtype. An integer divided by zero gives zero. */
-export const floorDiv = binary('floorDiv');
 /** The remainder of `a / b`, with the sign of `b`. */
 export const mod = binary('mod');
 /** `(a - b)²`. */
@@ -33,6 +31,12 @@ export const minimum = binary('minimum');
 export const prelu = binary('prelu');
 
 const divide = row('div');
+const divideDown = row('floorDiv');
+
+/** `a / b` rounded down, in the operands' dtype, which plain whole numbers leave int32. An integer over zero gives zero. */
+export const floorDiv = op('floorDiv', (a: TensorInput, b: TensorInput): Tensor =>
+  adopt(wasm.binary(divideDown(), wholeOperand(a, 'a', b).handle, wholeOperand(b, 'b', a).handle)),
+);
 
 /** `a / b`. As in tfjs, a quotient of int32s is rounded down; other integers divide as float64, as in NumPy. */
 export const div = op('div', (a: TensorInput, b: TensorInput): Tensor => {

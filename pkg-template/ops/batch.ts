@@ -1,16 +1,19 @@
 // A slice is one row of the parent along axis 0. Each op returns a new tensor.
 import {int} from '../core/arguments.js';
-import {handle} from '../core/convert.js';
+import {handle, wholeOperand} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 
+const operands = (parent: TensorInput, element: TensorInput) =>
+  [wholeOperand(parent, 'parent', element).handle, wholeOperand(element, 'element', parent).handle] as const;
+
 /** `parent` with slice `index` replaced by `element`, which has its dtype and as many values as a slice. */
 export const copyElementToSlice = op(
   'copyElementToSlice',
   (parent: TensorInput, element: TensorInput, index: number): Tensor =>
-    adopt(wasm.copy_element_to_slice(handle(parent, 'parent'), handle(element, 'element'), int(index, 'index'))),
+    adopt(wasm.copy_element_to_slice(...operands(parent, element), int(index, 'index'))),
 );
 
 /** Slice `index` of `parent`. */
@@ -22,5 +25,5 @@ export const copySliceToElement = op('copySliceToElement', (parent: TensorInput,
 export const copyElementToLargerSlice = op(
   'copyElementToLargerSlice',
   (parent: TensorInput, element: TensorInput, index: number): Tensor =>
-    adopt(wasm.copy_element_to_larger_slice(handle(parent, 'parent'), handle(element, 'element'), int(index, 'index'))),
+    adopt(wasm.copy_element_to_larger_slice(...operands(parent, element), int(index, 'index'))),
 );

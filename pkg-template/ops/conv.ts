@@ -1,6 +1,6 @@
 // A filter's axes are the spatial ones, the input channels and the output channels. Inputs may lack the batch axis.
 import {ints} from '../core/arguments.js';
-import {handle} from '../core/convert.js';
+import {floatsAmong, handle} from '../core/convert.js';
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
@@ -9,7 +9,8 @@ import {isChannelsFirst, windowOptions, type Padding, type RoundingMode, type Wi
 import * as wasm from '../generated/wasm.js';
 
 function convolve(axes: number, x: TensorInput, filter: TensorInput, window: WindowArguments): Tensor {
-  const [input, weights] = [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32')];
+  const plain = floatsAmong(x, filter);
+  const [input, weights] = [handle(x, 'x', plain), handle(filter, 'filter', plain)];
   return adopt(wasm.convolve(input, weights, axes, windowOptions(axes, window), !!window.channelsFirst));
 }
 

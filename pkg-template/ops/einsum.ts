@@ -1,4 +1,4 @@
-import {asTensors} from '../core/convert.js';
+import {asTensors, operand} from '../core/convert.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
@@ -88,7 +88,7 @@ function contract(a: Term, b: Term, output: string[]): Term {
  * tf.einsum('ij,kj->ik', [[1, 2]], [[3, 4], [5, 6]]).print();
  */
 export const einsum = op('einsum', (equation: string, ...tensors: TensorInput[]): Tensor => {
-  const operands = asTensors(tensors, 'tensors');
+  const operands = asTensors(tensors, 'tensors', operand);
   const promoted = operands.map((x) => cast(x, upcastType(operands[0].dtype, operands.at(-1)!.dtype)));
   const {terms, output} = parse(equation, promoted);
   if (terms.length === 1) return arrange(reduce(terms[0], output), output);

@@ -26,6 +26,9 @@ export async function setBackend(backendName: string): Promise<boolean> {
   return ['tilewise', 'wasm', 'cpu'].includes(backendName);
 }
 
+/** Does nothing: there are no debug checks to switch off, and arguments are always checked. */
+export function enableProdMode(): void {}
+
 /** Runs `f`, which must not be async, and says how long it took. */
 export async function time(f: () => unknown): Promise<TimingInfo> {
   if (typeof f !== 'function') throw new Refusal(`f must be a function, got ${describe(f)}`, 'time');

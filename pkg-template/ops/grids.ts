@@ -1,6 +1,6 @@
 // Matrices with a regular structure.
 import {count, intArray} from '../core/arguments.js';
-import {asTensor, constant, handle} from '../core/convert.js';
+import {constant, handle, operand} from '../core/convert.js';
 import type {DataType} from '../core/dtype.js';
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
@@ -40,9 +40,9 @@ export const meshgrid = op(
     const indexing = options?.indexing ?? 'xy';
     if (indexing !== 'xy' && indexing !== 'ij') expected('indexing', "'xy' or 'ij'", indexing);
     if (x === undefined) return [];
-    const first = asTensor(x, 'x');
+    const first = operand(x, 'x', y);
     if (y === undefined) return [clone(first)];
     const line = (values: Tensor, isRow: boolean) => reshape(values, isRow ? [1, values.size] : [values.size, 1]);
-    return broadcastArrays([line(first, indexing === 'xy'), line(asTensor(y, 'y'), indexing === 'ij')]);
+    return broadcastArrays([line(first, indexing === 'xy'), line(operand(y, 'y', x), indexing === 'ij')]);
   },
 );

@@ -1,6 +1,6 @@
 // Ops that take several tensors or shapes.
 import {int, ints, list} from '../core/arguments.js';
-import {asTensor, asTensors, constant, handles} from '../core/convert.js';
+import {asTensor, asTensors, constant, handles, operand} from '../core/convert.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptShape} from '../core/results.js';
@@ -73,7 +73,7 @@ export const broadcastShapes = op('broadcastShapes', (...shapes: (readonly numbe
 
 /** Stretches each tensor to the shape that they all broadcast to. */
 export const broadcastArrays = op('broadcastArrays', (tensors: readonly TensorInput[]): Tensor[] => {
-  const inputs = asTensors(tensors, 'tensors');
+  const inputs = asTensors(tensors, 'tensors', operand);
   const shape = commonShape(inputs.map((x) => x.shape));
   return inputs.map((x) => broadcastTo(x, shape));
 });

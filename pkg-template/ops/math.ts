@@ -2,6 +2,7 @@
 import {float} from '../core/arguments.js';
 import {handle, operand} from '../core/convert.js';
 import {binary, unary} from '../core/elementwise.js';
+import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
@@ -89,6 +90,9 @@ export const pow = op('pow', (base: TensorInput, exp: TensorInput): Tensor =>
  * @example
  * tf.clipByValue([-5, 0.5, 7], 0, 1).print();
  */
-export const clipByValue = op('clipByValue', (x: TensorInput, clipValueMin: number, clipValueMax: number): Tensor =>
-  adopt(wasm.clip_by_value(handle(x, 'x'), float(clipValueMin, 'clipValueMin'), float(clipValueMax, 'clipValueMax'))),
-);
+export const clipByValue = op('clipByValue', (x: TensorInput, clipValueMin: number, clipValueMax: number): Tensor => {
+  const input = handle(x, 'x');
+  if (!(float(clipValueMin, 'clipValueMin') <= float(clipValueMax, 'clipValueMax')))
+    refuse(`clipValueMin must be at most clipValueMax, got ${clipValueMin} and ${clipValueMax}`);
+  return adopt(wasm.clip_by_value(input, clipValueMin, clipValueMax));
+});

@@ -1,5 +1,5 @@
 import {float} from '../core/arguments.js';
-import {asTensor, handle, optionalHandle} from '../core/convert.js';
+import {asTensor, floatsAmong, handle, optionalHandle} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
@@ -23,11 +23,10 @@ export const batchNorm = op(
     scale?: TensorInput,
     varianceEpsilon?: number,
   ): Tensor => {
-    const input = asTensor(x, 'x');
-    const plain = input.dtype === 'float64' ? input.dtype : undefined;
+    const plain = floatsAmong(x, mean, variance, offset, scale);
     return adopt(
       wasm.normalise_batch(
-        input.handle,
+        handle(x, 'x', plain),
         handle(mean, 'mean', plain),
         handle(variance, 'variance', plain),
         optionalHandle(offset, 'offset', plain),

@@ -1,6 +1,6 @@
 // A ragged tensor is flat values and one or more vectors of splits: row `i` runs from `splits[i]` to `splits[i + 1]`.
 import {count, list} from '../core/arguments.js';
-import {asTensor, handle} from '../core/convert.js';
+import {handle, partnerAmong, wholeOperand} from '../core/convert.js';
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
@@ -51,7 +51,7 @@ export const raggedGather = op(
 export const raggedRange = op(
   'raggedRange',
   (starts: TensorInput, limits: TensorInput, deltas: TensorInput): {rtNestedSplits: Tensor; rtDenseValues: Tensor} => {
-    const first = asTensor(starts, 'starts');
+    const first = wholeOperand(starts, 'starts', partnerAmong([limits, deltas]));
     const [rtNestedSplits, rtDenseValues] = adoptAll(
       wasm.ragged_range(first.handle, handleLike(first, limits, 'limits'), handleLike(first, deltas, 'deltas')),
     );
@@ -74,7 +74,7 @@ export const raggedTensorToTensor = op(
     rowPartitionTensors: readonly TensorInput[],
     rowPartitionTypes: readonly string[],
   ): Tensor => {
-    const flat = asTensor(values, 'values');
+    const flat = wholeOperand(values, 'values', defaultValue);
     return adopt(
       wasm.ragged_to_dense(
         handle(shape, 'shape', 'int32'),

@@ -1,5 +1,5 @@
 // Ops that carry a state from one step to the next.
-import {asTensor, asTensors, operand} from '../core/convert.js';
+import {asTensor, asTensors, floatsAmong, operand, partnerAmong} from '../core/convert.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {sameShape} from '../core/shape.js';
@@ -29,17 +29,16 @@ export const basicLSTMCell = op(
     c: TensorInput,
     h: TensorInput,
   ): [Tensor, Tensor] => {
-    const [kernel, inputs] = [
-      asTensor(lstmKernel, 'lstmKernel'),
-      concat([asTensor(data, 'data'), asTensor(h, 'h')], 1),
-    ];
+    const plain = floatsAmong(forgetBias, lstmKernel, lstmBias, data, c, h);
+    const kernel = asTensor(lstmKernel, 'lstmKernel', plain);
+    const inputs = concat([asTensor(data, 'data', plain), asTensor(h, 'h', plain)], 1);
     if (inputs.rank !== 2) refuse(`data and h must be matrices, got rank ${inputs.rank}`);
     if (kernel.rank !== 2 || kernel.shape[0] !== inputs.shape[1] || kernel.shape[1] % 4) {
       refuse(`lstmKernel must have shape [${inputs.shape[1]},4 * units], got [${kernel.shape}]`);
     }
-    const gates = add(matMul(inputs, kernel), asTensor(lstmBias, 'lstmBias'));
+    const gates = add(matMul(inputs, kernel), asTensor(lstmBias, 'lstmBias', plain));
     const [input, candidate, forget, output] = split(gates, 4, 1);
-    const remembered = mul(asTensor(c, 'c'), sigmoid(add(forget, operand(forgetBias, 'forgetBias', forget))));
+    const remembered = mul(asTensor(c, 'c', plain), sigmoid(add(forget, asTensor(forgetBias, 'forgetBias', plain))));
     const state = add(mul(sigmoid(input), tanh(candidate)), remembered);
     return [state, mul(tanh(state), sigmoid(output))];
   },
@@ -54,8 +53,9 @@ export const multiRNNCell = op(
     c: readonly TensorInput[],
     h: readonly TensorInput[],
   ): [Tensor[], Tensor[]] => {
-    let input = asTensor(data, 'data');
-    const [states, outputs] = [asTensors(c, 'c'), asTensors(h, 'h')];
+    const read: typeof operand = (value, name, partner) => operand(value, name, partnerAmong([data, partner]));
+    const [states, outputs] = [asTensors(c, 'c', read), asTensors(h, 'h', read)];
+    let input = operand(data, 'data', partnerAmong([states[0], outputs[0]]));
     if (!Array.isArray(lstmCells)) expected('lstmCells', 'a list of functions', lstmCells);
     if (Math.min(states.length, outputs.length) < lstmCells.length) {
       refuse(

@@ -1,7 +1,7 @@
 // Ops that read or write at points: the last axis of `indices` holds coordinates on a tensor's leading axes. A point that
 // lies outside the tensor throws.
 import {ints} from '../core/arguments.js';
-import {asTensor, handle} from '../core/convert.js';
+import {handle, wholeOperand} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
 import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
@@ -39,7 +39,7 @@ export const scatterND = op(
 export const tensorScatterUpdate = op(
   'tensorScatterUpdate',
   (tensor: TensorInput, indices: TensorInput, updates: TensorInput): Tensor => {
-    const input = asTensor(tensor, 'tensor');
+    const input = wholeOperand(tensor, 'tensor', updates);
     return adopt(
       wasm.tensor_scatter_update(
         input.handle,
@@ -59,7 +59,7 @@ export const sparseToDense = op(
     outputShape: readonly number[],
     defaultValue: Tensor | ScalarLike = 0,
   ): Tensor => {
-    const values = asTensor(sparseValues, 'sparseValues');
+    const values = wholeOperand(sparseValues, 'sparseValues', defaultValue);
     return adopt(
       wasm.sparse_to_dense(
         handle(sparseIndices, 'sparseIndices', 'int32'),

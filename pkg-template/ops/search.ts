@@ -1,5 +1,5 @@
 import {count, int, word} from '../core/arguments.js';
-import {asTensor, handle, operand} from '../core/convert.js';
+import {asTensor, handle, operand, wholeOperand} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
@@ -57,7 +57,7 @@ export const booleanMaskAsync = promised(
 /** The elements of the vector `x` that equal none of `y`, in their order, and their indices. */
 export const setdiff1dAsync = promised(
   op('setdiff1dAsync', (x: TensorInput, y: TensorInput): [Tensor, Tensor] => {
-    const input = asTensor(x, 'x');
+    const input = wholeOperand(x, 'x', y);
     return adoptAll(wasm.set_difference(input.handle, handleLike(input, y, 'y'), hashSeed())) as [Tensor, Tensor];
   }),
 );

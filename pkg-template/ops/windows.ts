@@ -1,5 +1,6 @@
 // Ops that slide a window over each channel on its own. Inputs may lack the batch axis.
-import {asTensor, handle} from '../core/convert.js';
+import {asTensor, floatsAmong, handle, operand} from '../core/convert.js';
+import type {DataType} from '../core/dtype.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
@@ -35,6 +36,14 @@ export const depthwiseConv2d = op(
     ),
 );
 
+/** Checks one of two filters under its own name. A word in `shape` stands for any size. */
+function filterOf(value: TensorInput, name: string, plain: DataType, shape: (number | string)[]): Tensor {
+  const filter = asTensor(value, name, plain);
+  const fits = shape.every((length, axis) => typeof length === 'string' || length === filter.shape[axis]);
+  if (filter.rank === 4 && fits && filter.dtype.startsWith('float')) return filter;
+  refuse(`${name} must be floats of shape [${shape}], got ${filter.dtype} [${filter.shape}]`);
+}
+
 /** `depthwiseConv2d`, then `conv2d` with a `pointwiseFilter` of shape `[1, 1, channels * multiplier, out]`. */
 export const separableConv2d = op(
   'separableConv2d',
@@ -47,16 +56,14 @@ export const separableConv2d = op(
     dilation: Pair = 1,
     dataFormat: 'NHWC' | 'NCHW' = 'NHWC',
   ): Tensor => {
-    const pointwise = asTensor(pointwiseFilter, 'pointwiseFilter', 'float32');
-    if (pointwise.rank !== 4 || pointwise.shape[0] !== 1 || pointwise.shape[1] !== 1)
-      refuse(`pointwiseFilter must have shape [1,1,in,out], got [${pointwise.shape}]`);
-    return conv2d(
-      depthwiseConv2d(x, depthwiseFilter, strides, pad, dataFormat, dilation),
-      pointwise,
-      1,
-      'valid',
-      dataFormat,
-    );
+    const plain = floatsAmong(x, depthwiseFilter, pointwiseFilter);
+    const input = asTensor(x, 'x', plain);
+    if (input.rank !== 3 && input.rank !== 4) refuse(`x must have rank 3 or 4, got shape [${input.shape}]`);
+    const channels = input.shape.at(dataFormat === 'NCHW' ? -3 : -1)!;
+    const depthwise = filterOf(depthwiseFilter, 'depthwiseFilter', plain, ['height', 'width', channels, 'multiplier']);
+    const pointwise = filterOf(pointwiseFilter, 'pointwiseFilter', plain, [1, 1, channels * depthwise.shape[3], 'out']);
+    const spread = depthwiseConv2d(input, depthwise, strides, pad, dataFormat, dilation);
+    return conv2d(spread, pointwise, 1, 'valid', dataFormat);
   },
 );
 
@@ -159,6 +166,7 @@ export const dilation2d = op(
     dataFormat: 'NHWC' = 'NHWC',
   ): Tensor => {
     if (dataFormat !== 'NHWC') expected('dataFormat', `'NHWC'`, dataFormat);
-    return adopt(wasm.dilate(handle(x, 'x'), handle(filter, 'filter'), windowOptions(2, {strides, pad, dilations})));
+    const [input, weights] = [operand(x, 'x', filter), operand(filter, 'filter', x)];
+    return adopt(wasm.dilate(input.handle, weights.handle, windowOptions(2, {strides, pad, dilations})));
   },
 );

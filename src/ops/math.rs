@@ -29,8 +29,8 @@ pub fn pow(base: &Tensor, exponent: &Tensor) -> Result<Tensor> {
 }
 
 /// The result keeps the dtype of `x`, so each bound becomes the nearest value of that dtype, rounding towards zero.
+/// The wrapper, which can print floats, has checked that `low <= high`.
 pub fn clip_by_value(x: &Tensor, low: f64, high: f64) -> Result<Tensor> {
-    ensure!(low <= high, "clipValueMin must be at most clipValueMax, and neither may be NaN");
     if !x.dtype().is_real() {
         return Err(x.unsupported("x"));
     }

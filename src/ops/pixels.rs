@@ -25,7 +25,7 @@ pub fn to_rgba(image: &Tensor, alpha: f64) -> Result<Tensor> {
     let (height, width, channels) = match **image.shape() {
         [height, width] => (height, width, 1),
         [height, width, channels @ (1 | 3 | 4)] => (height, width, channels),
-        _ => refuse!("image must have shape [height,width] or [height,width,1, 3 or 4], got {}", image.shape()),
+        _ => refuse!("image must have shape [height,width], or that and 1, 3 or 4 channels, got {}", image.shape()),
     };
     let (top, scale) = match image.dtype() {
         dtype if dtype.is_float() => (1, 255.0),

@@ -40,6 +40,16 @@ test('integers that tfjs lets through to float kernels give float32', () =>
     return contents(results);
   }));
 
+test('FloorDiv gives int32, so that its result can index', async () => {
+  await assertLikeCpu(() => {
+    const half = tf.floorDiv(tf.tensor1d([1, 5], 'int32'), 2);
+    const floats = tf.floorDiv([7.5, -7.5, 1, 1, -1, NaN], [2, 2, 0.1, 0, 0, 1]);
+    assert.deepEqual([half.dtype, floats.dtype], ['int32', 'int32']);
+    assert.deepEqual(floats.arraySync(), [3, -4, 9, 0, 0, 0]);
+    return contents([half, floats, tf.gather([10, 20, 30], half)]);
+  });
+});
+
 test('Draw paints a canvas and makes no tensor', () => {
   let painted;
   const context = {

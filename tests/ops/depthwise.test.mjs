@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import * as tf from 'tilewise';
 import {assertRefuses, assertTensor, seeded, test} from '../support/index.mjs';
 import {randomWindow, refuses, slide} from '../support/windows.mjs';
@@ -105,6 +106,11 @@ test('separableConv2d is a depthwise convolution and then a pointwise one', () =
   const got = tf.separableConv2d([[[1], [2]]], [[[[2, 3]]]], [[[[1], [10]]]], 1, 'valid');
   assertTensor(got, [1, 2, 1], [32, 64]);
   refuses(tf.ones([2, 1, 1, 1]), (bad) => tf.separableConv2d([[[1]]], [[[[1]]]], bad, 1, 'same'), /pointwiseFilter/);
+  const separable = (depthwise, pointwise) => tf.separableConv2d(tf.ones([4, 4, 2]), depthwise, pointwise, 1, 'same');
+  const [depthwise, pointwise] = [tf.ones([3, 3, 2, 3]), tf.ones([1, 1, 6, 1])];
+  assert.throws(() => separable(depthwise, depthwise), /pointwiseFilter .*\[1,1,6,out\], got float32 \[3,3,2,3\]$/);
+  assert.throws(() => separable(depthwise, tf.ones([1, 1, 5, 1])), /pointwiseFilter .*got float32 \[1,1,5,1\]$/);
+  assert.throws(() => separable(pointwise, pointwise), /depthwiseFilter .*\[height,width,2,multiplier\], got/);
 });
 
 test('depthwiseConv2d refuses what does not fit', () => {

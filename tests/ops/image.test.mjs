@@ -188,6 +188,6 @@ test('the image ops refuse what does not fit', () => {
   assertRefuses(() => tf.image.resizeBilinear(x, [2, 2], true, true), /alignCorners/);
   refuses(tf.ones([1, 0, 2, 1]), (bad) => tf.image.resizeNearestNeighbor(bad, [2, 2]), /no pixels/);
   assertRefuses(() => tf.image.cropAndResize(x, [[0, 0, 1, 1]], [1], [2, 2]), /boxInd holds 1/);
-  refuses(tf.ones([2, 8]), (bad) => tf.image.transform(x, bad), /transforms/);
+  refuses(tf.ones([2, 8]), (bad) => tf.image.transform(x, bad), /transforms .*got shape \[2,8\] for a batch of 1$/);
   assertRefuses(() => tf.image.nonMaxSuppression([[0, 0, 1, 1]], [1], 1, NaN), /iouThreshold/);
 });

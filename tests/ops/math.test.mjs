@@ -128,7 +128,10 @@ test('complex numbers have a modulus, a negative and a square', () => {
 });
 
 test('bad arguments are refused', () => {
-  assertRefuses(() => tf.clipByValue([1], 2, 1), /^clipByValue: clipValueMin must be at most/);
+  assertRefuses(
+    () => tf.clipByValue([1], 2, 1),
+    /^clipByValue: clipValueMin must be at most clipValueMax, got 2 and 1$/,
+  );
   assertRefuses(() => tf.clipByValue([1], NaN, 1), /^clipByValue: .*NaN/);
   assertRefuses(() => tf.clipByValue(['a'], 0, 1), /^clipByValue: x has dtype string/);
   assertRefuses(() => tf.leakyRelu([1], '1'), /^leakyRelu: alpha must be a number/);

@@ -32,7 +32,10 @@ asyncTest('toPixels rounds grey, RGB and RGBA images to bytes', async () => {
     }
   }
   assert.deepEqual([...(await tf.browser.toPixels(tf.tensor([[[NaN, 0.5, 0.7]]])))], [0, 128, 178, 255]);
-  await assert.rejects(tf.browser.toPixels(tf.tensor([[1.5]])), /browser.toPixels: .*values must be from 0 to 1$/);
-  await assert.rejects(tf.browser.toPixels([[256]]), /values must be from 0 to 255$/);
+  await assert.rejects(
+    tf.browser.toPixels(tf.tensor([[1.5]])),
+    /browser.toPixels: .*values must be from 0 to 1, got 1.5$/,
+  );
+  await assert.rejects(tf.browser.toPixels([[0, 256]]), /values must be from 0 to 255, got 256$/);
   await assert.rejects(tf.browser.toPixels([[[1, 2]]]), /image must have shape/);
 });

@@ -97,9 +97,8 @@ export const transform = op(
     const size = imageSize(outputShape ?? input.shape.slice(1, 3), 'outputShape');
     const [nearest, border] = [isNearest(interpolation, 'interpolation'), word(fillMode, 'fillMode')];
     const fill = handle(float(fillValue, 'fillValue'), 'fillValue', 'float64');
-    return adopt(
-      wasm.warp_images(input.handle, handle(transforms, 'transforms', 'float32'), ...size, nearest, border, fill, 0, 0),
-    );
+    const matrices = handle(transforms, 'transforms', input.dtype);
+    return adopt(wasm.warp_images(input.handle, matrices, ...size, nearest, border, fill, 0, 0));
   },
 );
 

@@ -1,5 +1,5 @@
 import {count, float} from '../../core/arguments.js';
-import {handle} from '../../core/convert.js';
+import {floatsAmong, handle} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adoptAll} from '../../core/results.js';
@@ -23,10 +23,11 @@ function withScore(
     softNmsSigma?: number,
   ]
 ): {selectedIndices: Tensor; selectedScores: Tensor} {
+  const plain = floatsAmong(boxes, scores);
   const [selectedIndices, selectedScores] = adoptAll(
     wasm.suppress(
-      handle(boxes, 'boxes', 'float32'),
-      handle(scores, 'scores', 'float32'),
+      handle(boxes, 'boxes', plain),
+      handle(scores, 'scores', plain),
       count(Math.min(float(maxOutputSize, 'maxOutputSize'), 2 ** 31 - 1), 'maxOutputSize'),
       fraction(iouThreshold ?? 0.5, 'iouThreshold'),
       float(scoreThreshold ?? -Infinity, 'scoreThreshold'),

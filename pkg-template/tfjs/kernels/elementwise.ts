@@ -4,7 +4,7 @@ import * as activations from '../../ops/activations.js';
 import * as arithmetic from '../../ops/arithmetic.js';
 import {bitwiseAnd} from '../../ops/bitwise.js';
 import * as comparison from '../../ops/comparison.js';
-import {reshape} from '../../ops/layout.js';
+import {cast, reshape} from '../../ops/layout.js';
 import {addN} from '../../ops/lists.js';
 import * as math from '../../ops/math.js';
 import {where} from '../../ops/select.js';
@@ -22,9 +22,20 @@ function byName(ops: object): Kernels {
   return Object.fromEntries(kernels);
 }
 
+/**
+ * As on tfjs's cpu backend, floats are divided in float64 and give int32, with 0 for what is not finite. Apps rely on that:
+ * tfjs has made floats of both operands of `indices.floorDiv(2)` before a kernel sees them.
+ */
+function wholeQuotient(a: Tensor, b: Tensor): Tensor {
+  if (a.dtype !== 'float32' && b.dtype !== 'float32') return arithmetic.floorDiv(a, b);
+  const quotient = arithmetic.floorDiv(cast(a, 'float64'), b);
+  return cast(where(math.isFinite(quotient), quotient, 0), 'int32');
+}
+
 export const elementwise: Kernels = {
   ...byName({...activations, ...arithmetic, ...comparison, ...math, bitwiseAnd}),
-  // The rest replace those whose inputs have other names, or that have attributes.
+  // The rest replace those whose inputs have other names, that have attributes, or that give another dtype.
+  FloorDiv: ({a, b}) => wholeQuotient(a, b),
   ClipByValue: ({x}, {clipValueMin, clipValueMax}: tfjs.ClipByValueAttrs) =>
     math.clipByValue(x, clipValueMin, clipValueMax),
   LeakyRelu: ({x}, {alpha}: tfjs.LeakyReluAttrs) => activations.leakyRelu(x, alpha),

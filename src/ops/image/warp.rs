@@ -21,9 +21,9 @@ pub fn warp(image: &Tensor, transforms: &Tensor, output: [usize; 2], sampling: &
     let input = image.shape();
     ensure!(
         matches!(transforms.shape()[..], [count, 8] if count == 1 || count == input[0]),
-        "transforms must have shape [1,8] or [{},8], got {}",
-        input[0],
-        transforms.shape()
+        "transforms must be one row of 8, or one for each image, got shape {} for a batch of {}",
+        transforms.shape(),
+        input[0]
     );
     if !transforms.dtype().is_float() {
         return Err(transforms.unsupported("transforms"));

@@ -16,18 +16,24 @@ function readMember(member: Member): Tensor {
   try {
     return tidy(() => readArray(extract(member, expectOneArray, MAX_HEADER_BYTES)));
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal(`${describe(member.name)}: ${error.reason}`) : error;
+    if (!(error instanceof Refusal)) throw error;
+    refuse(`${describe(member.name)}: ${error.reason}; to leave it out, list the others in {names}`);
   }
 }
 
 /** What zip tools add to an archive besides the files. */
 const isClutter = ({name}: Member): boolean => name.endsWith('/') || name.startsWith('__MACOSX/');
 
-export function readArchive(bytes: Uint8Array, maxBytes: number): Record<string, Tensor> {
-  const members = listMembers(bytes).filter((member) => !isClutter(member));
-  const total = members.reduce((sum, {size}) => sum + size, 0);
+export function readArchive(bytes: Uint8Array, maxBytes: number, names?: readonly string[]): Record<string, Tensor> {
+  const files = listMembers(bytes).filter((member) => !isClutter(member));
+  const all = new Map(files.map((member) => [member.name.replace(/\.npy$/, ''), member]));
+  const members = names ? new Map<string, Member>() : all;
+  for (const name of names ?? []) {
+    members.set(name, all.get(name) ?? expected('each name', `one of ${describe([...all.keys()])}`, name));
+  }
+  const total = [...members.values()].reduce((sum, {size}) => sum + size, 0);
   if (total > maxBytes) refuse(`the arrays take ${total} bytes, past the limit of ${maxBytes} that maxBytes sets`);
-  return Object.fromEntries(members.map((member) => [member.name.replace(/\.npy$/, ''), readMember(member)]));
+  return Object.fromEntries([...members].map(([name, member]) => [name, readMember(member)]));
 }
 
 export function writeArchive(arrays: unknown, compressed: boolean): Uint8Array<ArrayBuffer> {

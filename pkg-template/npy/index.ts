@@ -12,6 +12,8 @@ import {readTable, writeTable, type LoadTextOptions, type SaveTextOptions} from 
 export type {Bytes, LoadTextOptions, SaveTextOptions};
 
 export interface LoadNpzOptions {
+  /** The arrays to read. The others may hold anything, such as pickled objects. By default all are read. */
+  names?: readonly string[];
   /** The most that the members may take together once inflated. By default 1 GiB, or the archive's size if greater. */
   maxBytes?: number;
 }
@@ -38,9 +40,10 @@ export const saveNpy = op('saveNpy', (x: TensorInput): Uint8Array<ArrayBuffer> =
  */
 export const loadNpz = op('loadNpz', (bytes: Bytes, options: LoadNpzOptions = {}): Record<string, Tensor> => {
   const file = asBytes(bytes);
-  const {maxBytes = Math.max(2 ** 30, file.length)} = optionsOf(options, 'maxBytes');
+  const {names, maxBytes = Math.max(2 ** 30, file.length)} = optionsOf(options, 'names', 'maxBytes');
   if (typeof maxBytes !== 'number' || !(maxBytes >= 0)) expected('maxBytes', '0 or more', maxBytes);
-  return readArchive(file, maxBytes);
+  if (names !== undefined && !Array.isArray(names)) expected('names', 'a list', names);
+  return readArchive(file, maxBytes, names);
 });
 
 /** The contents of a .npz file that holds `arrays`. Those of a list are named `arr_0`, `arr_1` and so on, as in NumPy. */
@@ -54,7 +57,7 @@ export const saveNpz = op(
 );
 
 /**
- * The table of numbers in `text`, whose cells are separated by blanks, commas or semicolons. What could be read in two ways
+ * The table of numbers in `text`, whose cells are separated by blanks, tabs, commas or semicolons. What could be read in two ways
  * is refused, with the line and the option that settles it.
  * @example
  * loadText('x;y\n1,5;2\n3;4,25', {skipRows: 1, decimal: ','}).print();

@@ -1,37 +1,30 @@
 // Cuts the text of a table into rows of cells.
-
-export interface Line {
-  /** Counted from 1, as editors do. */
-  number: number;
-  text: string;
-}
+import {refuse} from '../core/errors.js';
+import type {Line} from './comments.js';
 
 /** Stands for any run of spaces and tabs. */
 export const BLANKS = ' ';
 
-/** How spreadsheets and statistics programs write a cell that has no value. */
-const NO_VALUE = /^(n\/?a|null|none|#N\/A|#DIV\/0!|#(VALUE|REF|NUM|NULL)!|#NAME\?)(?![\w/])/i;
+/** A no-break space before three digits separates thousands, not cells. */
+const BLANK_RUN = /(?![\xa0\u202f]\d{3})\s+/;
 
-export const isMissing = (cell: string): boolean => cell.replace(NO_VALUE, '') === '';
+/** `text` with a digit in place of each quoted part. */
+export const unquoted = (text: string): string => text.replace(/"[^"]*"/g, '0');
 
-/** The lines after the first `skipRows` that hold more than a comment. */
-export function linesOf(text: string, skipRows: number, comments: string | null): Line[] {
-  const lines: Line[] = [];
-  text.split(/\r\n|\n|\r/).forEach((line, i) => {
-    const comment = comments ? line.indexOf(comments) : -1;
-    const isComment = comment >= 0 && !NO_VALUE.test(line.slice(comment));
-    const content = isComment ? line.slice(0, comment) : line;
-    if (i >= skipRows && content.trim()) lines.push({number: i + 1, text: content});
-  });
-  return lines;
-}
-
-/** Whether tabs keep empty cells in their columns, rather than line the numbers up. */
-function tabsMarkCells(lines: Line[]): boolean {
-  const layoutOf = ({text}: Line): string => text.replace(/[^\t]+/g, 'x');
-  const tabsIn = (layout: string): number => layout.replaceAll('x', '').length;
-  const layouts = [...new Set(lines.map(layoutOf))];
-  return layouts.length > 1 && layouts.every((layout) => tabsIn(layout) === tabsIn(layouts[0]));
+/**
+ * Tells cells separated by tabs, which may be empty or hold spaces, from a table lined up by hand. A program writes as many
+ * tabs in each line. `lenient` says that a wrong guess would not show as a ragged row or a cell that is no number.
+ */
+function tabsOrBlanks(lines: Line[], lenient: boolean): string {
+  const odd = lines.find(({text}) => /^ *\t|\t *\t|\S +\S/.test(unquoted(text).trimEnd()));
+  if (!odd) return '\t';
+  const isEven = (delimiter: string): boolean =>
+    new Set(lines.map(({text}) => cellsOf(text, delimiter).length)).size === 1;
+  const isSaved = isEven('\t');
+  if (!lenient) return isSaved ? '\t' : BLANKS;
+  const spacedNumber = /(^|\s)[-+.\d]+ +\S|\S +[-+.\d]+(\s|$)/;
+  if (isSaved && !(isEven(BLANKS) && spacedNumber.test(unquoted(odd.text)))) return '\t';
+  refuse(`line ${odd.number}: the blanks are ambiguous; pass {delimiter: '\\t'} or {delimiter: ' '}`);
 }
 
 /** Removes a first line such as `sep=;`, by which a file tells a spreadsheet its delimiter, and gives that delimiter. */
@@ -41,36 +34,40 @@ export function takeDeclaredDelimiter(lines: Line[]): string | undefined {
   return declared;
 }
 
-/** The delimiter that the first line suggests. */
-export function guessDelimiter(lines: Line[], decimal: string, allowsEmptyCells: boolean): string {
-  const first = lines[0].text.replace(/"[^"]*"/g, '0');
+/** The delimiter that the lines suggest, above all the first. */
+export function guessDelimiter(lines: Line[], decimal: string, lenient: boolean): string {
+  const first = unquoted(lines[0].text);
+  const hasTab = ({text}: Line): boolean => text.includes('\t');
+  // Text between tabs may hold commas and semicolons, while a tab beside one of those only lines the cells up.
+  if (/[^\s,;] *\t+[^\s,;]/.test(first) && lines.every(hasTab)) return tabsOrBlanks(lines, lenient);
   if (first.includes(';')) return ';';
   // In `1,5 2,5` the blank is the delimiter, while in `1, 5, 2` the comma is.
   const blankSeparates = /\d\s+[-+]?[\d,]*\d/.test(first);
   // Where the comma is also the decimal mark, fractions are in quotes.
   const commaIsFree = decimal !== ',' || lines.some(({text}) => text.includes('"'));
   if (first.includes(',') && commaIsFree && !blankSeparates) return ',';
-  return first.includes('\t') && (allowsEmptyCells || tabsMarkCells(lines)) ? '\t' : BLANKS;
+  return lines.some(hasTab) ? tabsOrBlanks(lines, lenient) : BLANKS;
 }
 
 function splitAroundQuotes(text: string, delimiter: string): string[] {
   const cells = [''];
   text.split('"').forEach((part, i) => {
-    const pieces = i % 2 ? [part] : part.split(delimiter === BLANKS ? /\s+/ : delimiter);
+    const pieces = i % 2 ? [part] : part.split(delimiter === BLANKS ? BLANK_RUN : delimiter);
     cells[cells.length - 1] += i % 2 ? `"${pieces[0]}"` : pieces[0];
     for (let at = 1; at < pieces.length; at++) cells.push(pieces[at]);
   });
   return cells.map((cell) =>
     cell
       .trim()
-      .replace(/^"([^"]*)"$/, '$1')
+      .replace(/^"([^"]+)"$/, '$1')
       .trim(),
   );
 }
 
-/** The cells of a line, without the blanks and quotes around them. */
+/** The cells of a line, without the blanks and quotes around them. `""` stays, as it is a value that is missing. */
 export function cellsOf(text: string, delimiter: string): string[] {
   const line = delimiter === BLANKS ? text.trim() : text;
-  if (line.includes('"')) return splitAroundQuotes(line, delimiter);
-  return delimiter === BLANKS ? line.split(/\s+/) : line.split(delimiter).map((cell) => cell.trim());
+  // A quote without a partner is text, as in `5" nail`.
+  if (line.includes('"') && !unquoted(line).includes('"')) return splitAroundQuotes(line, delimiter);
+  return delimiter === BLANKS ? line.split(BLANK_RUN) : line.split(delimiter).map((cell) => cell.trim());
 }

@@ -6,16 +6,17 @@ import {describe, expected, refuse} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate} from '../core/upload.js';
 import {optionsOf} from '../data/checks.js';
-import {BLANKS, cellsOf, guessDelimiter, isMissing, linesOf, takeDeclaredDelimiter} from './table.js';
+import {isMissing, linesOf, refuseDoubtfulComment} from './comments.js';
+import {BLANKS, cellsOf, guessDelimiter, takeDeclaredDelimiter, unquoted} from './table.js';
 
 export interface LoadTextOptions {
-  /** What separates cells, where `' '` is any run of blanks. By default the first row decides. */
+  /** What separates cells, where `' '` is any run of blanks. By default it is inferred. */
   delimiter?: string;
   /** The decimal mark. By default a point. */
   decimal?: '.' | ',';
   /** How many lines to skip first, comments and blank ones included. */
   skipRows?: number;
-  /** What starts a comment. By default `#`; null for none. */
+  /** What starts a comment. By default `#`, where it is no part of a cell; null for none. */
   comments?: string | null;
   /** The columns to read, counted from 0, or from the end if negative. The others may hold anything. */
   columns?: readonly number[];
@@ -54,7 +55,7 @@ function numberIn(cell: string, decimal: string): number | undefined {
 
 /** How to skip `row`, if it is the first and could be a header. Advice to skip a row of numbers would lose data. */
 function headerRemedy(row: Row, rows: Row[]): string {
-  const isNumber = (cell: string): boolean => /^[-+\u2212(]?[.,]?\d/.test(cell);
+  const isNumber = (cell: string): boolean => /^([-+\u2212(]?[.,]?\d|#)/.test(cell);
   const isData = ({cells}: Row): boolean => 2 * cells.filter(isNumber).length > cells.length;
   // pandas numbers the columns, after an empty cell above its index.
   const isNumbering = row.cells.every((cell, i) => cell === (i ? String(i - 1) : ''));
@@ -66,13 +67,14 @@ function headerRemedy(row: Row, rows: Row[]): string {
 /** What would make a cell that holds no number readable. */
 function remedy(cell: string, header: string, decimal: string): string {
   if (cell.includes('\0') || cell.includes('\ufffd')) return 'decode the file in its own encoding, which may be UTF-16';
-  if (decimal === '.' && numberIn(cell, ',') !== undefined)
-    return "if its comma is a decimal mark, pass {decimal: ','}";
-  if (decimal === ',' && numberIn(cell, '.') !== undefined)
-    return "if its point is a decimal mark, pass {decimal: '.'}";
-  if (/^[-+]?\d{1,3}([.,'\s]\d{3}){1,9}([.,]\d+)?$/.test(cell)) return 'save the table without thousands separators';
-  if (/^[-+\d.e]+([\s,;|]+[-+\d.e]+)+$/i.test(cell.slice(0, 60)))
-    return 'say what separates the cells with {delimiter}';
+  const other = decimal === '.' ? ',' : '.';
+  const remedies = [
+    /^[-+]?\d{1,3}([.,'\s]\d{3}){1,9}([.,]\d+)?$/.test(cell) && 'save the table without thousands separators',
+    numberIn(cell, other) !== undefined
+      ? `if '${other}' is the decimal mark, pass {decimal: '${other}'}`
+      : /^[-+\d.e]+([\s,;|]+[-+\d.e]+)+$/i.test(cell.slice(0, 60)) && 'say what separates the cells with {delimiter}',
+  ].filter(Boolean);
+  if (remedies.length) return remedies.join(', or ');
   return `${header}to leave a column out, list the others in {columns}`;
 }
 
@@ -82,25 +84,62 @@ function refuseAmbiguousCommas(rows: Row[]): void {
   const odd = pairs && rows.find(({cells}) => /^0\d/.test(cells[1]) || cells[0] === '-0');
   if (odd)
     refuse(
-      `line ${odd.line}: the commas are ambiguous; pass {decimal: ','} for one column or {delimiter: ','} for two`,
+      `line ${odd.line}: the commas are ambiguous; pass {decimal: ','} for one column or {delimiter: ','} for two, ` +
+        'or save the table without thousands separators',
     );
 }
 
-function rowsOf(text: string, options: LoadTextOptions): Row[] {
-  const {decimal = '.', comments = '#', skipRows = 0, fillValue} = options;
-  const lines = linesOf(text, count(skipRows, 'skipRows'), comments);
+function rowsOf(text: string, options: LoadTextOptions): [Row[], delimiter: string] {
+  const {decimal = '.', comments, skipRows = 0, columns, fillValue} = options;
+  const fills = fillValue !== undefined;
+  const all = text.split(/\r\n|\n|\r/);
+  const lines = linesOf(all, count(skipRows, 'skipRows'), comments, !!columns);
   const declared = takeDeclaredDelimiter(lines);
   const given = options.delimiter ?? declared;
-  if (!lines.length) return [];
-  const delimiter = given ?? guessDelimiter(lines, decimal, fillValue !== undefined);
-  const rows = lines.map(({number, text}) => ({line: number, cells: cellsOf(text, delimiter)}));
+  // A line of tabs, or of one word after `#`, is a row only if it is as wide as the others.
+  const isSure = ({text}: {text: string}): boolean =>
+    !(comments === null ? /^\s*$/ : /^\s*(#[^\s,;|]* *)?$/).test(text);
+  const sure = lines.filter(isSure);
+  const delimiter = given ?? (sure.length ? guessDelimiter(sure, decimal, fills || !!columns) : BLANKS);
+  const usual = cellsOf(sure[0]?.text ?? '', delimiter).length;
+  const rows: Row[] = [];
+  for (const line of lines) {
+    if (line.text.includes('"') && /(^|[,;|\t])"/.test(unquoted(line.text))) {
+      refuse(`line ${line.number}: a quote is not closed; save the table without line breaks in cells`);
+    }
+    const cells = cellsOf(line.text, delimiter);
+    if (!isSure(line)) {
+      if (cells.length !== usual || (usual === 1 && !cells[0])) continue;
+      if (cells[0][1] === '#' && comments === undefined) refuseDoubtfulComment(line);
+    }
+    rows.push({line: line.number, cells});
+  }
   if (delimiter === ',' && !given) refuseAmbiguousCommas(rows);
-  // Spreadsheets write delimiters for the empty cells of their used range.
-  const filled = rows.filter(({cells}) => cells.some((cell) => cell));
-  const width = filled.reduce((most, {cells}) => Math.max(most, cells.findLastIndex((cell) => cell) + 1), 0);
+  // Spreadsheets write delimiters for the empty cells of their used range. Such a column counts if the header names it, or
+  // if it is in every row and can be filled.
+  const used = (cells: string[]): number => cells.findLastIndex((cell) => cell) + 1;
+  const shortest = rows.reduce((least, {cells}) => Math.min(least, cells.length), Infinity);
+  const named = used(cellsOf(all[skipRows - 1] ?? '', delimiter));
+  const width = rows.reduce(
+    (most, {cells}) => Math.max(most, used(cells)),
+    fills ? shortest : Math.min(named, shortest),
+  );
   for (const {cells} of rows) cells.length = Math.min(cells.length, width);
-  return fillValue === undefined ? filled : rows;
+  return [fills ? rows : rows.filter(({cells}) => used(cells)), delimiter];
 }
+
+/** A label that holds the delimiter, as `New York` does a blank, moves the rest of its row to the right. */
+function refuseShiftedRows(rows: Row[], decimal: string): void {
+  const firstValue = ({cells}: Row): number =>
+    cells.findIndex((cell) => numberIn(cell, decimal) !== undefined || isMissing(cell));
+  const shifted = rows.find(
+    (row) => row.cells.length !== rows[0].cells.length && firstValue(row) !== firstValue(rows[0]),
+  );
+  if (shifted) refuse(`${unevenness(shifted, rows)}; count {columns} from the end, or pass {delimiter}`);
+}
+
+const unevenness = (row: Row, [first]: Row[]): string =>
+  `line ${row.line} has ${row.cells.length} cells, but line ${first.line} has ${first.cells.length}`;
 
 function checkOptions(options: LoadTextOptions): void {
   optionsOf(options, 'delimiter', 'decimal', 'skipRows', 'comments', 'columns', 'fillValue', 'dtype', 'minRank');
@@ -146,7 +185,7 @@ export function readTable(text: unknown, options: LoadTextOptions): Tensor {
   if (typeof text !== 'string') expected('text', 'a string, such as TextDecoder makes of bytes', text);
   checkOptions(options);
   const {decimal = '.', columns, fillValue, dtype = 'float64', minRank = 0} = options;
-  const rows = rowsOf(text, options);
+  const [rows, delimiter] = rowsOf(text, options);
   const width = widthOf(rows, options);
 
   function valueAt(row: Row, column: number): number | bigint {
@@ -156,8 +195,11 @@ export function readTable(text: unknown, options: LoadTextOptions): Tensor {
     if (value === undefined) {
       if (fillValue !== undefined && isMissing(cell)) return exactly(fillValue, '', dtype)!;
       const header = headerRemedy(row, rows);
+      const aligned = delimiter === '\t' && !cell ? "if tabs only line the cells up, pass {delimiter: ' '}; " : '';
       return isMissing(cell)
-        ? fail(`${describe(cell)} has no value; ${header}to fill such cells, pass {fillValue: NaN} or another value`)
+        ? fail(
+            `${describe(cell)} has no value; ${header}${aligned}to fill such cells, pass {fillValue: NaN} or another value`,
+          )
         : fail(`${describe(cell)} is not a number; ${remedy(cell, header, decimal)}`);
     }
     return exactly(value, cell, dtype) ?? fail(`${describe(cell)} is not of dtype ${dtype}; pass another {dtype}`);
@@ -170,7 +212,7 @@ export function readTable(text: unknown, options: LoadTextOptions): Tensor {
       for (const row of [rows[0], ragged]) row.cells.forEach((cell, column) => cell && valueAt(row, column));
       const oneOrTwo = width + ragged.cells.length === 3 && decimal === '.';
       refuse(
-        `line ${ragged.line} has ${ragged.cells.length} cells, but line ${rows[0].line} has ${width}; ` +
+        `${unevenness(ragged, rows)}; ` +
           'pad short rows with {fillValue}, choose {columns}, or skip a header with {skipRows}' +
           (oneOrTwo ? "; if a comma is a decimal mark, pass {decimal: ','}" : ''),
       );
@@ -181,6 +223,7 @@ export function readTable(text: unknown, options: LoadTextOptions): Tensor {
   rows.forEach((row, i) => {
     for (let j = 0; j < width; j++) values[i * width + j] = valueAt(row, columns ? columns[j] : j);
   });
+  if (!options.delimiter && columns?.some((column) => column >= 0)) refuseShiftedRows(rows, decimal);
   return tensor;
 }
 

@@ -150,3 +150,12 @@ test('a mutated file gives tensors or a refusal', () => {
     assert.equal(outcomes.size, 2, name);
   }
 });
+
+test('names picks arrays, and leaves the others unread', () => {
+  const file = zipSync({'x.npy': saveNpy([1, 2]), 'meta.npy': fixture('object.npy'), 'y.npy': saveNpy(3)});
+  assertRefuses(() => loadNpz(file), /'meta.npy': .*pickled.*\{names\}/);
+  assert.deepEqual(Object.keys(loadNpz(file, {names: ['y', 'x', 'y']})), ['y', 'x']);
+  assert.deepEqual(loadNpz(file, {names: ['x'], maxBytes: saveNpy([1, 2]).length}).x.arraySync(), [1, 2]);
+  assertRefuses(() => loadNpz(file, {names: ['z']}), /one of \['x','meta','y'\], got 'z'/);
+  assertRefuses(() => loadNpz(file, {names: 'x'}), /names must be a list/);
+});

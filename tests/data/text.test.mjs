@@ -11,7 +11,10 @@ const TABLE = [
 const SPELLINGS = [
   '1.5 -2\n3 400',
   '  1.5 \t -2  \n\n+3.\t4e2\n\n',
-  '1.5\t\t-2\n3\t\t400\n',
+  '1.5\t\t-2\n3.0000000\t400\n',
+  '1.5\t-2\t\n\t\n3\t400\t# note\n',
+  '1.5 -2\t# a, b\n3 400 #run 2',
+  '#####\n# "title\n#####\n#X,Y\n#RATE,100\n1.5,-2\n#9,9\n#TODO!\n#comment\n## 2 ##\n####\n3,400 # was 3,4\n# 5,6',
   '1.5,-2\r\n3,400\r\n',
   'sep=|\n1.5|-2\n3|400',
   '1.5, -2\r3,\t400\r',
@@ -61,6 +64,93 @@ test('what is ambiguous is refused with the line and the option that settles it'
   assertRefuses(() => loadText('1.234,5;2', {decimal: ','}), /thousands separators/);
 });
 
+const FILL = {fillValue: NaN};
+
+function assertTables(cases) {
+  for (const [text, options, want] of cases) {
+    assert.deepEqual(loadText(text, options).arraySync(), want, JSON.stringify(text));
+  }
+}
+
+/** Each text is refused with a line and `message`, and gives `want` with the `settling` options added. */
+function assertSettled(cases) {
+  for (const [text, options, message, settling, want] of cases) {
+    assertRefuses(() => loadText(text, options), new RegExp(`^loadText: line \\d.*${message.source}`));
+    assertTables([[text, {...options, ...settling}, want]]);
+  }
+}
+
+// prettier-ignore
+test('tabs keep cells in their columns', () => {
+  assertTables([
+    ['Paris\t4\t5\nNew York\t2\t3', {columns: [2]}, [5, 3]],
+    ['San Jose\t4\t5\nNew York\t2\t3', {columns: [2]}, [5, 3]],
+    ['Doe, J; Jr\t4\t5\nRoe\t2\t3', {columns: [2], ...FILL}, [5, 3]],
+    ['1\t2\n\t\n3\t4\n', FILL, [[1, 2], [NaN, NaN], [3, 4]]],
+    ['1\t2\t\n3\t4\n', FILL, [[1, 2], [3, 4]]],
+  ]);
+  const blanks = {delimiter: ' '};
+  assertSettled([
+    ['1\t\t3\n4\t\t6', {}, /cell 2: '' has no value.*\{fillValue/, FILL, [[1, NaN, 3], [4, NaN, 6]]],
+    ['\t4\t1\n\t5\t2\n', {}, /cell 1: '' has no value.*\{fillValue/, FILL, [[NaN, 4, 1], [NaN, 5, 2]]],
+    ['1.5\t\t-2\n3\t\t400', {}, /\{delimiter: ' '\}/, blanks, TABLE],
+    ['1.5\t\t-2\n3.0000000\t400', FILL, /\{delimiter: ' '\}/, blanks, TABLE],
+    ['1 2\t3\n4 5\t6', {}, /\{delimiter\}/, blanks, [[1, 2, 3], [4, 5, 6]]],
+    ['a 2\t3\t4\nb 6\t7\t8', {columns: [2]}, /\{delimiter: ' '\}/, blanks, [3, 7]],
+    ['Paris 4 5\nNew York 2 3', {columns: [2]}, /\{columns\} from the end/, {columns: [-1]}, [5, 3]],
+  ]);
+});
+
+test('thousands separators are named, and never split a cell', () => {
+  for (const text of ['1 234\t2\n3 100\t4', '1\u202f234\n3\u00a0100', '6,000\t2', '"6,000",2', '6,000\n7,500']) {
+    assertRefuses(() => loadText(text), /^loadText: line 1.*thousands separators/);
+  }
+  assertRefuses(() => loadText('6.000;2', {decimal: ','}), /thousands separators/);
+});
+
+// prettier-ignore
+test("a spreadsheet's error is a missing value in any language, not a comment", () => {
+  const errors = '#N/A #NV #WERT! #SPILL! #NAME? #DIV/0! #¡VALOR! #¿NOMBRE? #Н/Д #ЗНАЧ! #ÜBERLAUF! #I/T #YOK #####';
+  for (const error of errors.split(' ')) {
+    for (const delimiter of ',;\t') {
+      const text = `${error},1\n2,${error}\n${error},${error}\n4,5`.replaceAll(',', delimiter);
+      assertSettled([[text, {}, /cell 1: .*\{fillValue/, FILL, [[NaN, 1], [2, NaN], [NaN, NaN], [4, 5]]]]);
+    }
+  }
+  assertTables([['#NV\n1\n#WERT!\n3', FILL, [NaN, 1, NaN, 3]], ['#NV 1\n2 #NV', FILL, [[NaN, 1], [2, NaN]]]]);
+});
+
+// prettier-ignore
+test('a # within a cell drops nothing', () => {
+  const labels = {columns: [1, 2], ...FILL};
+  const [none, all, want] = [{comments: null}, {comments: '#'}, [[2, 3], [4, 5]]];
+  for (const label of ['Apt #4', 'C#', '"# 1, top"']) assertTables([[`# name,x,y\n${label},2,3\nB,4,5`, labels, want]]);
+  for (const text of ['#ff0000,2,3\n#00ff00,4,5', 'Route 66 #4,2,3\nB,4,5', 'Apt # 4,2,3\nB,4,5', 'C# 2 3\nB 4 5']) {
+    assertSettled([[text, labels, /\{comments: null\}/, none, want]]);
+  }
+  assertSettled([
+    ['1\n#####\n3', FILL, /\{comments: null\}/, none, [1, NaN, 3]],
+    ['1\n#####\n3', FILL, /\{comments: '#'\}/, all, [1, 3]],
+    ['2,3\n#UNKNOWN,9\n4,5', {}, /\{comments: '#'\}/, all, want],
+  ]);
+  assertTables([['####\n# title\n####\n1\n#DATA\n3', FILL, [1, 3]], ['0,2,3\n#0,9,9\n0,4,5', labels, want]]);
+});
+
+// prettier-ignore
+test('empty cells that stand for values are kept', () => {
+  assertSettled([
+    ['1.0\n""\n3.0', {}, /has no value.*\{fillValue/, FILL, [1, NaN, 3]],
+    ['a,b\n1,\n2,\n', {skipRows: 1}, /cell 2: .*\{fillValue/, FILL, [[1, NaN], [2, NaN]]],
+  ]);
+  assertTables([['a,b,\n1.5,-2,\n3,400,\n', {skipRows: 1}, TABLE]]);
+});
+
+test('a quote without a partner hides no cells', () => {
+  const options = {columns: [1], ...FILL};
+  assertTables([['5" nail,1 # note\nbolt,2', options, [1, 2]]]);
+  assertRefuses(() => loadText('"two\nlines",1\nbolt,2', options), /line 1: a quote is not closed/);
+});
+
 test("shapes follow loadtxt's", () => {
   const shapes = (text) => [0, 1, 2].map((minRank) => loadText(text, {minRank}).shape);
   assert.deepEqual(shapes('7'), [[], [1], [1, 1]]);
@@ -88,7 +178,9 @@ test('what is saved reads back exactly', () => {
 
 test('mutated text gives a tensor or a refusal with the line', () => {
   const random = seeded(3);
-  const runs = ['1', ' ', ',', '"', '1,', '1 ', '\t', '-', '\u2212', '.'].map((text) => text.repeat(3000));
+  const runs = ['1', ' ', ',', '"', '1,', '1 ', '\t', '-', '\u2212', '.', '#', 'a#,', '#NV,'].map((text) =>
+    text.repeat(3000),
+  );
   const pieces = [...' \t\r\n,;"#.-+e0\0', '', 'nan', '1e999'];
   const options = [{}, {decimal: ','}, {fillValue: 0}, {dtype: 'int64'}, {columns: [-1, 2]}];
   const outcomes = new Set();

@@ -98,8 +98,9 @@ export function tensorsIn(container: unknown): Set<Tensor> {
     if (value instanceof Tensor) {
       tensors.add(value);
     } else if (typeof value === 'object' && value !== null && !ArrayBuffer.isView(value)) {
-      const items: Iterable<unknown> =
-        value instanceof Map || value instanceof Set ? value.values() : Object.values(value);
+      // Unlike `instanceof`, the tag knows those of other realms.
+      const tag = (value as Set<unknown>)[Symbol.toStringTag];
+      const items = tag === 'Map' || tag === 'Set' ? (value as Set<unknown>).values() : Object.values(value);
       for (const item of items) if (typeof item === 'object') seen.add(item);
     }
   }

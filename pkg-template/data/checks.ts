@@ -1,5 +1,6 @@
 // Argument checks for datasets and queues, whose calls are not ops: they take callbacks and outlast the turn.
 import {int} from '../core/arguments.js';
+import {holds, isInteger, storedDtype, type DataType} from '../core/dtype.js';
 import {expected, Refusal} from '../core/errors.js';
 
 /** Runs `body`, putting `name` in front of a refusal that has no name yet. */
@@ -15,11 +16,27 @@ export function positive(value: unknown, name: string): number {
   return int(value, name) >= 1 ? (value as number) : expected(name, '1 or more', value);
 }
 
-/** A number of elements or passes. As in tfjs, none or a negative one means all there are. */
+/** A number of elements or passes. As in tfjs, none or a negative one means all there are, and a fraction is rounded up. */
 export function countOrAll(value: unknown): number {
-  if (value == null || value === Infinity) return Infinity;
-  if (!Number.isInteger(value)) expected('count', 'a whole number', value);
-  return (value as number) < 0 ? Infinity : (value as number);
+  if (value == null) return Infinity;
+  if (typeof value !== 'number' || Number.isNaN(value)) expected('count', 'a number', value);
+  return value < 0 ? Infinity : Math.ceil(value);
+}
+
+/**
+ * Refuses plain `values`, which have made a tensor of `dtype`, if that wrapped or truncated any. Unlike in `tf.tensor`, nobody
+ * asked for a cast here.
+ */
+export function checkHeld(values: unknown, dtype: DataType, name: string): void {
+  if (dtype !== 'bool' && !isInteger(dtype)) return;
+  const stored = storedDtype(values);
+  if (stored === dtype || (stored === 'uint8' && dtype === 'int32')) return;
+  if (stored || Array.isArray(values)) {
+    for (const value of values as unknown[]) checkHeld(value, dtype, name);
+  } else if (typeof values === 'number' || typeof values === 'bigint') {
+    const fits = dtype === 'bool' ? [0, 1].includes(Number(values)) : holds(dtype, values);
+    if (!fits) expected(name, `a value of dtype ${dtype}`, values);
+  }
 }
 
 export function flag(value: unknown, name: string): boolean {

@@ -8,6 +8,7 @@ import {Tensor, type ScalarLike} from '../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../core/upload.js';
 import {fill} from '../ops/create.js';
 import {paddedStack, stack} from '../ops/lists.js';
+import {checkHeld} from './checks.js';
 import {combineComponents} from './components.js';
 import {isRecord, type Container} from './element.js';
 
@@ -15,8 +16,9 @@ import {isRecord, type Container} from './element.js';
 export type PaddedShapes =
   readonly (number | null)[] | readonly PaddedShapes[] | {readonly [key: string]: PaddedShapes | undefined} | null;
 
-/** A value for each component, laid out like the element, or one value for all. */
-export type PaddingValues = ScalarLike | readonly PaddingValues[] | {readonly [key: string]: PaddingValues | undefined};
+/** A value for each component, laid out like the element, or one value for all. A value may be a scalar tensor. */
+export type PaddingValues =
+  ScalarLike | Tensor | readonly PaddingValues[] | {readonly [key: string]: PaddingValues | undefined};
 
 export interface PaddingOptions {
   /** By default, each axis is as long as the longest in that batch. */
@@ -25,10 +27,13 @@ export interface PaddingOptions {
   paddingValues?: PaddingValues;
 }
 
-/** Says which component a refusal is about. */
-function forComponent(path: string, make: () => Tensor): Tensor {
+/** The batch that `make` gives, if it holds the values unchanged. A refusal says which component it is about. */
+function forComponent(path: string, values: readonly unknown[], make: () => Tensor, padding?: ScalarLike): Tensor {
   try {
-    return make();
+    const batch = make();
+    checkHeld(values, batch.dtype, 'each value');
+    checkHeld(padding, batch.dtype, 'paddingValues');
+    return batch;
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(`cannot batch ${path}: ${error.reason}`) : error;
   }
@@ -43,7 +48,7 @@ function asTensorsOfOneDtype(values: readonly unknown[]): Tensor[] {
 
 export function collate(elements: readonly unknown[]): unknown {
   return combineComponents(elements, (values, path) =>
-    forComponent(path, () =>
+    forComponent(path, values, () =>
       values.some((value) => value instanceof Tensor)
         ? stack(asTensorsOfOneDtype(values))
         : upload(values, undefined, undefined, 'values'),
@@ -65,9 +70,10 @@ function entry(option: unknown, name: string, container: object, key: string | n
   return Object.hasOwn(option, key) ? (option as Container)[key] : undefined;
 }
 
-function lengthsOf(shape: unknown, path: string): number[] {
+/** A shape with -1 for each length that is null. */
+export function lengthsOf(shape: unknown, name: string): number[] {
   const isShort = Array.isArray(shape) && shape.length <= MAX_RANK;
-  return [...intArray(isShort ? shape.map((length) => length ?? -1) : shape, `paddedShapes for ${path}`)];
+  return [...intArray(isShort ? shape.map((length) => length ?? -1) : shape, name)];
 }
 
 /** Like `combineComponents`, giving each component its own padded shape and padding value. */
@@ -79,13 +85,17 @@ export function combinePadded(
   return combineComponents<[unknown, unknown]>(
     elements,
     (values, path, [shape, value]) => {
-      const lengths = shape == null ? undefined : lengthsOf(shape, path);
+      const lengths = shape == null ? undefined : lengthsOf(shape, `paddedShapes for ${path}`);
+      if (value instanceof Tensor) {
+        if (value.rank) refuse(`paddingValues for ${path} must be a scalar, got shape [${value.shape}]`);
+        value = asTensor(value, 'paddingValues').arraySync();
+      }
       return combine(values, path, lengths, (value ?? undefined) as ScalarLike | undefined);
     },
     [options.paddedShapes, options.paddingValues],
     ([shapes, values], ...child) => [
       entry(shapes, 'paddedShapes', ...child),
-      typeof values === 'object' ? entry(values, 'paddingValues', ...child) : values,
+      typeof values === 'object' && !(values instanceof Tensor) ? entry(values, 'paddingValues', ...child) : values,
     ],
   );
 }
@@ -111,7 +121,9 @@ export function collatePadded(elements: readonly unknown[], options: PaddingOpti
   return combinePadded(elements, options, (values, path, shape, value) =>
     forComponent(
       path,
+      values,
       () => padVectors(values, shape, value) ?? paddedStack(asTensorsOfOneDtype(values), shape, value),
+      value,
     ),
   );
 }

@@ -152,7 +152,7 @@ export class Dataset<T = unknown> implements AsyncIterable<T> {
     return this.through((source) => steps.filter(source, predicate as steps.Callback), endlessOrUnknown);
   }
 
-  /** The first `count` elements, or all if it is missing or negative. */
+  /** The first `count` elements, or all if it is missing or negative. A fraction is rounded up, as in `skip`. */
   take(count?: number): Dataset<T> {
     const most = named('take', () => countOrAll(count));
     return this.through(

@@ -10,8 +10,11 @@ const MAX_DEPTH = 32;
 /** Elements are searched and copied, which for a longer array would exhaust the JavaScript heap. */
 const MAX_LENGTH = 2 ** 26;
 
+/** Another library's tensor is no record: it passes through steps as it is, and batching refuses it. */
 export const isRecord = (value: unknown): value is Container =>
-  typeof value === 'object' && Object.prototype.toString.call(value) === '[object Object]';
+  typeof value === 'object' &&
+  Object.prototype.toString.call(value) === '[object Object]' &&
+  typeof (value as Container).dataSync !== 'function';
 
 /** The depth of the children of a container at `depth`. */
 export function deeper(depth: number): number {

@@ -18,16 +18,20 @@ export interface Step {
 
 export type Source = Pick<Step, 'next'>;
 
+/** Unlike `instanceof`, this knows the promises of other realms and libraries, as `await` does. */
+export const isPromise = (value: unknown): value is Promise<unknown> =>
+  typeof value === 'object' && typeof (value as Promise<unknown> | null)?.then === 'function';
+
 export function after<T, U>(value: Eventually<T>, then: (value: T) => Eventually<U>): Eventually<U> {
-  return value instanceof Promise ? value.then(then) : then(value);
+  return isPromise(value) ? Promise.resolve(value).then(then) : then(value);
 }
 
 /** Calls `body` until it gives false, waiting only when it gives a promise. */
 export function repeatWhile(body: () => Eventually<boolean>): Eventually<void> {
   const finish = async (waiting: Promise<boolean>): Promise<void> => {
-    for (let more: Eventually<boolean> = waiting; more instanceof Promise ? await more : more;) more = body();
+    for (let more: Eventually<boolean> = waiting; isPromise(more) ? await more : more;) more = body();
   };
-  for (let more = body(); more; more = body()) if (more instanceof Promise) return finish(more);
+  for (let more = body(); more; more = body()) if (isPromise(more)) return finish(more);
 }
 
 /** Hands elements to `take` until it gives false or there are no more. */
@@ -50,8 +54,8 @@ export class Pass {
     if (this.#closed) this.#abandon();
     if (this.#ended) return END;
     const element = this.#step.next();
-    if (!(element instanceof Promise)) return this.#arrived(element);
-    return element.then(
+    if (!isPromise(element)) return this.#arrived(element);
+    return Promise.resolve(element).then(
       (value) => this.#arrived(value),
       (error) => (this.#closed ? this.#abandon() : Promise.reject(error)),
     );

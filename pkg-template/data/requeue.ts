@@ -5,6 +5,7 @@ import {op} from '../core/op.js';
 import {Tensor} from '../core/tensor.js';
 import {withCodes, QueueError} from '../queue/errors.js';
 import {batch} from './batching.js';
+import {checkHeld} from './checks.js';
 import {collatePadded, combinePadded, type PaddingOptions} from './collate.js';
 import {Rows} from './components.js';
 import {Deque} from './deque.js';
@@ -23,6 +24,7 @@ function checkedRows(rows: unknown, sample: unknown, options: PaddingOptions): u
     if (tensor.dtype !== dtype || !fits) {
       refuse(`${path} must be ${dtype} [${shape}], got ${tensor.dtype} [${tensor.shape}]`);
     }
+    checkHeld(values[1], dtype, path);
     return share(tensor);
   });
 }

@@ -1,12 +1,12 @@
 // The steps that select, reorder or transform elements one by one.
-import {Refusal} from '../core/errors.js';
+import {isTfjsTensor, Refusal} from '../core/errors.js';
 import {tensorsIn} from '../core/scope.js';
 import {nextTensorId, Tensor} from '../core/tensor.js';
 import {tidy} from '../ops/lifetimes.js';
 import {named} from './checks.js';
 import {Deque} from './deque.js';
 import {claim, discard, tensorsOf} from './element.js';
-import {after, END, readWhile, repeatWhile, type Eventually, type Pass, type Step} from './pass.js';
+import {after, END, isPromise, readWhile, repeatWhile, type Eventually, type Pass, type Step} from './pass.js';
 import {takeRandom} from './random.js';
 
 export type Callback = (element: unknown) => unknown;
@@ -28,7 +28,9 @@ function transformer(name: string, element: unknown) {
 
 /** Refuses what an async callback returned. Nobody will wait for it, so its own failure must not go unhandled. */
 function refusePromise(promise: Promise<unknown>, name: string): never {
-  promise.then(discard).catch(() => {});
+  Promise.resolve(promise)
+    .then(discard)
+    .catch(() => {});
   throw new Refusal('the callback returned a promise; do asynchronous work in mapAsync', name);
 }
 
@@ -43,7 +45,7 @@ export function map(source: Pass, transform: Callback): Step {
     try {
       return tidy(() => {
         const result = transform(element);
-        return result instanceof Promise ? refusePromise(result, 'map') : accept(result);
+        return isPromise(result) ? refusePromise(result, 'map') : accept(result);
       });
     } finally {
       disposeUnused();
@@ -87,8 +89,9 @@ export function filter(source: Pass, predicate: Callback): Step {
   return select(source, (element) =>
     tidy(() => {
       const verdict = predicate(element);
-      if (verdict instanceof Promise) refusePromise(verdict, 'filter');
-      if (verdict instanceof Tensor) throw new Refusal('predicate returned a tensor; read it with dataSync', 'filter');
+      if (isPromise(verdict)) refusePromise(verdict, 'filter');
+      if (verdict instanceof Tensor || isTfjsTensor(verdict))
+        throw new Refusal('predicate returned a tensor; read it with dataSync', 'filter');
       return Boolean(verdict);
     }),
   );

@@ -27,7 +27,7 @@ const COMMON = ['capacity', 'dtypes', 'shapes'] as const;
 
 /** The capacity and signature. `leading` are components that the options leave out. */
 function layoutOf(
-  {capacity, dtypes, shapes}: QueueOptions,
+  {capacity, dtypes, shapes}: Omit<QueueOptions, 'shapes'> & {shapes?: unknown},
   padded = false,
   leading: Signature = [],
 ): [number, Signature] {
@@ -50,9 +50,9 @@ export class FIFOQueue extends Queue {
   }
 }
 
-/** A FIFO queue whose shapes may hold -1. Batches are padded with zeros to the longest element on those axes. */
+/** A FIFO queue whose shapes may hold -1 or null. Batches are padded with zeros to the longest element on those axes. */
 export class PaddingFIFOQueue extends Queue {
-  constructor(options: QueueOptions & Required<Pick<QueueOptions, 'shapes'>>) {
+  constructor(options: Omit<QueueOptions, 'shapes'> & {shapes: readonly (readonly (number | null)[])[]}) {
     super('PaddingFIFOQueue', () => [...layoutOf(optionsOf(options, ...COMMON), true), fifoStore()]);
   }
 }

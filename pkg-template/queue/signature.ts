@@ -1,10 +1,11 @@
 // What a queue's elements must look like, and how they are stacked. These run within an op.
-import {intArray} from '../core/arguments.js';
 import {asTensor} from '../core/convert.js';
 import {dtypeCode, type DataType} from '../core/dtype.js';
 import {expected, refuse} from '../core/errors.js';
 import {Tensor} from '../core/tensor.js';
 import {upload} from '../core/upload.js';
+import {checkHeld} from '../data/checks.js';
+import {lengthsOf} from '../data/collate.js';
 import {share} from '../data/element.js';
 import {zeros} from '../ops/create.js';
 import {paddedStack, stack} from '../ops/lists.js';
@@ -20,9 +21,13 @@ export function signatureOf(dtypes: unknown, shapes: unknown, padded: boolean): 
   return Array.from(dtypes, (dtype: DataType, i) => {
     dtypeCode(dtype, `dtypes[${i}]`);
     if (!Array.isArray(shapes)) return {dtype};
-    const shape = Array.from(intArray(shapes[i], `shapes[${i}]`));
+    const shape = lengthsOf(shapes[i], `shapes[${i}]`);
     if (shape.some((length) => length < (padded ? -1 : 0))) {
-      expected(`shapes[${i}]`, padded ? 'made of sizes and -1' : 'fully known, except in a PaddingFIFOQueue', shape);
+      expected(
+        `shapes[${i}]`,
+        padded ? 'made of sizes and -1' : 'fully known, except in a PaddingFIFOQueue',
+        shapes[i],
+      );
     }
     return {dtype, shape};
   });
@@ -39,6 +44,7 @@ export function checkedElement(signature: Signature, element: unknown, batched: 
     const tensor =
       values[i] instanceof Tensor ? share(asTensor(values[i], name)) : upload(values[i], null, dtype, name);
     if (tensor.dtype !== dtype) refuse(`${name} must have dtype ${dtype}, got ${tensor.dtype}`);
+    checkHeld(values[i], dtype, name);
     const wanted = shape && batched ? [-1, ...shape] : shape;
     const fits = (length: number, axis: number): boolean => length < 0 || length === tensor.shape[axis];
     if (wanted && (wanted.length !== tensor.rank || !wanted.every(fits))) {

@@ -265,3 +265,34 @@ test('bad input is refused with the step and the cause', async (own) => {
     await assert.rejects(async () => make().toArray(), {name: 'Error', message});
   }
 });
+
+test('a fractional count is rounded up, so that take and skip split a dataset', async () => {
+  const seven = array(range(7));
+  const [train, rest] = [seven.take(7 * 0.8), seven.skip(7 * 0.8)];
+  assert.deepEqual([await train.toArray(), await rest.toArray(), train.size, rest.size], [range(6), [6], 6, 1]);
+  assert.throws(() => seven.take(NaN), /take: count must be a number/);
+});
+
+test('batching refuses a plain value that the dtype would change', async (own) => {
+  const bytes = array(own([tf.tensor([1], [1], 'uint8'), tf.tensor([2, 3], [2], 'uint8')]));
+  for (const dataset of [
+    bytes.paddedBatch(2, {paddingValues: -1}),
+    array([Int32Array.of(1)]).paddedBatch(2, {paddingValues: 0.5}),
+    array([[true]]).paddedBatch(2, {paddingValues: -1}),
+    bytes.concatenate(array([[300]])).paddedBatch(3),
+    array([Int32Array.of(1), [0.5]]).batch(2),
+    array([true, 5]).batch(2),
+  ]) {
+    await assert.rejects(dataset.toArray(), /must be a value of dtype/);
+  }
+  const putBack = ({enqueue}) => enqueue([[256]]);
+  await assert.rejects(bytes.prependFromQueueAndPaddedBatch(2).forEachAsync(putBack), {code: 'InvalidArgument'});
+});
+
+test('a padding value may be a scalar tensor', async (own) => {
+  const [nine, rows] = [own(tf.scalar(9)), array([{a: Int32Array.of(1)}])];
+  for (const paddingValues of [nine, {a: nine}]) {
+    assert.deepEqual(await valuesOf(rows.paddedBatch(1, {paddedShapes: {a: [2]}, paddingValues})), [{a: [[1, 9]]}]);
+  }
+  await assert.rejects(rows.paddedBatch(1, {paddingValues: own(tf.ones([2]))}).toArray(), /must be a scalar/);
+});

@@ -185,3 +185,24 @@ for (const [kind, extra] of [
     }
   });
 }
+
+test('a plain value that the dtype cannot hold is refused', async () => {
+  const refusal = {code: 'InvalidArgument', message: /must be a value of dtype/};
+  await assert.rejects(new PriorityQueue(SCALARS).enqueue([0.5, 1]), refusal);
+  const bytes = new FIFOQueue({dtypes: ['uint8']});
+  for (const value of [300.5, 256n, -1, NaN, [[1, 256]], Float32Array.of(0.5)]) {
+    await assert.rejects(bytes.enqueue([value]), refusal);
+  }
+  await assert.rejects(bytes.enqueueMany([[1, 256]]), refusal);
+  assert.equal(bytes.size(), 0);
+  await bytes.enqueue([[Float32Array.of(0, 255), [true, 7n]]]);
+  assert.deepEqual((await last(bytes.dequeue())).flat(), [0, 255, 1, 7]);
+});
+
+test('null is a free length, in a PaddingFIFOQueue only', async () => {
+  const options = {dtypes: ['int32'], shapes: [[null]]};
+  const queue = new PaddingFIFOQueue(options);
+  for (const row of [[1], [2, 3]]) await queue.enqueue([row]);
+  assert.deepEqual((await last(queue.dequeueMany(2))).flat(), [1, 0, 2, 3]);
+  assert.throws(() => new FIFOQueue(options), /fully known.*got \[null\]/);
+});

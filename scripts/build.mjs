@@ -6,7 +6,7 @@ import path from 'node:path';
 import {parseArgs} from 'node:util';
 import {writeClassicScripts, writeModules, writeNodeModules} from './build/bundle.mjs';
 import {bind, compile} from './build/compile.mjs';
-import {embed} from './build/embed.mjs';
+import {UNPACKER, embed} from './build/embed.mjs';
 import {generated, pkg} from './build/layout.mjs';
 import {writeNotices} from './build/notices.mjs';
 import {writeTypes} from './build/types.mjs';
@@ -15,11 +15,15 @@ import {root} from './toolchain.mjs';
 const {values: options} = parseArgs({options: {dev: {type: 'boolean', default: false}}});
 
 const compiled = compile(options);
-const inputs = [compiled, ...readdirSync(`${root}/scripts/build`).map((file) => `${root}/scripts/build/${file}`)];
+const inputs = [
+  compiled,
+  UNPACKER,
+  ...readdirSync(`${root}/scripts/build`).map((file) => `${root}/scripts/build/${file}`),
+];
 const digest = inputs.reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha256')).digest('hex');
 const stamp = path.join(generated, 'digest');
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
-  const size = embed(bind(compiled, generated, options), generated);
+  const size = await embed(bind(compiled, generated, options), generated);
   writeFileSync(stamp, digest);
   // Not on stdout, where `npm pack` prints the tarball's name.
   console.error(`wasm: ${Math.round(size / 1000)} kB`);

@@ -12,26 +12,31 @@ export interface Packed {
   transitions: number[];
   /** Where each part of the module ends, and the state in which it begins. */
   parts: number[][];
+  /** unpack.wat, assembled. */
+  unpacker: number[];
 }
 
-/** Engines optimise a function between calls sooner than within one. */
-const BATCH = 4096;
+const PAGE = 1 << 16;
 
-export function unpack({text, starts, firstEscape, bytes, streamOfState, transitions, parts}: Packed) {
-  const module = new Uint8Array(parts.at(-1)![0]);
-  const cursors = [...starts];
-  function fill(from: number, to: number, state: number): number {
-    for (let at = from; at < to; at++) {
-      const stream = streamOfState[state];
-      let code = text.charCodeAt(cursors[stream]++);
-      if (code >= firstEscape) code = 128 * (code - firstEscape + 1) + text.charCodeAt(cursors[stream]++);
-      state = transitions[256 * state + (module[at] = bytes[code])];
-    }
-    return state;
-  }
-  let at = 0;
-  for (const [end, first] of parts) {
-    for (let state = first; at < end;) state = fill(at, (at = Math.min(at + BATCH, end)), state);
-  }
-  return module;
+export function unpack(packed: Packed): Uint8Array<ArrayBuffer> {
+  const {text, starts, firstEscape, parts} = packed;
+  const size = parts.at(-1)![0];
+  // The first page holds the cursors and the tables, and the text and the module follow it.
+  const [textAt, moduleAt] = [PAGE, PAGE + text.length];
+  const memory = new WebAssembly.Memory({initial: Math.ceil((moduleAt + size) / PAGE)});
+  const heap = new Uint8Array(memory.buffer);
+  new Uint32Array(memory.buffer).set(starts.map((start) => textAt + start));
+  let free = starts.length * Uint32Array.BYTES_PER_ELEMENT;
+  const tables = [packed.bytes, packed.streamOfState, packed.transitions].map((table) => {
+    heap.set(table, free);
+    return (free += table.length) - table.length;
+  });
+  // Not by `TextEncoder`, which jsdom and audio worklets lack.
+  for (let i = 0; i < text.length; i++) heap[textAt + i] = text.charCodeAt(i);
+
+  const unpacker = new WebAssembly.Module(Uint8Array.from(packed.unpacker));
+  const fill = new WebAssembly.Instance(unpacker, {'': {memory}}).exports.fill as (...values: number[]) => void;
+  let at = moduleAt;
+  for (const [end, state] of parts) fill(at, (at = moduleAt + end), state, firstEscape, ...tables);
+  return heap.subarray(moduleAt, at);
 }

@@ -1,7 +1,9 @@
 // Turns the .wasm into a JavaScript module, with what the loader needs to fit it to an engine.
 import {readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
+import loadWabt from 'wabt';
 import {BinaryReader, BinaryReaderState, ExternalKind} from 'wasmparser';
+import {root} from '../toolchain.mjs';
 import {pack} from './pack.mjs';
 import {lowerRelaxedSimd} from './relaxed.mjs';
 
@@ -21,11 +23,14 @@ function findMemory(bytes) {
   throw new Error('the module imports no memory');
 }
 
-export function embed(wasmFile, outDir) {
+export const UNPACKER = path.join(root, 'pkg-template', 'runtime', 'unpack.wat');
+
+export async function embed(wasmFile, outDir) {
+  const unpacker = [...(await loadWabt()).parseWat(UNPACKER, readFileSync(UNPACKER, 'utf8')).toBinary({}).buffer];
   const {module, code, patches} = lowerRelaxedSimd(readFileSync(wasmFile));
   const {flagsAt, initialPages} = findMemory(module);
   const source = [
-    `export const packed = ${JSON.stringify(pack(module, code))};`,
+    `export const packed = ${JSON.stringify({...pack(module, code), unpacker})};`,
     `export const relaxedPatches: [number[], number[]][] = ${JSON.stringify(patches)};`,
     `export const memoryFlagsAt = ${flagsAt};`,
     `export const initialPages = ${initialPages};`,

@@ -2,12 +2,15 @@ import './methods.js';
 
 export type {Axes} from './core/axes.js';
 export type {DataType, DataTypeMap, NumericDataType, TypedArray} from './core/dtype.js';
+export {Rank, type ShapeMap} from './core/rank.js';
 export {Tensor} from './core/tensor.js';
-export type {Nested, Scalar, ScalarLike, TensorInput, TensorLike} from './core/tensor.js';
+export type {RecursiveArray, Scalar, ScalarLike, TensorInput, TensorLike} from './core/tensor.js';
 export type {Tensor1D, Tensor2D, Tensor3D, Tensor4D, Tensor5D, Tensor6D} from './core/tensor.js';
 export type {ExplicitPadding, Padding, RoundingMode} from './core/window.js';
 
 export {Reduction} from './internal/reduction.js';
+
+export type {PixelData} from './namespaces/browser.js';
 
 export * from './ops/buffer.js';
 export * from './ops/chainable.js';

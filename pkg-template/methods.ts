@@ -3,18 +3,30 @@ import {asTensor, asTensors, partnerAmong, wholeOperand} from './core/convert.js
 import type {DataType} from './core/dtype.js';
 import {expected} from './core/errors.js';
 import {op} from './core/op.js';
-import {Tensor, type TensorInput} from './core/tensor.js';
+import type {Rank} from './core/rank.js';
+import {
+  Tensor,
+  type Scalar,
+  type Tensor1D,
+  type Tensor2D,
+  type Tensor3D,
+  type Tensor4D,
+  type Tensor5D,
+  type TensorInput,
+} from './core/tensor.js';
 import {buffer, type TensorBuffer} from './ops/buffer.js';
 import {resizeBilinear, resizeNearestNeighbor} from './namespaces/image.js';
 import * as chainable from './ops/chainable.js';
 import {cast, reshape} from './ops/layout.js';
 import {concat, stack} from './ops/lists.js';
+import type * as math from './ops/math.js';
 import {where} from './ops/select.js';
 
-/** `join` as a method, whose list leaves out the tensor that it is called on. */
-const joining = (name: string, join: typeof concat) =>
+/** An op as a method, whose list leaves out the tensor that it is called on. */
+const joining = (name: 'concat' | 'stack') =>
   op(name, (x: Tensor, others: Tensor | readonly TensorInput[], axis?: number): Tensor => {
     const read: typeof wholeOperand = (value, item, partner) => wholeOperand(value, item, partnerAmong([x, partner]));
+    const join = name === 'concat' ? concat : stack;
     return join([x, ...asTensors(Array.isArray(others) ? others : [others], 'others', read)], axis);
   });
 
@@ -23,27 +35,23 @@ const adapted = {
   /** `where(condition, this, other)`. */
   where: (x: Tensor, condition: TensorInput, other: TensorInput): Tensor => where(condition, x, other),
   /** `concat([this, ...others], axis)`. */
-  concat: joining('concat', concat),
+  concat: joining('concat'),
   /** `stack([this, ...others], axis)`. */
-  stack: joining('stack', stack),
-  /** `reshape` to the shape of `other`. */
-  reshapeAs: op('reshapeAs', (x: Tensor, other: Tensor): Tensor =>
-    reshape(x, other instanceof Tensor ? other.shape : expected('other', 'a tensor', other)),
-  ),
+  stack: joining('stack'),
   /** `reshape` to rank 1. */
-  flatten: (x: Tensor): Tensor => reshape(x, [x.size]),
+  flatten: (x: Tensor): Tensor1D => reshape(x, [x.size]),
   /** `reshape` to rank 0. */
-  asScalar: (x: Tensor): Tensor => reshape(x, []),
+  asScalar: (x: Tensor): Scalar => reshape(x, []),
   /** `reshape` to rank 1. */
-  as1D: (x: Tensor): Tensor => reshape(x, [x.size]),
+  as1D: (x: Tensor): Tensor1D => reshape(x, [x.size]),
   /** `reshape` to rank 2. */
-  as2D: (x: Tensor, ...shape: [number, number]): Tensor => reshape(x, shape),
+  as2D: (x: Tensor, ...shape: [number, number]): Tensor2D => reshape(x, shape),
   /** `reshape` to rank 3. */
-  as3D: (x: Tensor, ...shape: [number, number, number]): Tensor => reshape(x, shape),
+  as3D: (x: Tensor, ...shape: [number, number, number]): Tensor3D => reshape(x, shape),
   /** `reshape` to rank 4. */
-  as4D: (x: Tensor, ...shape: [number, number, number, number]): Tensor => reshape(x, shape),
+  as4D: (x: Tensor, ...shape: [number, number, number, number]): Tensor4D => reshape(x, shape),
   /** `reshape` to rank 5. */
-  as5D: (x: Tensor, ...shape: [number, number, number, number, number]): Tensor => reshape(x, shape),
+  as5D: (x: Tensor, ...shape: [number, number, number, number, number]): Tensor5D => reshape(x, shape),
   /** `image.resizeBilinear`. */
   resizeBilinear,
   /** `image.resizeNearestNeighbor`. */
@@ -58,26 +66,49 @@ const adapted = {
   toBool: (x: Tensor): Tensor => cast(x, 'bool'),
 };
 
-const bufferSync = op('bufferSync', (x: Tensor) => buffer<DataType>(x.shape, x.dtype, asTensor(x, 'x').dataSync()));
-/** These are generic, so they are declared by hand below. */
-const buffers = {bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
+const reshapeAs = op('reshapeAs', (x: Tensor, other: Tensor): Tensor =>
+  reshape(x, other instanceof Tensor ? other.shape : expected('other', 'a tensor', other)),
+);
+const bufferSync = op('bufferSync', (x: Tensor) =>
+  buffer<Rank, DataType>(x.shape, x.dtype, asTensor(x, 'x').dataSync()),
+);
+/** These have type parameters of their own, so they are declared by hand below. */
+const generic = {reshapeAs, bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
+
+/** The methods whose result, as in tfjs, has the type of their tensor. The others leave its type to the caller. */
+type Preserving =
+  | Exclude<keyof typeof math, 'atan2' | 'pow' | 'clipByValue'>
+  | ('sigmoid' | 'logSigmoid' | 'softplus' | 'step' | 'softmax' | 'logSoftmax' | 'batchNorm')
+  | ('clone' | 'zerosLike' | 'onesLike' | 'asType' | 'toFloat' | 'toInt' | 'toBool')
+  | ('reverse' | 'slice' | 'gather' | 'topk' | 'unique' | 'unsortedSegmentSum');
+
+/** `Result` with `T` for each tensor in it whose rank is open. */
+type Retyped<Result, T> = Tensor extends Result
+  ? T
+  : Result extends Tensor
+    ? Result
+    : {[Key in keyof Result]: Retyped<Result[Key], T>};
 
 type Methods<Ops> = {
-  [Name in keyof Ops]: Ops[Name] extends (x: Tensor, ...rest: infer Rest) => infer Result
-    ? (...rest: Rest) => Result
+  [Name in keyof Ops]: Ops[Name] extends (x: never, ...rest: infer Rest) => infer Result
+    ? Name extends Preserving
+      ? <T extends Tensor>(this: T, ...rest: Rest) => Retyped<Result, T>
+      : <T extends Tensor>(...rest: Rest) => Retyped<Result, T>
     : never;
 };
 
 declare module './core/tensor.js' {
-  interface Tensor extends Methods<typeof chainable>, Methods<typeof adapted> {
+  interface Tensor<R extends Rank> extends Methods<typeof chainable>, Methods<typeof adapted> {
+    /** `reshape` to the shape of `other`. */
+    reshapeAs<T extends Tensor>(other: T): T;
     /** A mutable copy of the elements. */
-    bufferSync<D extends DataType = 'float32'>(): TensorBuffer<D>;
+    bufferSync<D extends DataType = 'float32'>(): TensorBuffer<R, D>;
     /** Like `bufferSync`, as a promise. */
-    buffer<D extends DataType = 'float32'>(): Promise<TensorBuffer<D>>;
+    buffer<D extends DataType = 'float32'>(): Promise<TensorBuffer<R, D>>;
   }
 }
 
-for (const [name, apply] of Object.entries({...chainable, ...adapted, ...buffers})) {
+for (const [name, apply] of Object.entries({...chainable, ...adapted, ...generic})) {
   Object.defineProperty(Tensor.prototype, name, {
     value(this: Tensor, ...rest: unknown[]) {
       return (apply as (...args: unknown[]) => unknown)(this, ...rest);

@@ -12,7 +12,7 @@ const INTRODUCTION = `# API reference
 
 Generated from the doc comments by \`npm run docs\`. A parameter without a type is a tensor, or values that make one (a number,
 nested arrays or a typed array). A function without a result type returns a tensor. Most functions that take a tensor first are
-also methods: \`x.add(y)\` is \`tf.add(x, y)\`.`;
+also methods: \`x.add(y)\` is \`tf.add(x, y)\`. Type parameters are left out; [Types](migrating.md#types) explains them.`;
 
 const OF_EVERY_ERROR = new Set(['name', 'message', 'stack', 'cause', 'reason']);
 
@@ -23,12 +23,23 @@ const isHidden = ({valueDeclaration: node}) =>
 /** Every public function, class and method as `{section, name, signatures, text, examples}`. */
 export function entries() {
   const {checker, values} = publicApi();
-  const typeText = (type) =>
-    checker.typeToString(type, undefined, ts.TypeFormatFlags.NoTruncation).replaceAll('readonly ', '');
+  const typeText = (type, signature) => {
+    // Type parameters that stand for a tensor or its rank would only clutter the page.
+    const open = (signature.typeParameters ?? [])
+      .filter((each) => /^Tensor\b/.test(checker.typeToString(each.getConstraint() ?? each)))
+      .map((each) => each.symbol.name);
+    return checker
+      .typeToString(type, undefined, ts.TypeFormatFlags.NoTruncation)
+      .replaceAll('readonly ', '')
+      .replace(/\b[A-Z]\b/g, (name) => (open.includes(name) ? 'Tensor' : name))
+      .replace(/\bTensor<(R|Rank)>/g, 'Tensor')
+      .replace(/\bTensor<Rank\.R(\d)>/g, 'Tensor$1D')
+      .replace(/(TensorInput|ConvOptions)<Tensor>/g, '$1');
+  };
 
-  function parameterText(parameter) {
+  function parameterText(parameter, signature) {
     const node = parameter.valueDeclaration;
-    const type = typeText(checker.getTypeOfSymbol(parameter)).replace(' | undefined', '');
+    const type = typeText(checker.getTypeOfSymbol(parameter), signature).replace(' | undefined', '');
     const name = parameter.name.startsWith('__') ? 'options' : parameter.name;
     const optional = node?.questionToken ? '?' : '';
     const initial = node?.initializer ? ` = ${node.initializer.getText()}` : '';
@@ -37,8 +48,9 @@ export function entries() {
 
   function describe(section, name, symbol) {
     const type = checker.getTypeOfSymbol(symbol);
-    const call = (signature) => `${name}(${signature.parameters.map(parameterText).join(', ')})`;
-    const result = (signature) => `: ${typeText(signature.getReturnType())}`.replace(/^: Tensor$/, '');
+    const call = (signature) =>
+      `${name}(${signature.parameters.map((each) => parameterText(each, signature)).join(', ')})`;
+    const result = (signature) => `: ${typeText(signature.getReturnType(), signature)}`.replace(/^: Tensor$/, '');
     const constructors = type
       .getConstructSignatures()
       .filter((each) => !each.getJsDocTags().some((tag) => tag.name === 'internal'));

@@ -1,11 +1,11 @@
 // Turns an op's tensor arguments into tensors and handles. Those made here belong to the op's scope.
 import * as wasm from '../generated/wasm.js';
 import {list} from './arguments.js';
-import {dtypeCode, holds, isInteger, isTfjsDtype, type DataType} from './dtype.js';
+import {dtypeCode, holds, isInteger, isTfjsDtype, isWide, type DataType} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {adopt} from './results.js';
 import {MAX_RANK} from './shape.js';
-import {Tensor} from './tensor.js';
+import {Tensor, type Scalar} from './tensor.js';
 import {inferDtype, nestingOf, upload} from './upload.js';
 
 const isPlain = (value: unknown): boolean =>
@@ -52,7 +52,7 @@ export function handles(values: unknown, name: string): number {
 }
 
 /** One plain value as a scalar of `dtype`, such as a padding constant. For strings, 0 stands for the empty one. */
-export function constant(value: unknown, name: string, dtype: DataType): Tensor {
+export function constant(value: unknown, name: string, dtype: DataType): Scalar {
   if (nestingOf(value, dtype).length) expected(name, 'a single value', value);
   if (dtype === 'complex64') return adopt(wasm.convert(constant(value, name, 'float32').handle, dtypeCode(dtype)));
   return upload(dtype === 'string' && value === 0 ? '' : value, undefined, dtype, name);
@@ -83,7 +83,12 @@ export function operand(value: unknown, name: string, partner: unknown, exact = 
 
 /** Like `operand`, but whole numbers stay int32 beside int32, for ops that give int32 there in tfjs. */
 export function wholeOperand(value: unknown, name: string, partner: unknown): Tensor {
-  return operand(value, name, partner, allHeld('int32', value));
+  return operand(
+    value,
+    name,
+    partner,
+    partner instanceof Tensor && partner.dtype === 'int32' && allHeld('int32', value),
+  );
 }
 
 /** The tensor that the plain ones of `values` follow: the first with one of NumPy's dtypes, or else the first. */
@@ -101,6 +106,5 @@ export function partnerAmong(values: readonly unknown[]): Tensor | null {
 
 /** The dtype for the plain ones of `values` in an op that computes in floats: float64 if one of the tensors needs that. */
 export function floatsAmong(...values: unknown[]): DataType {
-  const isWide = (x: unknown) => x instanceof Tensor && /^(float64|u?int64|uint32)$/.test(x.dtype);
-  return values.some(isWide) ? 'float64' : 'float32';
+  return values.some((x) => x instanceof Tensor && isWide(x.dtype)) ? 'float64' : 'float32';
 }

@@ -7,8 +7,8 @@ import {op} from './op.js';
 import {adopt} from './results.js';
 import type {Tensor, TensorInput} from './tensor.js';
 
-export type UnaryOp = (x: TensorInput) => Tensor;
-export type BinaryOp = (a: TensorInput, b: TensorInput) => Tensor;
+export type UnaryOp = <T extends Tensor>(x: TensorInput<T>) => T;
+export type BinaryOp = <T extends Tensor>(a: TensorInput, b: TensorInput) => T;
 
 /** Gives the code of the row `name`, which it looks up on first use. */
 /* @__NO_SIDE_EFFECTS__ */
@@ -21,7 +21,7 @@ export function row(name: string): () => number {
 /* @__NO_SIDE_EFFECTS__ */
 export function unary(name: string, plain?: DataType): UnaryOp {
   const code = row(name);
-  return op(name, (x: TensorInput) => adopt(wasm.unary(code(), handle(x, 'x', plain))));
+  return op<UnaryOp>(name, (x) => adopt(wasm.unary(code(), handle(x, 'x', plain))));
 }
 
 interface BinaryOptions {
@@ -46,7 +46,7 @@ export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOp
     const follows = !plain || (plain !== 'bool' && (partner as Tensor | undefined)?.handle);
     return follows ? operand(value, argument, partner, exact) : asTensor(value, argument, plain);
   };
-  return op(name, (a: TensorInput, b: TensorInput) => {
+  return op<BinaryOp>(name, (a, b) => {
     let first = read(a, 'a', b);
     let second = read(b, 'b', a);
     if (strings && first.dtype === 'string') [first, second] = strings(first, second);

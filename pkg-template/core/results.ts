@@ -19,17 +19,17 @@ function describedShape(words: Int32Array): number[] {
   return shape;
 }
 
-/** Takes ownership of the tensor that an export returned, or throws its error. */
-export function adopt(result: number): Tensor {
+/** Takes ownership of the tensor that an export returned, or throws its error. The caller's signature vouches for the rank. */
+export function adopt<T extends Tensor>(result: number): T {
   const handle = checked(result);
   const words = description();
   const at = descriptionAt;
-  return new Tensor(describedShape(words), DTYPES[words[at]], words[at + 1], handle, words[at + 2] >>> 0);
+  return new Tensor(describedShape(words), DTYPES[words[at]], words[at + 1], handle, words[at + 2] >>> 0) as T;
 }
 
 /** Like `adopt`, for an export that returns a list or an array of tensors. */
-export function adoptAll(result: number): Tensor[] {
-  return Array.from({length: checked(result) - 1}, () => adopt(wasm.next_result()));
+export function adoptAll<T extends Tensor>(result: number): T[] {
+  return Array.from({length: checked(result) - 1}, () => adopt<T>(wasm.next_result()));
 }
 
 /** Like `adopt`, for an export that returns a shape. */

@@ -3,16 +3,18 @@ import {Refusal} from './errors.js';
 import {format} from './format.js';
 import {viewOf} from './heap.js';
 import {checkHeapRoom, nested} from './nested.js';
+import type {ArrayMap, Rank, ShapeMap} from './rank.js';
 import {free, track} from './scope.js';
 import {stridesOf} from './shape.js';
 import {bytesOf, textReader} from './strings.js';
 
-export type ScalarLike = number | bigint | boolean | string;
-/** What `array` gives: a value, or arrays of them nested as deep as the tensor's rank. */
-export type Nested<T> = T | Nested<T>[];
+/** One value. A `Uint8Array` is an encoded string. */
+export type ScalarLike = number | bigint | boolean | string | Uint8Array;
+/** Arrays of values, nested to any depth. */
+export type RecursiveArray<T> = (T | RecursiveArray<T>)[];
 /** Values that any op accepts in place of a tensor. */
 export type TensorLike = ScalarLike | TypedArray | readonly TensorLike[];
-export type TensorInput = Tensor | TensorLike;
+export type TensorInput<T extends Tensor = Tensor> = T | TensorLike;
 
 let nextId = 0;
 
@@ -20,9 +22,9 @@ let nextId = 0;
 export const nextTensorId = (): number => nextId;
 
 /** An immutable array of any rank, whose elements live in wasm memory until it is disposed. */
-export class Tensor {
+export class Tensor<out R extends Rank = Rank> {
   /** The length of each axis. */
-  declare readonly shape: number[];
+  declare readonly shape: ShapeMap[R];
   /** The type of the elements. */
   declare readonly dtype: DataType;
   /** The number of elements. */
@@ -39,7 +41,7 @@ export class Tensor {
   declare collectable: boolean;
 
   /** @internal */
-  constructor(shape: number[], dtype: DataType, size: number, handle: number, address: number) {
+  constructor(shape: ShapeMap[R], dtype: DataType, size: number, handle: number, address: number) {
     if (!handle) throw new Refusal('tensors come from tf.tensor() and other ops, not from `new`', 'Tensor');
     this.shape = shape;
     this.dtype = dtype;
@@ -104,12 +106,12 @@ export class Tensor {
   }
 
   /** The elements as nested arrays. Bools are 0 and 1, and each complex number is two entries of its row. */
-  arraySync<T extends number | bigint | string = number>(): Nested<T> {
-    return nested(this) as Nested<T>;
+  arraySync<T extends number | bigint | string = number>(): ArrayMap<T>[R] {
+    return nested(this) as ArrayMap<T>[R];
   }
 
   /** Like `arraySync`, as a promise. */
-  async array<T extends number | bigint | string = number>(): Promise<Nested<T>> {
+  async array<T extends number | bigint | string = number>(): Promise<ArrayMap<T>[R]> {
     return this.arraySync<T>();
   }
 
@@ -135,10 +137,10 @@ export class Tensor {
 // Engines without `using` lack the symbol, and transpilers fall back on this one.
 Tensor.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as typeof Symbol.dispose] = Tensor.prototype.dispose;
 
-export type Scalar = Tensor;
-export type Tensor1D = Tensor;
-export type Tensor2D = Tensor;
-export type Tensor3D = Tensor;
-export type Tensor4D = Tensor;
-export type Tensor5D = Tensor;
-export type Tensor6D = Tensor;
+export type Scalar = Tensor<Rank.R0>;
+export type Tensor1D = Tensor<Rank.R1>;
+export type Tensor2D = Tensor<Rank.R2>;
+export type Tensor3D = Tensor<Rank.R3>;
+export type Tensor4D = Tensor<Rank.R4>;
+export type Tensor5D = Tensor<Rank.R5>;
+export type Tensor6D = Tensor<Rank.R6>;

@@ -12,7 +12,7 @@ import {Tensor} from './tensor.js';
 const DEEPEST = MAX_RANK + 1;
 
 /** A tensor whose stale elements the caller must overwrite through `view()`. */
-export function allocate(shape: readonly number[], dtype: DataType): Tensor {
+export function allocate<T extends Tensor>(shape: readonly number[], dtype: DataType): T {
   if (dtype === 'string') sweepStrings();
   return adopt(wasm.allocate(dtypeCode(dtype), list(shape)));
 }
@@ -117,7 +117,12 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
 }
 
 /** A tensor of `values`: one value, a typed array or nested arrays. */
-export function upload(values: unknown, shape: unknown, dtype: DataType | undefined, name: string): Tensor {
+export function upload<T extends Tensor>(
+  values: unknown,
+  shape: unknown,
+  dtype: DataType | undefined,
+  name: string,
+): T {
   dtype ??= inferDtype(values);
   if (typeof values === 'number' && dtype === 'float32' && shape == null) return adopt(wasm.float_scalar(values));
   const code = dtypeCode(dtype);
@@ -126,7 +131,7 @@ export function upload(values: unknown, shape: unknown, dtype: DataType | undefi
   const lengths =
     shape == null ? intArray(nesting, 'the shape of an array') : fitted(intArray(shape, 'shape'), nesting, name);
   const stored = dtype === 'string' ? undefined : storedDtype(values);
-  const tensor = allocate(lengths, stored ?? dtype);
+  const tensor = allocate<T>(lengths, stored ?? dtype);
   if (!stored) {
     writeNested(values, nesting, tensor, name);
     return tensor;

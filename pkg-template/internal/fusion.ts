@@ -2,7 +2,7 @@
 import {float, word} from '../core/arguments.js';
 import {operand, partnerAmong} from '../core/convert.js';
 import {expected} from '../core/errors.js';
-import type {TensorInput} from '../core/tensor.js';
+import type {Tensor, TensorInput} from '../core/tensor.js';
 import type {Padding, RoundingMode} from '../core/window.js';
 
 export type Activation = 'linear' | 'relu' | 'relu6' | 'elu' | 'prelu' | 'leakyrelu' | 'sigmoid';
@@ -18,8 +18,8 @@ export interface Fusion {
   leakyreluAlpha?: number;
 }
 
-export interface ConvOptions extends Fusion {
-  x: TensorInput;
+export interface ConvOptions<T extends Tensor = Tensor> extends Fusion {
+  x: TensorInput<T>;
   filter: TensorInput;
   strides: number | readonly [number, number];
   pad: Padding;

@@ -31,13 +31,13 @@ export function poolWindow(axes: number, filterSize: unknown, window: WindowArgu
 }
 
 /** @internal */
-export function poolOver(
+export function poolOver<T extends Tensor>(
   axes: number,
   kind: (typeof POOLINGS)[number],
-  x: TensorInput,
+  x: TensorInput<T>,
   filterSize: unknown,
   window: WindowArguments,
-): Tensor {
+): T {
   return adopt(wasm.pool_windows(POOLINGS.indexOf(kind), handle(x, 'x'), ...poolWindow(axes, filterSize, window)));
 }
 

@@ -5,7 +5,7 @@ import {storedDtype} from '../core/dtype.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor3D, TensorInput} from '../core/tensor.js';
 import {upload} from '../core/upload.js';
 import * as wasm from '../generated/wasm.js';
 
@@ -74,7 +74,7 @@ function pixelsOf(source: PixelSource): PixelData {
  * @example
  * tf.browser.fromPixels({data: new Uint8Array([255, 128, 0, 255]), width: 1, height: 1}).print();
  */
-export const fromPixels = op('browser.fromPixels', (pixels: PixelSource, numChannels: number = 3): Tensor => {
+export const fromPixels = op('browser.fromPixels', (pixels: PixelSource, numChannels: number = 3): Tensor3D => {
   const {data, width, height} = pixelsOf(pixels);
   const rgba = upload(data, [count(height, 'pixels.height'), count(width, 'pixels.width'), 4], 'uint8', 'pixels.data');
   return adopt(wasm.from_rgba(rgba.handle, count(numChannels, 'numChannels')));
@@ -83,7 +83,7 @@ export const fromPixels = op('browser.fromPixels', (pixels: PixelSource, numChan
 const readPixels = op('browser.fromPixelsAsync', fromPixels);
 
 /** Like `fromPixels`, as a promise. */
-export async function fromPixelsAsync(pixels: PixelSource, numChannels: number = 3): Promise<Tensor> {
+export async function fromPixelsAsync(pixels: PixelSource, numChannels: number = 3): Promise<Tensor3D> {
   return readPixels(pixels, numChannels);
 }
 

@@ -31,10 +31,10 @@ export const matMul = op('fused.matMul', (options: MatMulOptions): Tensor => {
 });
 
 /** `activation(conv2d(x, filter) + bias)`. A vector of biases or slopes has one for each channel, in either format. */
-export const conv2d = op('fused.conv2d', (options: ConvOptions): Tensor => fusedConv2d(options));
+export const conv2d = op('fused.conv2d', <T extends Tensor>(options: ConvOptions<T>): T => fusedConv2d(options) as T);
 
 /** `activation(depthwiseConv2d(x, filter) + bias)`, with the same options as `conv2d`. */
-export const depthwiseConv2d = op('fused.depthwiseConv2d', (options: ConvOptions): Tensor => {
+export const depthwiseConv2d = op('fused.depthwiseConv2d', <T extends Tensor>(options: ConvOptions<T>): T => {
   const fusion = fusionArguments(options);
   return adopt(wasm.fused_depthwise(...depthwiseArguments(options), ...fusion));
 });

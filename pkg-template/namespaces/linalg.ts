@@ -3,7 +3,7 @@ import {asTensor, asTensors, handle} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
-import {Tensor, type TensorInput} from '../core/tensor.js';
+import {Tensor, type Tensor1D, type Tensor2D, type TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {unstack} from '../ops/layout.js';
 import {stack} from '../ops/lists.js';
@@ -24,7 +24,7 @@ function diagonals(value: unknown, name: string, most: number): number {
  */
 export const bandPart = op(
   'linalg.bandPart',
-  (a: TensorInput, numLower: number | Tensor, numUpper: number | Tensor): Tensor => {
+  <T extends Tensor>(a: TensorInput<T>, numLower: number | Tensor, numUpper: number | Tensor): T => {
     const input = asTensor(a, 'a');
     const [rows = 0, columns = 0] = input.shape.slice(-2);
     return adopt(
@@ -52,4 +52,4 @@ export const gramSchmidt = op('linalg.gramSchmidt', (xs: Tensor | readonly Tenso
   const vectors = asTensors(xs, 'xs');
   vectors.forEach((x, i) => x.rank === 1 || refuse(`xs[${i}] must be a vector, got shape [${x.shape}]`));
   return unstack(adopt(wasm.gram_schmidt(stack(vectors).handle)));
-}) as {(xs: Tensor): Tensor; (xs: readonly TensorInput[]): Tensor[]};
+}) as {(xs: Tensor): Tensor2D; (xs: readonly TensorInput[]): Tensor1D[]};

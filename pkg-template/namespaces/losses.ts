@@ -35,12 +35,16 @@ function smoothed(labels: Tensor, amount: number, classes: number): Tensor {
 /** Weights `losses` and combines them. As in TensorFlow, an average over no weight at all is 0. */
 export const computeWeightedLoss = op(
   'losses.computeWeightedLoss',
-  (losses: TensorInput, weights?: Weights, reduction: Reduction = Reduction.SUM_BY_NONZERO_WEIGHTS): Tensor => {
+  <T extends Tensor, O extends Tensor>(
+    losses: TensorInput<T>,
+    weights?: Weights,
+    reduction: Reduction = Reduction.SUM_BY_NONZERO_WEIGHTS,
+  ): O => {
     if (!Object.values(Reduction).includes(reduction)) expected('reduction', 'one of tf.Reduction', reduction);
     const plain = floats(losses, 'losses', weights);
     const factors = weights == null ? undefined : floats(weights, 'weights', plain);
     const weighted = factors ? mul(plain, factors) : plain;
-    if (reduction === Reduction.NONE) return weighted;
+    if (reduction === Reduction.NONE) return weighted as O;
     if (reduction === Reduction.SUM || !weighted.size) return sum(weighted);
     if (!factors) return divNoNan(sum(weighted), scalar(weighted.size, weighted.dtype));
     const counted = cast(reduction === Reduction.MEAN ? factors : cast(factors, 'bool'), weighted.dtype);
@@ -52,8 +56,12 @@ export const computeWeightedLoss = op(
 function elementwiseLoss(name: string, loss: (labels: Tensor, predictions: Tensor) => Tensor) {
   return op(
     `losses.${name}`,
-    (labels: TensorInput, predictions: TensorInput, weights?: Weights, reduction?: Reduction): Tensor =>
-      computeWeightedLoss(loss(...pair(labels, predictions)), weights, reduction),
+    <T extends Tensor, O extends Tensor>(
+      labels: TensorInput<T>,
+      predictions: TensorInput,
+      weights?: Weights,
+      reduction?: Reduction,
+    ): O => computeWeightedLoss(loss(...pair(labels, predictions)), weights, reduction),
   );
 }
 
@@ -75,20 +83,25 @@ export const hingeLoss = elementwiseLoss('hingeLoss', (labels, predictions) =>
 /** One less the dot product along `axis`, of vectors that should already have length 1. */
 export const cosineDistance = op(
   'losses.cosineDistance',
-  (labels: TensorInput, predictions: TensorInput, axis: number, weights?: Weights, reduction?: Reduction): Tensor =>
-    computeWeightedLoss(sub(1, sum(mul(...pair(labels, predictions)), axis, true)), weights, reduction),
+  <T extends Tensor, O extends Tensor>(
+    labels: TensorInput<T>,
+    predictions: TensorInput,
+    axis: number,
+    weights?: Weights,
+    reduction?: Reduction,
+  ): O => computeWeightedLoss(sub(1, sum(mul(...pair(labels, predictions)), axis, true)), weights, reduction),
 );
 
 /** Half the squared error up to an error of `delta`, and a straight line from there on. */
 export const huberLoss = op(
   'losses.huberLoss',
-  (
-    labels: TensorInput,
+  <T extends Tensor, O extends Tensor>(
+    labels: TensorInput<T>,
     predictions: TensorInput,
     weights?: Weights,
     delta: number = 1,
     reduction?: Reduction,
-  ): Tensor => {
+  ): O => {
     const error = abs(sub(...pair(labels, predictions)));
     const slope = minimum(error, float(delta, 'delta'));
     return computeWeightedLoss(mul(slope, sub(error, mul(slope, 0.5))), weights, reduction);
@@ -98,13 +111,13 @@ export const huberLoss = op(
 /** The cross-entropy of predicted probabilities. `epsilon` keeps the logarithms finite. */
 export const logLoss = op(
   'losses.logLoss',
-  (
-    labels: TensorInput,
+  <T extends Tensor, O extends Tensor>(
+    labels: TensorInput<T>,
     predictions: TensorInput,
     weights?: Weights,
     epsilon: number = 1e-7,
     reduction?: Reduction,
-  ): Tensor => {
+  ): O => {
     const [truth, chance] = pair(labels, predictions);
     const term = (share: Tensor, p: Tensor) => mul(share, log(add(p, float(epsilon, 'epsilon'))));
     return computeWeightedLoss(neg(add(term(truth, chance), term(sub(1, truth), sub(1, chance)))), weights, reduction);
@@ -114,13 +127,13 @@ export const logLoss = op(
 /** The cross-entropy of `sigmoid(logits)`, with each class judged on its own. */
 export const sigmoidCrossEntropy = op(
   'losses.sigmoidCrossEntropy',
-  (
-    multiClassLabels: TensorInput,
+  <T extends Tensor, O extends Tensor>(
+    multiClassLabels: TensorInput<T>,
     logits: TensorInput,
     weights?: Weights,
     labelSmoothing: number = 0,
     reduction?: Reduction,
-  ): Tensor => {
+  ): O => {
     const [labels, x] = pair(multiClassLabels, logits, ['multiClassLabels', 'logits']);
     // The large terms cancel before the small one is added, which keeps it for a confident, right prediction.
     const linear = sub(relu(x), mul(x, smoothed(labels, labelSmoothing, 2)));
@@ -135,13 +148,13 @@ export const sigmoidCrossEntropy = op(
  */
 export const softmaxCrossEntropy = op(
   'losses.softmaxCrossEntropy',
-  (
-    onehotLabels: TensorInput,
+  <T extends Tensor, O extends Tensor>(
+    onehotLabels: TensorInput<T>,
     logits: TensorInput,
     weights?: Weights,
     labelSmoothing: number = 0,
     reduction?: Reduction,
-  ): Tensor => {
+  ): O => {
     const [labels, x] = pair(onehotLabels, logits, ['onehotLabels', 'logits']);
     const classes = x.shape.at(-1) ?? refuse('logits must have an axis of classes, got a scalar');
     const losses = neg(sum(mul(smoothed(labels, labelSmoothing, classes), logSoftmax(x)), -1));

@@ -1,7 +1,7 @@
 import {count} from '../core/arguments.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor2D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {classIds} from '../internal/indexing.js';
 
@@ -12,7 +12,7 @@ import {classIds} from '../internal/indexing.js';
  */
 export const confusionMatrix = op(
   'math.confusionMatrix',
-  (labels: TensorInput, predictions: TensorInput, numClasses: number): Tensor =>
+  (labels: TensorInput, predictions: TensorInput, numClasses: number): Tensor2D =>
     adopt(
       wasm.confusion_matrix(
         classIds(labels, 'labels').handle,

@@ -3,19 +3,19 @@ import {asTensor, constant} from '../core/convert.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {mul} from '../ops/arithmetic.js';
 import {rfft} from '../ops/spectral.js';
 import {cosineWindow, enclosingPowerOfTwo} from '../ops/tapers.js';
 
 /** A raised cosine that starts at 0. */
-export const hannWindow = op('signal.hannWindow', (windowLength: number): Tensor =>
+export const hannWindow = op('signal.hannWindow', (windowLength: number): Tensor1D =>
   cosineWindow(windowLength, 0.5, 0.5),
 );
 
 /** A raised cosine that starts at 0.08, which lowers the nearest side lobe. */
-export const hammingWindow = op('signal.hammingWindow', (windowLength: number): Tensor =>
+export const hammingWindow = op('signal.hammingWindow', (windowLength: number): Tensor1D =>
   cosineWindow(windowLength, 0.54, 0.46),
 );
 

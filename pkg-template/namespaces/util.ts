@@ -4,7 +4,7 @@ import {storedDtype} from '../core/dtype.js';
 import {describe, expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {MAX_RANK, sameShape, sizeOf, stridesOf} from '../core/shape.js';
-import type {Nested} from '../core/tensor.js';
+import type {RecursiveArray} from '../core/tensor.js';
 
 type List<T = unknown> = {length: number; [index: number]: T};
 
@@ -51,7 +51,7 @@ export const createShuffledIndices = op('util.createShuffledIndices', (n: number
 /** The values within nested arrays, in order, appended to `result`. With `skipTypedArray`, a typed array is one value. */
 export const flatten = op(
   'util.flatten',
-  <T>(arr: Nested<T | ArrayLike<T>>, result?: T[], skipTypedArray: boolean = false): T[] => {
+  <T>(arr: T | ArrayLike<T> | RecursiveArray<T | ArrayLike<T>>, result?: T[], skipTypedArray: boolean = false): T[] => {
     if (result != null && !Array.isArray(result)) expected('result', 'an array', result);
     const values: unknown[] = [];
     const visit = (item: unknown, depth: number): void => {

@@ -25,14 +25,14 @@ export const logSigmoid = unary('logSigmoid');
 export const softplus = unary('softplus');
 
 /** `x` from zero up and `alpha * x` below, as floats. */
-export const leakyRelu = op('leakyRelu', (x: TensorInput, alpha: number = 0.2): Tensor =>
+export const leakyRelu = op('leakyRelu', <T extends Tensor>(x: TensorInput<T>, alpha: number = 0.2): T =>
   prelu(asFloat(asTensor(x, 'x')), float(alpha, 'alpha')),
 );
 
 const stepRow = row('step');
 
 /** 1 where `x` is positive and `alpha` elsewhere. Integers stay integers if `alpha` is one. */
-export const step = op('step', (x: TensorInput, alpha: number = 0): Tensor => {
+export const step = op('step', <T extends Tensor>(x: TensorInput<T>, alpha: number = 0): T => {
   const input = asTensor(x, 'x');
   const otherwise = operand(float(alpha, 'alpha'), 'alpha', input, (alpha | 0) === alpha);
   return adopt(wasm.binary(stepRow(), input.handle, otherwise.handle));
@@ -43,11 +43,11 @@ export const step = op('step', (x: TensorInput, alpha: number = 0): Tensor => {
  * @example
  * tf.softmax([[1, 2, 3], [0, 0, -Infinity]]).print();
  */
-export const softmax = op('softmax', (logits: TensorInput, dim: number = -1): Tensor =>
+export const softmax = op('softmax', <T extends Tensor>(logits: TensorInput<T>, dim: number = -1): T =>
   adopt(wasm.softmax(handle(logits, 'logits', 'float32'), int(dim, 'dim'), false)),
 );
 
 /** `log(softmax(logits))`, which stays finite where the probability is too small for a float. */
-export const logSoftmax = op('logSoftmax', (logits: TensorInput, axis: number = -1): Tensor =>
+export const logSoftmax = op('logSoftmax', <T extends Tensor>(logits: TensorInput<T>, axis: number = -1): T =>
   adopt(wasm.softmax(handle(logits, 'logits'), int(axis, 'axis'), true)),
 );

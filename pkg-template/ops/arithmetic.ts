@@ -34,12 +34,12 @@ const divide = row('div');
 const divideDown = row('floorDiv');
 
 /** `a / b` rounded down, in the operands' dtype, which plain whole numbers leave int32. An integer over zero gives zero. */
-export const floorDiv = op('floorDiv', (a: TensorInput, b: TensorInput): Tensor =>
+export const floorDiv = op('floorDiv', <T extends Tensor>(a: TensorInput, b: TensorInput): T =>
   adopt(wasm.binary(divideDown(), wholeOperand(a, 'a', b).handle, wholeOperand(b, 'b', a).handle)),
 );
 
 /** `a / b`. As in tfjs, a quotient of int32s is rounded down; other integers divide as float64, as in NumPy. */
-export const div = op('div', (a: TensorInput, b: TensorInput): Tensor => {
+export const div = op('div', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
   const x = operand(a, 'a', b);
   const y = operand(b, 'b', a);
   const floors =
@@ -48,8 +48,8 @@ export const div = op('div', (a: TensorInput, b: TensorInput): Tensor => {
 });
 
 /** Like `div`, but 0 wherever `b` is 0. */
-export const divNoNan = op('divNoNan', (a: TensorInput, b: TensorInput): Tensor => {
+export const divNoNan = op('divNoNan', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
   const divisor = operand(b, 'b', a);
   const quotient = div(operand(a, 'a', b), divisor);
-  return where(equal(divisor, zeros([], divisor.dtype)), zeros([], quotient.dtype), quotient);
+  return where(equal(divisor, zeros([], divisor.dtype)), zeros([], quotient.dtype), quotient) as T;
 });

@@ -12,7 +12,7 @@ const operands = (parent: TensorInput, element: TensorInput) =>
 /** `parent` with slice `index` replaced by `element`, which has its dtype and as many values as a slice. */
 export const copyElementToSlice = op(
   'copyElementToSlice',
-  (parent: TensorInput, element: TensorInput, index: number): Tensor =>
+  <T extends Tensor>(parent: TensorInput<T>, element: TensorInput, index: number): T =>
     adopt(wasm.copy_element_to_slice(...operands(parent, element), int(index, 'index'))),
 );
 
@@ -24,6 +24,6 @@ export const copySliceToElement = op('copySliceToElement', (parent: TensorInput,
 /** `parent` with `element` written into the corner of slice `index`, the rest of which stays. */
 export const copyElementToLargerSlice = op(
   'copyElementToLargerSlice',
-  (parent: TensorInput, element: TensorInput, index: number): Tensor =>
+  <T extends Tensor>(parent: TensorInput<T>, element: TensorInput, index: number): T =>
     adopt(wasm.copy_element_to_larger_slice(...operands(parent, element), int(index, 'index'))),
 );

@@ -2,6 +2,7 @@ import {ints} from '../core/arguments.js';
 import {dtypeCode, isBigInt, STORAGE, storedDtype, type DataType, type DataTypeMap} from '../core/dtype.js';
 import {describe, expected, Refusal, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
+import type {Rank, ShapeMap} from '../core/rank.js';
 import {adoptShape} from '../core/results.js';
 import {sizeOf, stridesOf} from '../core/shape.js';
 import type {Tensor} from '../core/tensor.js';
@@ -42,9 +43,9 @@ const encode = op('TensorBuffer.set', (value: unknown, dtype: DataType): unknown
 });
 
 /** Elements in JavaScript's own memory, to be set one by one and then turned into a tensor. It needs no disposing. */
-export class TensorBuffer<D extends DataType = 'float32'> {
+export class TensorBuffer<out R extends Rank = Rank, D extends DataType = 'float32'> {
   /** The length of each axis. */
-  readonly shape: number[];
+  readonly shape: ShapeMap[R];
   /** The number of elements. */
   readonly size: number;
   /** How many elements apart neighbours are on each axis but the last, where it is 1. */
@@ -59,7 +60,7 @@ export class TensorBuffer<D extends DataType = 'float32'> {
     values?: DataTypeMap[D],
   ) {
     const prepared = prepare(shape, dtype, values);
-    this.shape = prepared.shape;
+    this.shape = prepared.shape as ShapeMap[R];
     this.size = prepared.size;
     this.values = prepared.values as DataTypeMap[D];
     this.strides = stridesOf(this.shape);
@@ -100,7 +101,7 @@ export class TensorBuffer<D extends DataType = 'float32'> {
   }
 
   /** A tensor with a copy of the elements as they are now. */
-  toTensor(): Tensor {
+  toTensor(): Tensor<R> {
     return tensor(this.values, this.shape, this.dtype);
   }
 
@@ -126,10 +127,10 @@ export class TensorBuffer<D extends DataType = 'float32'> {
  * cells.set(5, 1, 0);
  * cells.toTensor().print();
  */
-export function buffer<D extends DataType = 'float32'>(
+export function buffer<R extends Rank, D extends DataType = 'float32'>(
   shape: readonly number[],
   dtype?: D,
   values?: DataTypeMap[D],
-): TensorBuffer<D> {
+): TensorBuffer<R, D> {
   return new TensorBuffer(shape, dtype ?? ('float32' as D), values);
 }

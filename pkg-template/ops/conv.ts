@@ -8,19 +8,19 @@ import type {Tensor, TensorInput} from '../core/tensor.js';
 import {isChannelsFirst, windowOptions, type Padding, type RoundingMode, type WindowArguments} from '../core/window.js';
 import * as wasm from '../generated/wasm.js';
 
-function convolve(axes: number, x: TensorInput, filter: TensorInput, window: WindowArguments): Tensor {
+function convolve<T extends Tensor>(axes: number, x: TensorInput<T>, filter: TensorInput, window: WindowArguments): T {
   const plain = floatsAmong(x, filter);
   const [input, weights] = [handle(x, 'x', plain), handle(filter, 'filter', plain)];
   return adopt(wasm.convolve(input, weights, axes, windowOptions(axes, window), !!window.channelsFirst));
 }
 
-function transposed(
+function transposed<T extends Tensor>(
   axes: number,
-  x: TensorInput,
+  x: TensorInput<T>,
   filter: TensorInput,
   shape: unknown,
   window: WindowArguments,
-): Tensor {
+): T {
   const [input, weights] = [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32')];
   return adopt(wasm.conv_transpose(input, weights, ints(shape, 'outputShape'), axes, windowOptions(axes, window)));
 }
@@ -34,15 +34,15 @@ function withoutHeight(pad: Padding): Padding {
 /** Slides `filter` of shape `[width, in, out]` along `x` of shape `[batch, width, in]`. */
 export const conv1d = op(
   'conv1d',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     filter: TensorInput,
     stride: number,
     pad: Padding,
     dataFormat: 'NWC' | 'NCW' = 'NWC',
     dilation: number = 1,
     dimRoundingMode?: RoundingMode,
-  ): Tensor => {
+  ): T => {
     const channelsFirst = isChannelsFirst(dataFormat, 1);
     const margins = channelsFirst ? pad : withoutHeight(pad);
     return convolve(1, x, filter, {strides: stride, pad: margins, dilations: dilation, dimRoundingMode, channelsFirst});
@@ -56,29 +56,29 @@ export const conv1d = op(
  */
 export const conv2d = op(
   'conv2d',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     filter: TensorInput,
     strides: number | readonly [number, number],
     pad: Padding,
     dataFormat: 'NHWC' | 'NCHW' = 'NHWC',
     dilations: number | readonly [number, number] = 1,
     dimRoundingMode?: RoundingMode,
-  ): Tensor =>
+  ): T =>
     convolve(2, x, filter, {strides, pad, dilations, dimRoundingMode, channelsFirst: isChannelsFirst(dataFormat, 2)}),
 );
 
 /** Slides `filter` of shape `[depth, height, width, in, out]` through `x` of shape `[batch, depth, height, width, in]`. */
 export const conv3d = op(
   'conv3d',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     filter: TensorInput,
     strides: number | readonly [number, number, number],
     pad: Padding,
     dataFormat: 'NDHWC' | 'NCDHW' = 'NDHWC',
     dilations: number | readonly [number, number, number] = 1,
-  ): Tensor => {
+  ): T => {
     if (dataFormat !== 'NDHWC') expected('dataFormat', `'NDHWC'`, dataFormat);
     return convolve(3, x, filter, {strides, pad, dilations});
   },
@@ -92,24 +92,24 @@ export const conv3d = op(
  */
 export const conv2dTranspose = op(
   'conv2dTranspose',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     filter: TensorInput,
     outputShape: readonly number[],
     strides: number | readonly [number, number],
     pad: Padding,
     dimRoundingMode?: RoundingMode,
-  ): Tensor => transposed(2, x, filter, outputShape, {strides, pad, dimRoundingMode}),
+  ): T => transposed(2, x, filter, outputShape, {strides, pad, dimRoundingMode}),
 );
 
 /** Like `conv2dTranspose`, for `conv3d`. */
 export const conv3dTranspose = op(
   'conv3dTranspose',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     filter: TensorInput,
     outputShape: readonly number[],
     strides: number | readonly [number, number, number],
     pad: Padding,
-  ): Tensor => transposed(3, x, filter, outputShape, {strides, pad}),
+  ): T => transposed(3, x, filter, outputShape, {strides, pad}),
 );

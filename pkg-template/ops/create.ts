@@ -3,8 +3,9 @@ import {constant} from '../core/convert.js';
 import {dtypeCode, type DataType} from '../core/dtype.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
+import type {Rank} from '../core/rank.js';
 import {adopt} from '../core/results.js';
-import type {ScalarLike, Tensor, TensorLike} from '../core/tensor.js';
+import type {Scalar, ScalarLike, Tensor, Tensor1D, TensorLike} from '../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../core/upload.js';
 import * as wasm from '../generated/wasm.js';
 
@@ -14,26 +15,28 @@ import * as wasm from '../generated/wasm.js';
  * tf.tensor(new Float32Array([1, 2, 3, 4]), [2, 2]).print();
  * tf.tensor([[1, 2], [3, 4]], undefined, 'int8').print();
  */
-export const tensor = op('tensor', (values: TensorLike, shape?: readonly number[], dtype?: DataType): Tensor =>
-  upload(values, shape, dtype, 'values'),
+export const tensor = op(
+  'tensor',
+  <R extends Rank>(values: TensorLike, shape?: readonly number[], dtype?: DataType): Tensor<R> =>
+    upload(values, shape, dtype, 'values'),
 );
 
 /** A tensor of rank 0. */
-export const scalar = op('scalar', (value: ScalarLike | Uint8Array, dtype?: DataType): Tensor =>
+export const scalar = op('scalar', (value: ScalarLike, dtype?: DataType): Scalar =>
   constant(value, 'value', dtype ?? inferDtype(value)),
 );
 
 /** A tensor of rank 1. */
-export const tensor1d = op('tensor1d', (values: TensorLike, dtype?: DataType): Tensor => {
+export const tensor1d = op('tensor1d', (values: TensorLike, dtype?: DataType): Tensor1D => {
   if (nestingOf(values, dtype).length !== 1) expected('values', 'a flat array', values);
   return upload(values, undefined, dtype, 'values');
 });
 
-type FixedRank = (values: TensorLike, shape?: readonly number[], dtype?: DataType) => Tensor;
+type FixedRank<R extends Rank> = (values: TensorLike, shape?: readonly number[], dtype?: DataType) => Tensor<R>;
 
 /* @__NO_SIDE_EFFECTS__ */
-function ofRank(rank: number): FixedRank {
-  return op(`tensor${rank}d`, (values: TensorLike, shape?: readonly number[], dtype?: DataType): Tensor => {
+function ofRank<R extends Rank>(rank: number): FixedRank<R> {
+  return op(`tensor${rank}d`, (values: TensorLike, shape?: readonly number[], dtype?: DataType): Tensor<R> => {
     if (shape != null && shape.length !== rank) expected('shape', `a list of ${rank} sizes`, shape);
     const depth = nestingOf(values, dtype).length;
     if (depth !== rank && (depth !== 1 || shape == null))
@@ -43,28 +46,30 @@ function ofRank(rank: number): FixedRank {
 }
 
 /** A tensor of rank 2, from nested arrays or from flat values and a shape. */
-export const tensor2d = ofRank(2);
+export const tensor2d = ofRank<Rank.R2>(2);
 /** A tensor of rank 3, from nested arrays or from flat values and a shape. */
-export const tensor3d = ofRank(3);
+export const tensor3d = ofRank<Rank.R3>(3);
 /** A tensor of rank 4, from nested arrays or from flat values and a shape. */
-export const tensor4d = ofRank(4);
+export const tensor4d = ofRank<Rank.R4>(4);
 /** A tensor of rank 5, from nested arrays or from flat values and a shape. */
-export const tensor5d = ofRank(5);
+export const tensor5d = ofRank<Rank.R5>(5);
 /** A tensor of rank 6, from nested arrays or from flat values and a shape. */
-export const tensor6d = ofRank(6);
+export const tensor6d = ofRank<Rank.R6>(6);
 
 /** A tensor with `value` in every element. */
-export const fill = op('fill', (shape: readonly number[], value: ScalarLike, dtype?: DataType): Tensor =>
-  adopt(wasm.broadcast_to(constant(value, 'value', dtype ?? inferDtype(value)).handle, ints(shape, 'shape'))),
+export const fill = op(
+  'fill',
+  <R extends Rank>(shape: readonly number[], value: ScalarLike, dtype?: DataType): Tensor<R> =>
+    adopt(wasm.broadcast_to(constant(value, 'value', dtype ?? inferDtype(value)).handle, ints(shape, 'shape'))),
 );
 
 /** A tensor of zeros, falses or empty strings. */
-export const zeros = op('zeros', (shape: readonly number[], dtype: DataType = 'float32'): Tensor =>
+export const zeros = op('zeros', <R extends Rank>(shape: readonly number[], dtype: DataType = 'float32'): Tensor<R> =>
   fill(shape, 0, dtype),
 );
 
 /** A tensor of ones or trues. */
-export const ones = op('ones', (shape: readonly number[], dtype: DataType = 'float32'): Tensor =>
+export const ones = op('ones', <R extends Rank>(shape: readonly number[], dtype: DataType = 'float32'): Tensor<R> =>
   fill(shape, 1, dtype),
 );
 
@@ -75,7 +80,7 @@ export const ones = op('ones', (shape: readonly number[], dtype: DataType = 'flo
  */
 export const range = op(
   'range',
-  (start: number, stop: number, step: number = 1, dtype: DataType = 'float32'): Tensor => {
+  (start: number, stop: number, step: number = 1, dtype: DataType = 'float32'): Tensor1D => {
     const distance = float(stop, 'stop') - float(start, 'start');
     const stride = float(step, 'step') === 1 && distance < 0 ? -1 : step;
     if (!Number.isFinite(distance / stride) || !Number.isFinite(stride)) {
@@ -87,7 +92,7 @@ export const range = op(
 );
 
 /** `num` evenly spaced numbers from `start` to `stop`, both included. */
-export const linspace = op('linspace', (start: number, stop: number, num: number): Tensor => {
+export const linspace = op('linspace', (start: number, stop: number, num: number): Tensor1D => {
   if (count(num, 'num') === 0) expected('num', '1 or more', num);
   const step = (float(stop, 'stop') - float(start, 'start')) / Math.max(1, num - 1);
   return adopt(wasm.arithmetic_sequence(start, step, num, dtypeCode('float32')));

@@ -1,6 +1,7 @@
 import {asTensor} from '../core/convert.js';
 import {describe, expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
+import type {Rank} from '../core/rank.js';
 import {Tensor, type TensorInput} from '../core/tensor.js';
 
 /** Gives the tensor that it made of `x`, if it had to make one. */
@@ -15,6 +16,6 @@ const check = op('ensureShape', (x: TensorInput, shape: readonly (number | null)
 });
 
 /** Returns `x` itself if it has `shape`, in which `null` matches any size, and throws otherwise. */
-export function ensureShape(x: TensorInput, shape: readonly (number | null)[]): Tensor {
-  return check(x, shape) ?? (x as Tensor);
+export function ensureShape<R extends Rank>(x: TensorInput, shape: readonly (number | null)[]): Tensor<R> {
+  return (check(x, shape) ?? x) as Tensor<R>;
 }

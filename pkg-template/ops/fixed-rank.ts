@@ -1,7 +1,7 @@
 // tfjs's variants of ops for one rank.
 import {forRank} from '../core/for-rank.js';
 import {op} from '../core/op.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor1D, Tensor2D, Tensor3D, Tensor4D, TensorInput} from '../core/tensor.js';
 import {reverse, slice} from './layout.js';
 import {concat} from './lists.js';
 import {batchNorm} from './normalization.js';
@@ -34,13 +34,13 @@ export const pad3d = forRank('pad', 3, pad);
 /** `pad` for rank 4. */
 export const pad4d = forRank('pad', 4, pad);
 /** `concat` along axis 0. */
-export const concat1d = op('concat1d', (tensors: readonly TensorInput[]): Tensor => concat(tensors));
+export const concat1d = op('concat1d', (tensors: readonly TensorInput<Tensor1D>[]): Tensor1D => concat(tensors));
 /** Another name for `concat`. */
-export const concat2d = op('concat2d', concat);
+export const concat2d = op('concat2d', concat<Tensor2D>);
 /** Another name for `concat`. */
-export const concat3d = op('concat3d', concat);
+export const concat3d = op('concat3d', concat<Tensor3D>);
 /** Another name for `concat`. */
-export const concat4d = op('concat4d', concat);
+export const concat4d = op('concat4d', concat<Tensor4D>);
 
 /** `batchNorm` for rank 2. */
 export const batchNorm2d = forRank('batchNorm', 2, batchNorm);

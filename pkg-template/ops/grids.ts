@@ -5,7 +5,7 @@ import type {DataType} from '../core/dtype.js';
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor2D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {zeros} from './create.js';
 import {broadcastTo, clone, reshape} from './layout.js';
@@ -18,7 +18,7 @@ import {broadcastArrays} from './lists.js';
  */
 export const eye = op(
   'eye',
-  (numRows: number, numColumns?: number, batchShape?: readonly number[], dtype: DataType = 'float32'): Tensor => {
+  (numRows: number, numColumns?: number, batchShape?: readonly number[], dtype: DataType = 'float32'): Tensor2D => {
     const [rows, columns] = [count(numRows, 'numRows'), count(numColumns ?? numRows, 'numColumns')];
     const shape = [...intArray(batchShape ?? [], 'batchShape'), rows, columns];
     const one = constant(1, 'the diagonal', dtype);

@@ -4,7 +4,7 @@ import {constant, handle} from '../core/convert.js';
 import type {DataType} from '../core/dtype.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
-import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {hashSeed} from '../internal/indexing.js';
 
@@ -39,10 +39,13 @@ export const oneHot = op(
  * @example
  * tf.unique([3, 1, 3, 2]).values.print();
  */
-export const unique = op('unique', (x: TensorInput, axis: number = 0): {values: Tensor; indices: Tensor} => {
-  const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), int(axis, 'axis'), hashSeed()));
-  return {values, indices};
-});
+export const unique = op(
+  'unique',
+  <T extends Tensor>(x: TensorInput<T>, axis: number = 0): {values: T; indices: Tensor1D} => {
+    const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), int(axis, 'axis'), hashSeed())) as [T, Tensor1D];
+    return {values, indices};
+  },
+);
 
 /**
  * Adds up the slices of `x` that have the same segment id. Slices with a negative id are left out.
@@ -51,7 +54,7 @@ export const unique = op('unique', (x: TensorInput, axis: number = 0): {values: 
  */
 export const unsortedSegmentSum = op(
   'unsortedSegmentSum',
-  (x: TensorInput, segmentIds: TensorInput, numSegments: number): Tensor =>
+  <T extends Tensor>(x: TensorInput<T>, segmentIds: TensorInput, numSegments: number): T =>
     adopt(
       wasm.unsorted_segment_sum(
         handle(x, 'x'),
@@ -61,8 +64,13 @@ export const unsortedSegmentSum = op(
     ),
 );
 
-const countBins = (x: TensorInput, weights: TensorInput, size: number, byRow: boolean, binary: boolean): Tensor =>
-  adopt(wasm.bincount(handle(x, 'x', 'int32'), handle(weights, 'weights'), count(size, 'size'), byRow, binary));
+const countBins = <T extends Tensor>(
+  x: TensorInput,
+  weights: TensorInput,
+  size: number,
+  byRow: boolean,
+  binary: boolean,
+): T => adopt(wasm.bincount(handle(x, 'x', 'int32'), handle(weights, 'weights'), count(size, 'size'), byRow, binary));
 
 /**
  * How often each number below `size` occurs in `x`, or the sum of its `weights` unless those are empty. The result has
@@ -70,13 +78,13 @@ const countBins = (x: TensorInput, weights: TensorInput, size: number, byRow: bo
  * @example
  * tf.bincount([1, 1, 2], [], 4).print();
  */
-export const bincount = op('bincount', (x: TensorInput, weights: TensorInput, size: number): Tensor =>
+export const bincount = op('bincount', (x: TensorInput, weights: TensorInput, size: number): Tensor1D =>
   countBins(x, weights, size, false, false),
 );
 
 /** `bincount` of a vector, or of each row of a matrix. `binaryOutput` gives 1 for whatever occurs at all. */
 export const denseBincount = op(
   'denseBincount',
-  (x: TensorInput, weights: TensorInput, size: number, binaryOutput: boolean = false): Tensor =>
+  <T extends Tensor>(x: TensorInput<T>, weights: TensorInput, size: number, binaryOutput: boolean = false): T =>
     countBins(x, weights, size, true, !!binaryOutput),
 );

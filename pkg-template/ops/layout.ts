@@ -2,6 +2,7 @@ import {int, intOrInts, ints} from '../core/arguments.js';
 import {asTensor, handle} from '../core/convert.js';
 import {dtypeCode, type DataType} from '../core/dtype.js';
 import {op} from '../core/op.js';
+import type {Rank} from '../core/rank.js';
 import {adopt, adoptAll} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
@@ -12,7 +13,7 @@ import {ones, zeros} from './create.js';
  * @example
  * tf.broadcastTo([1, 2, 3], [2, 3]).print();
  */
-export const broadcastTo = op('broadcastTo', (x: TensorInput, shape: readonly number[]): Tensor =>
+export const broadcastTo = op('broadcastTo', <R extends Rank>(x: TensorInput, shape: readonly number[]): Tensor<R> =>
   adopt(wasm.broadcast_to(handle(x, 'x'), ints(shape, 'shape'))),
 );
 
@@ -21,30 +22,30 @@ export const broadcastTo = op('broadcastTo', (x: TensorInput, shape: readonly nu
  * @example
  * tf.tile([[1, 2]], [2, 3]).print();
  */
-export const tile = op('tile', (x: TensorInput, reps: readonly number[]): Tensor =>
+export const tile = op('tile', <T extends Tensor>(x: TensorInput<T>, reps: readonly number[]): T =>
   adopt(wasm.tile(handle(x, 'x'), ints(reps, 'reps'))),
 );
 
 /** Another tensor with the same data, which is not copied. Each is disposed of on its own. */
-export const clone = op('clone', (x: TensorInput): Tensor => adopt(wasm.share(handle(x, 'x'))));
+export const clone = op('clone', <T extends Tensor>(x: TensorInput<T>): T => adopt(wasm.share(handle(x, 'x'))));
 
 /** Converts to `dtype`. Floats truncate towards zero, integers wrap, and whatever is not zero is true. */
-export const cast = op('cast', (x: TensorInput, dtype: DataType): Tensor =>
+export const cast = op('cast', <T extends Tensor>(x: TensorInput<T>, dtype: DataType): T =>
   adopt(wasm.convert(handle(x, 'x'), dtypeCode(dtype))),
 );
 
 /** The same data in another shape, without a copy. One size may be -1, which takes what the others leave. */
-export const reshape = op('reshape', (x: TensorInput, shape: readonly number[]): Tensor =>
+export const reshape = op('reshape', <R extends Rank>(x: TensorInput, shape: readonly number[]): Tensor<R> =>
   adopt(wasm.reshape(handle(x, 'x'), ints(shape, 'shape'))),
 );
 
 /** Inserts an axis of size 1. */
-export const expandDims = op('expandDims', (x: TensorInput, axis: number = 0): Tensor =>
+export const expandDims = op('expandDims', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
   adopt(wasm.expand_dims(handle(x, 'x'), int(axis, 'axis'))),
 );
 
 /** Removes the given axes, which must have size 1, or all such axes. */
-export const squeeze = op('squeeze', (x: TensorInput, axis?: number | readonly number[]): Tensor =>
+export const squeeze = op('squeeze', <T extends Tensor>(x: TensorInput, axis?: number | readonly number[]): T =>
   adopt(wasm.squeeze(handle(x, 'x'), intOrInts(axis ?? [], 'axis'))),
 );
 
@@ -52,14 +53,17 @@ export const squeeze = op('squeeze', (x: TensorInput, axis?: number | readonly n
  * Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. The default reverses them.
  * `conjugate` also negates the imaginary parts of a complex tensor.
  */
-export const transpose = op('transpose', (x: TensorInput, perm?: readonly number[], conjugate?: boolean): Tensor => {
-  const input = asTensor(x, 'x');
-  const result = adopt(wasm.transpose(input.handle, ints(perm ?? [...input.shape.keys()].reverse(), 'perm')));
-  return conjugate ? adopt(wasm.conjugate(result.handle)) : result;
-});
+export const transpose = op(
+  'transpose',
+  <T extends Tensor>(x: TensorInput<T>, perm?: readonly number[], conjugate?: boolean): T => {
+    const input = asTensor(x, 'x');
+    const result = adopt<T>(wasm.transpose(input.handle, ints(perm ?? [...input.shape.keys()].reverse(), 'perm')));
+    return conjugate ? adopt(wasm.conjugate(result.handle)) : result;
+  },
+);
 
 /** Reverses the order of the elements along the given axes, or along all. */
-export const reverse = op('reverse', (x: TensorInput, axis?: number | readonly number[]): Tensor => {
+export const reverse = op('reverse', <T extends Tensor>(x: TensorInput<T>, axis?: number | readonly number[]): T => {
   const input = asTensor(x, 'x');
   return adopt(wasm.reverse(input.handle, intOrInts(axis ?? [...input.shape.keys()], 'axis')));
 });
@@ -71,7 +75,7 @@ export const reverse = op('reverse', (x: TensorInput, axis?: number | readonly n
  */
 export const slice = op(
   'slice',
-  (x: TensorInput, begin: number | readonly number[], size?: number | readonly number[]): Tensor =>
+  <T extends Tensor>(x: TensorInput<T>, begin: number | readonly number[], size?: number | readonly number[]): T =>
     adopt(wasm.slice(handle(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size'))),
 );
 
@@ -82,7 +86,7 @@ export const slice = op(
  */
 export const gather = op(
   'gather',
-  (x: TensorInput, indices: TensorInput, axis: number = 0, batchDims: number = 0): Tensor =>
+  <T extends Tensor>(x: TensorInput<T>, indices: TensorInput, axis: number = 0, batchDims: number = 0): T =>
     adopt(
       wasm.gather(handle(x, 'x'), handle(indices, 'indices', 'int32'), int(axis, 'axis'), int(batchDims, 'batchDims')),
     ),
@@ -91,7 +95,7 @@ export const gather = op(
 /** Cuts `x` along `axis` into a number of equal parts, or into parts of the given sizes, of which one may be -1. */
 export const split = op(
   'split',
-  (x: TensorInput, numOrSizeSplits: number | readonly number[], axis: number = 0): Tensor[] =>
+  <T extends Tensor>(x: TensorInput, numOrSizeSplits: number | readonly number[], axis: number = 0): T[] =>
     adoptAll(
       typeof numOrSizeSplits === 'number'
         ? wasm.split_evenly(handle(x, 'x'), int(numOrSizeSplits, 'numOrSizeSplits'), int(axis, 'axis'))
@@ -105,13 +109,13 @@ export const unstack = op('unstack', (x: TensorInput, axis: number = 0): Tensor[
 );
 
 /** Zeros with the shape and dtype of `x`. */
-export const zerosLike = op('zerosLike', (x: TensorInput): Tensor => {
+export const zerosLike = op('zerosLike', <T extends Tensor>(x: TensorInput<T>): T => {
   const {shape, dtype} = asTensor(x, 'x');
-  return zeros(shape, dtype);
+  return zeros(shape, dtype) as T;
 });
 
 /** Ones with the shape and dtype of `x`. */
-export const onesLike = op('onesLike', (x: TensorInput): Tensor => {
+export const onesLike = op('onesLike', <T extends Tensor>(x: TensorInput<T>): T => {
   const {shape, dtype} = asTensor(x, 'x');
-  return ones(shape, dtype);
+  return ones(shape, dtype) as T;
 });

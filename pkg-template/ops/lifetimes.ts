@@ -8,6 +8,9 @@ import {runtime} from '../runtime/loader.js';
 
 /** A tensor, or arrays and objects that hold tensors at any depth. Anything else in it is ignored. */
 export type TensorContainer = unknown;
+export type TensorContainerArray = TensorContainer[];
+export type TensorContainerObject = Record<string, TensorContainer>;
+export type NamedTensorMap = Record<string, Tensor>;
 
 export interface MemoryInfo {
   numTensors: number;
@@ -44,13 +47,13 @@ const exempt = op('keep', (x: unknown): void => {
 });
 
 /** Exempts a tensor from every enclosing `tidy`, and returns it. */
-export function keep(x: Tensor): Tensor {
+export function keep<T extends Tensor>(x: T): T {
   exempt(x);
   return x;
 }
 
 /** Disposes of a tensor, or of all those within arrays and objects. */
-export function dispose(container: TensorContainer): void {
+export function dispose(container?: TensorContainer): void {
   for (const tensor of tensorsIn(container)) tensor.dispose();
 }
 

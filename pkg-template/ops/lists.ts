@@ -4,7 +4,7 @@ import {asTensor, asTensors, constant, handles, operand} from '../core/convert.j
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptShape} from '../core/results.js';
-import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
+import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {add} from './arithmetic.js';
 import {tensor1d} from './create.js';
@@ -15,12 +15,12 @@ import {broadcastTo} from './layout.js';
  * @example
  * tf.concat([[[1, 2]], [[3, 4]]], 1).print();
  */
-export const concat = op('concat', (tensors: readonly TensorInput[], axis: number = 0): Tensor =>
+export const concat = op('concat', <T extends Tensor>(tensors: readonly TensorInput<T>[], axis: number = 0): T =>
   adopt(wasm.concat(handles(tensors, 'tensors'), int(axis, 'axis'))),
 );
 
 /** Joins tensors of one shape and dtype along a new axis. */
-export const stack = op('stack', (tensors: readonly TensorInput[], axis: number = 0): Tensor =>
+export const stack = op('stack', <T extends Tensor>(tensors: readonly TensorInput<T>[], axis: number = 0): Tensor =>
   adopt(wasm.stack(handles(tensors, 'tensors'), int(axis, 'axis'))),
 );
 
@@ -46,11 +46,11 @@ export const paddedStack = op(
 );
 
 /** The sum of tensors of one shape and dtype. */
-export const addN = op('addN', (tensors: readonly TensorInput[]): Tensor =>
-  nonEmpty(tensors).reduce((sum, x, i) => {
+export const addN = op('addN', <T extends Tensor>(tensors: readonly TensorInput<T>[]): T =>
+  (nonEmpty(tensors) as T[]).reduce((sum, x, i) => {
     const [have, want] = [x, sum].map(({dtype, shape}) => `${dtype} [${shape}]`);
     if (have !== want) refuse(`tensors[${i}] is ${have}, but tensors[0] is ${want}`);
-    const next = add(sum, x);
+    const next = add<T>(sum, x);
     if (i > 1) sum.dispose();
     return next;
   }),
@@ -81,7 +81,7 @@ export const broadcastArrays = op('broadcastArrays', (tensors: readonly TensorIn
 const UNKNOWN = -1;
 
 /** Like `broadcastShapes`, for two shapes held in int32 vectors. A size of -1 is unknown, and stays so beside 1. */
-export const broadcastArgs = op('broadcastArgs', (s0: TensorInput, s1: TensorInput): Tensor => {
+export const broadcastArgs = op('broadcastArgs', (s0: TensorInput, s1: TensorInput): Tensor1D => {
   const shapes = [s0, s1].map((value, i) => {
     const x = asTensor(value, `s${i}`, 'int32');
     if (x.rank !== 1 || x.dtype !== 'int32') refuse(`s${i} must be an int32 vector, got ${x.dtype} [${x.shape}]`);

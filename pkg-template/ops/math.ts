@@ -81,7 +81,7 @@ export const erf = unary('erf');
  * @example
  * tf.pow([[2], [10]], [1, 2, 3]).print();
  */
-export const pow = op('pow', (base: TensorInput, exp: TensorInput): Tensor =>
+export const pow = op('pow', <T extends Tensor>(base: TensorInput, exp: TensorInput): T =>
   adopt(wasm.power(operand(base, 'base', exp).handle, operand(exp, 'exp', base).handle)),
 );
 
@@ -90,9 +90,12 @@ export const pow = op('pow', (base: TensorInput, exp: TensorInput): Tensor =>
  * @example
  * tf.clipByValue([-5, 0.5, 7], 0, 1).print();
  */
-export const clipByValue = op('clipByValue', (x: TensorInput, clipValueMin: number, clipValueMax: number): Tensor => {
-  const input = handle(x, 'x');
-  if (!(float(clipValueMin, 'clipValueMin') <= float(clipValueMax, 'clipValueMax')))
-    refuse(`clipValueMin must be at most clipValueMax, got ${clipValueMin} and ${clipValueMax}`);
-  return adopt(wasm.clip_by_value(input, clipValueMin, clipValueMax));
-});
+export const clipByValue = op(
+  'clipByValue',
+  <T extends Tensor>(x: TensorInput<T>, clipValueMin: number, clipValueMax: number): T => {
+    const input = handle(x, 'x');
+    if (!(float(clipValueMin, 'clipValueMin') <= float(clipValueMax, 'clipValueMax')))
+      refuse(`clipValueMin must be at most clipValueMax, got ${clipValueMin} and ${clipValueMax}`);
+    return adopt(wasm.clip_by_value(input, clipValueMin, clipValueMax));
+  },
+);

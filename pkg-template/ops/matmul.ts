@@ -2,7 +2,7 @@ import {operand} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor2D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {mul} from './arithmetic.js';
 import {reshape} from './layout.js';
@@ -15,7 +15,7 @@ import {reshape} from './layout.js';
  */
 export const matMul = op(
   'matMul',
-  (a: TensorInput, b: TensorInput, transposeA: boolean = false, transposeB: boolean = false): Tensor =>
+  <T extends Tensor>(a: TensorInput, b: TensorInput, transposeA: boolean = false, transposeB: boolean = false): T =>
     adopt(wasm.mat_mul(operand(a, 'a', b).handle, operand(b, 'b', a).handle, !!transposeA, !!transposeB)),
 );
 
@@ -31,7 +31,7 @@ export const dot = op('dot', (t1: TensorInput, t2: TensorInput): Tensor => {
 });
 
 /** The matrix whose element `[i, j]` is `v1[i] * v2[j]`. */
-export const outerProduct = op('outerProduct', (v1: TensorInput, v2: TensorInput): Tensor => {
+export const outerProduct = op('outerProduct', (v1: TensorInput, v2: TensorInput): Tensor2D => {
   const [a, b] = [operand(v1, 'v1', v2), operand(v2, 'v2', v1)];
   if (a.rank !== 1 || b.rank !== 1) refuse(`v1 and v2 must have rank 1, got shapes [${a.shape}] and [${b.shape}]`);
   return mul(reshape(a, [a.size, 1]), b);

@@ -1,6 +1,7 @@
 import {float} from '../core/arguments.js';
 import {asTensor, floatsAmong, handle, optionalHandle} from '../core/convert.js';
 import {op} from '../core/op.js';
+import type {Rank} from '../core/rank.js';
 import {adopt} from '../core/results.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
@@ -15,14 +16,14 @@ import {pow} from './math.js';
  */
 export const batchNorm = op(
   'batchNorm',
-  (
-    x: TensorInput,
+  <R extends Rank>(
+    x: TensorInput<Tensor<R>>,
     mean: TensorInput,
     variance: TensorInput,
     offset?: TensorInput,
     scale?: TensorInput,
     varianceEpsilon?: number,
-  ): Tensor => {
+  ): Tensor<R> => {
     const plain = floatsAmong(x, mean, variance, offset, scale);
     return adopt(
       wasm.normalise_batch(
@@ -40,7 +41,13 @@ export const batchNorm = op(
 /** Divides each value by `(bias + alpha * s) ** beta`, where `s` sums the squares of the channels within `depthRadius`. */
 export const localResponseNormalization = op(
   'localResponseNormalization',
-  (x: TensorInput, depthRadius: number = 5, bias: number = 1, alpha: number = 1, beta: number = 0.5): Tensor => {
+  <T extends Tensor>(
+    x: TensorInput<T>,
+    depthRadius: number = 5,
+    bias: number = 1,
+    alpha: number = 1,
+    beta: number = 0.5,
+  ): T => {
     const input = asTensor(x, 'x');
     return mul(input, pow(responseNorm(input, depthRadius, bias, alpha), -float(beta, 'beta')));
   },

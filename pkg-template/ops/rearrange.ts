@@ -3,7 +3,7 @@ import {asTensor, handle} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor4D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 
 /**
@@ -50,21 +50,21 @@ export const stridedSlice = op(
  */
 export const spaceToBatchND = op(
   'spaceToBatchND',
-  (x: TensorInput, blockShape: readonly number[], paddings: readonly (readonly number[])[]): Tensor =>
+  <T extends Tensor>(x: TensorInput<T>, blockShape: readonly number[], paddings: readonly (readonly number[])[]): T =>
     adopt(wasm.space_to_batch(handle(x, 'x'), ints(blockShape, 'blockShape'), pairs(paddings, 'paddings'))),
 );
 
 /** Undoes `spaceToBatchND`: weaves batch entries into blocks, then removes `crops` from both ends of each blocked axis. */
 export const batchToSpaceND = op(
   'batchToSpaceND',
-  (x: TensorInput, blockShape: readonly number[], crops: readonly (readonly number[])[]): Tensor =>
+  <T extends Tensor>(x: TensorInput<T>, blockShape: readonly number[], crops: readonly (readonly number[])[]): T =>
     adopt(wasm.batch_to_space(handle(x, 'x'), ints(blockShape, 'blockShape'), pairs(crops, 'crops'))),
 );
 
 /** Spreads each pixel's channels over a square of `blockSize` pixels a side. As in tfjs, int32 is refused. */
 export const depthToSpace = op(
   'depthToSpace',
-  (x: TensorInput, blockSize: number, dataFormat: 'NHWC' | 'NCHW' = 'NHWC'): Tensor => {
+  (x: TensorInput, blockSize: number, dataFormat: 'NHWC' | 'NCHW' = 'NHWC'): Tensor4D => {
     const input = asTensor(x, 'x', 'float32');
     if (input.dtype === 'int32') refuse('x has dtype int32, which this op does not support');
     return adopt(wasm.depth_to_space(input.handle, int(blockSize, 'blockSize'), word(dataFormat, 'dataFormat')));

@@ -3,7 +3,7 @@ import {asTensor, asTensors, floatsAmong, operand, partnerAmong} from '../core/c
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {sameShape} from '../core/shape.js';
-import {Tensor, type TensorInput} from '../core/tensor.js';
+import {Tensor, type Tensor2D, type TensorInput} from '../core/tensor.js';
 import {asFloat} from '../internal/math.js';
 import {sigmoid} from './activations.js';
 import {add, div, mul, sub} from './arithmetic.js';
@@ -13,7 +13,7 @@ import {pow, tanh} from './math.js';
 import {matMul} from './matmul.js';
 
 /** One step of a cell, which returns the new `[c, h]`. */
-export type LSTMCellFunc = (data: Tensor, c: Tensor, h: Tensor) => [Tensor, Tensor];
+export type LSTMCellFunc = (data: Tensor2D, c: Tensor2D, h: Tensor2D) => [Tensor2D, Tensor2D];
 
 /**
  * One step of an LSTM, which returns the new cell state and output, `[c, h]`. `lstmKernel` maps a row of `data` followed by one
@@ -28,18 +28,18 @@ export const basicLSTMCell = op(
     data: TensorInput,
     c: TensorInput,
     h: TensorInput,
-  ): [Tensor, Tensor] => {
+  ): [Tensor2D, Tensor2D] => {
     const plain = floatsAmong(forgetBias, lstmKernel, lstmBias, data, c, h);
     const kernel = asTensor(lstmKernel, 'lstmKernel', plain);
     const inputs = concat([asTensor(data, 'data', plain), asTensor(h, 'h', plain)], 1);
     if (inputs.rank !== 2) refuse(`data and h must be matrices, got rank ${inputs.rank}`);
-    if (kernel.rank !== 2 || kernel.shape[0] !== inputs.shape[1] || kernel.shape[1] % 4) {
+    if (kernel.rank !== 2 || kernel.shape[0] !== inputs.shape[1] || kernel.shape[1]! % 4) {
       refuse(`lstmKernel must have shape [${inputs.shape[1]},4 * units], got [${kernel.shape}]`);
     }
     const gates = add(matMul(inputs, kernel), asTensor(lstmBias, 'lstmBias', plain));
     const [input, candidate, forget, output] = split(gates, 4, 1);
     const remembered = mul(asTensor(c, 'c', plain), sigmoid(add(forget, asTensor(forgetBias, 'forgetBias', plain))));
-    const state = add(mul(sigmoid(input), tanh(candidate)), remembered);
+    const state = add<Tensor2D>(mul(sigmoid(input), tanh(candidate)), remembered);
     return [state, mul(tanh(state), sigmoid(output))];
   },
 );
@@ -52,7 +52,7 @@ export const multiRNNCell = op(
     data: TensorInput,
     c: readonly TensorInput[],
     h: readonly TensorInput[],
-  ): [Tensor[], Tensor[]] => {
+  ): [Tensor2D[], Tensor2D[]] => {
     const read: typeof operand = (value, name, partner) => operand(value, name, partnerAmong([data, partner]));
     const [states, outputs] = [asTensors(c, 'c', read), asTensors(h, 'h', read)];
     let input = operand(data, 'data', partnerAmong([states[0], outputs[0]]));
@@ -62,10 +62,10 @@ export const multiRNNCell = op(
         `c and h must hold a tensor for each of ${lstmCells.length} cells, got ${states.length} and ${outputs.length}`,
       );
     }
-    const next: [Tensor[], Tensor[]] = [[], []];
+    const next: [Tensor2D[], Tensor2D[]] = [[], []];
     for (const [i, cell] of (lstmCells as LSTMCellFunc[]).entries()) {
       if (typeof cell !== 'function') expected(`lstmCells[${i}]`, 'a function', cell);
-      const pair = cell(input, states[i], outputs[i]);
+      const pair = cell(...([input, states[i], outputs[i]] as Parameters<LSTMCellFunc>));
       if (!(pair?.[0] instanceof Tensor && pair[1] instanceof Tensor)) {
         expected(`the result of lstmCells[${i}]`, 'a pair of tensors', pair);
       }
@@ -82,7 +82,13 @@ export const multiRNNCell = op(
  */
 export const movingAverage = op(
   'movingAverage',
-  (v: TensorInput, x: TensorInput, decay: TensorInput, step?: TensorInput, zeroDebias: boolean = true): Tensor => {
+  <T extends Tensor>(
+    v: TensorInput<T>,
+    x: TensorInput,
+    decay: TensorInput,
+    step?: TensorInput,
+    zeroDebias: boolean = true,
+  ): T => {
     const pair = [operand(v, 'v', x), operand(x, 'x', v)];
     if (pair[0].dtype !== pair[1].dtype || !sameShape(pair[0].shape, pair[1].shape)) {
       refuse(`v and x must be alike, got ${pair.map(({dtype, shape}) => `${dtype} [${shape}]`).join(' and ')}`);

@@ -10,7 +10,7 @@ import * as wasm from '../generated/wasm.js';
 
 /* @__NO_SIDE_EFFECTS__ */
 function reduction(name: string, reduce: typeof wasm.sum, plain?: DataType) {
-  return op(name, (x: TensorInput, axis?: Axes, keepDims: boolean = false): Tensor => {
+  return op(name, <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => {
     const input = asTensor(x, 'x', plain);
     return adopt(reduce(input.handle, list(axesOf(input, axis)), !!keepDims));
   });
@@ -44,12 +44,12 @@ export const any = reduction('any', wasm.any, 'bool');
  * @example
  * tf.argMax([[1, 9, 3], [7, 2, 7]], 1).print();
  */
-export const argMax = op('argMax', (x: TensorInput, axis: number = 0): Tensor =>
+export const argMax = op('argMax', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
   adopt(wasm.arg_max(handle(x, 'x'), int(axis, 'axis'))),
 );
 
 /** The int32 index of the first smallest element along `axis`. As in tfjs, NaN is passed over. */
-export const argMin = op('argMin', (x: TensorInput, axis: number = 0): Tensor =>
+export const argMin = op('argMin', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
   adopt(wasm.arg_min(handle(x, 'x'), int(axis, 'axis'))),
 );
 
@@ -59,18 +59,20 @@ export const argMin = op('argMin', (x: TensorInput, axis: number = 0): Tensor =>
  * @example
  * tf.topk([1, 9, 3, 7], 2).indices.print();
  */
-export const topk = op<(x: TensorInput, k?: number, sorted?: boolean) => {values: Tensor; indices: Tensor}>(
+export const topk = op<<T extends Tensor>(x: TensorInput<T>, k?: number, sorted?: boolean) => {values: T; indices: T}>(
   'topk',
-  (x, k = 1) => {
-    const [values, indices] = adoptAll(wasm.top_k(handle(x, 'x'), int(k, 'k')));
+  <T extends Tensor>(x: TensorInput<T>, k = 1) => {
+    const [values, indices] = adoptAll<T>(wasm.top_k(handle(x, 'x'), int(k, 'k')));
     return {values, indices};
   },
 );
 
 /* @__NO_SIDE_EFFECTS__ */
 function scan(name: string, run: typeof wasm.cumsum) {
-  return op(name, (x: TensorInput, axis: number = 0, exclusive: boolean = false, reverse: boolean = false): Tensor =>
-    adopt(run(handle(x, 'x'), int(axis, 'axis'), !!exclusive, !!reverse)),
+  return op(
+    name,
+    <T extends Tensor>(x: TensorInput, axis: number = 0, exclusive: boolean = false, reverse: boolean = false): T =>
+      adopt(run(handle(x, 'x'), int(axis, 'axis'), !!exclusive, !!reverse)),
   );
 }
 

@@ -4,7 +4,7 @@ import {asTensor} from '../core/convert.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor1D, Tensor2D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {seededGenerator, stateOf} from '../internal/seed.js';
 import {softmax} from './activations.js';
@@ -20,7 +20,12 @@ import {randomUniform} from './random.js';
  */
 export const multinomial = op(
   'multinomial',
-  (logits: TensorInput, numSamples: number, seed?: number | string, normalized: boolean = false): Tensor => {
+  (
+    logits: TensorInput,
+    numSamples: number,
+    seed?: number | string,
+    normalized: boolean = false,
+  ): Tensor1D | Tensor2D => {
     const x = asTensor(logits, 'logits');
     const weights = normalized || !x.rank ? x : softmax(x);
     return adopt(wasm.multinomial(weights.handle, count(numSamples, 'numSamples'), stateOf(seededGenerator(seed))));

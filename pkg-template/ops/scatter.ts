@@ -3,6 +3,7 @@
 import {ints} from '../core/arguments.js';
 import {handle, wholeOperand} from '../core/convert.js';
 import {op} from '../core/op.js';
+import type {Rank} from '../core/rank.js';
 import {adopt} from '../core/results.js';
 import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
@@ -24,7 +25,7 @@ export const gatherND = op('gatherND', (x: TensorInput, indices: TensorInput): T
  */
 export const scatterND = op(
   'scatterND',
-  (indices: TensorInput, updates: TensorInput, shape: readonly number[]): Tensor =>
+  <R extends Rank>(indices: TensorInput, updates: TensorInput, shape: readonly number[]): Tensor<R> =>
     adopt(
       wasm.scatter_nd(
         handle(indices, 'indices', 'int32'),
@@ -38,7 +39,7 @@ export const scatterND = op(
 /** A copy of `tensor` with `updates` at the points in `indices`. Of several at one point, the last stays. */
 export const tensorScatterUpdate = op(
   'tensorScatterUpdate',
-  (tensor: TensorInput, indices: TensorInput, updates: TensorInput): Tensor => {
+  <R extends Rank>(tensor: TensorInput<Tensor<R>>, indices: TensorInput, updates: TensorInput): Tensor<R> => {
     const input = wholeOperand(tensor, 'tensor', updates);
     return adopt(
       wasm.tensor_scatter_update(
@@ -53,12 +54,12 @@ export const tensorScatterUpdate = op(
 /** A tensor of `defaultValue` with `sparseValues`, one for all or one each, at the points in `sparseIndices`. */
 export const sparseToDense = op(
   'sparseToDense',
-  (
+  <R extends Rank>(
     sparseIndices: TensorInput,
     sparseValues: TensorInput,
     outputShape: readonly number[],
     defaultValue: Tensor | ScalarLike = 0,
-  ): Tensor => {
+  ): Tensor<R> => {
     const values = wholeOperand(sparseValues, 'sparseValues', defaultValue);
     return adopt(
       wasm.sparse_to_dense(

@@ -2,7 +2,7 @@ import {count, int, word} from '../core/arguments.js';
 import {asTensor, handle, operand, wholeOperand} from '../core/convert.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor2D, TensorInput} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {classIds, handleLike, hashSeed, promised} from '../internal/indexing.js';
 import {comparable} from '../internal/strings.js';
@@ -40,7 +40,9 @@ export const upperBound = op('upperBound', (sortedSequence: TensorInput, values:
 
 /** The coordinates of the true elements of `condition`, one to a row. */
 export const whereAsync = promised(
-  op('whereAsync', (condition: TensorInput): Tensor => adopt(wasm.true_points(handle(condition, 'condition', 'bool')))),
+  op('whereAsync', (condition: TensorInput): Tensor2D =>
+    adopt(wasm.true_points(handle(condition, 'condition', 'bool'))),
+  ),
 );
 
 /**

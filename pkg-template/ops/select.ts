@@ -9,6 +9,6 @@ import * as wasm from '../generated/wasm.js';
  * @example
  * tf.where([[true], [false]], [1, 2, 3], 0).print();
  */
-export const where = op('where', (condition: TensorInput, a: TensorInput, b: TensorInput): Tensor =>
+export const where = op('where', <T extends Tensor>(condition: TensorInput, a: TensorInput<T>, b: TensorInput<T>): T =>
   adopt(wasm.select(handle(condition, 'condition', 'bool'), operand(a, 'a', b).handle, operand(b, 'b', a).handle)),
 );

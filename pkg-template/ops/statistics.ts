@@ -27,15 +27,18 @@ export const moments = op(
 );
 
 /** `log(sum(exp(x)))` along the axes, without overflow. */
-export const logSumExp = op('logSumExp', (x: TensorInput, axis?: Axes, keepDims: boolean = false): Tensor => {
-  const input = asFloat(asTensor(x, 'x'));
-  if (input.size === 0) return log(sum(input, axis, keepDims));
-  const peak = max(input, axis, true);
-  // Subtracting an infinite peak from itself would give NaN.
-  const shift = where(isFinite(peak), peak, 0);
-  const result = log(sum(exp(sub(input, shift)), axis, keepDims));
-  return add(result, reshape(shift, result.shape));
-});
+export const logSumExp = op(
+  'logSumExp',
+  <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => {
+    const input = asFloat(asTensor(x, 'x'));
+    if (input.size === 0) return log(sum(input, axis, keepDims));
+    const peak = max(input, axis, true);
+    // Subtracting an infinite peak from itself would give NaN.
+    const shift = where(isFinite(peak), peak, 0);
+    const result = log(sum(exp(sub(input, shift)), axis, keepDims));
+    return add(result, reshape(shift, result.shape));
+  },
+);
 
 /**
  * The norm of vectors along one axis, of matrices along two, or of all the elements as one vector.

@@ -1,11 +1,11 @@
 import {count, float} from '../core/arguments.js';
 import {op} from '../core/op.js';
 import {adopt} from '../core/results.js';
-import type {Tensor} from '../core/tensor.js';
+import type {Tensor1D} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 
 /** One period of `a - b cos(t)`. A window of even length stops one sample short of the end, so that it can repeat. */
-export const cosineWindow = op('cosineWindow', (windowLength: number, a: number, b: number): Tensor =>
+export const cosineWindow = op('cosineWindow', (windowLength: number, a: number, b: number): Tensor1D =>
   adopt(wasm.cosine_window(count(windowLength, 'windowLength'), float(a, 'a'), float(b, 'b'))),
 );
 

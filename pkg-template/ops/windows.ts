@@ -4,7 +4,7 @@ import type {DataType} from '../core/dtype.js';
 import {expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {adopt, adoptAll} from '../core/results.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor4D, TensorInput} from '../core/tensor.js';
 import {perAxis, windowOptions, type Padding, type RoundingMode} from '../core/window.js';
 import * as wasm from '../generated/wasm.js';
 import {depthwiseArguments, poolOver, poolWindow} from '../internal/windows.js';
@@ -22,40 +22,40 @@ type Triple = number | readonly [number, number, number];
  */
 export const depthwiseConv2d = op(
   'depthwiseConv2d',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     filter: TensorInput,
     strides: Pair,
     pad: Padding,
     dataFormat: 'NHWC' | 'NCHW' = 'NHWC',
     dilations: Pair = 1,
     dimRoundingMode?: RoundingMode,
-  ): Tensor =>
+  ): T =>
     adopt(
       wasm.convolve_depthwise(...depthwiseArguments({x, filter, strides, pad, dataFormat, dilations, dimRoundingMode})),
     ),
 );
 
 /** Checks one of two filters under its own name. A word in `shape` stands for any size. */
-function filterOf(value: TensorInput, name: string, plain: DataType, shape: (number | string)[]): Tensor {
+function filterOf(value: TensorInput, name: string, plain: DataType, shape: (number | string)[]): Tensor4D {
   const filter = asTensor(value, name, plain);
   const fits = shape.every((length, axis) => typeof length === 'string' || length === filter.shape[axis]);
-  if (filter.rank === 4 && fits && filter.dtype.startsWith('float')) return filter;
+  if (filter.rank === 4 && fits && filter.dtype.startsWith('float')) return filter as Tensor4D;
   refuse(`${name} must be floats of shape [${shape}], got ${filter.dtype} [${filter.shape}]`);
 }
 
 /** `depthwiseConv2d`, then `conv2d` with a `pointwiseFilter` of shape `[1, 1, channels * multiplier, out]`. */
 export const separableConv2d = op(
   'separableConv2d',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     depthwiseFilter: TensorInput,
     pointwiseFilter: TensorInput,
     strides: Pair,
     pad: Padding,
     dilation: Pair = 1,
     dataFormat: 'NHWC' | 'NCHW' = 'NHWC',
-  ): Tensor => {
+  ): T => {
     const plain = floatsAmong(x, depthwiseFilter, pointwiseFilter);
     const input = asTensor(x, 'x', plain);
     if (input.rank !== 3 && input.rank !== 4) refuse(`x must have rank 3 or 4, got shape [${input.shape}]`);
@@ -63,7 +63,7 @@ export const separableConv2d = op(
     const depthwise = filterOf(depthwiseFilter, 'depthwiseFilter', plain, ['height', 'width', channels, 'multiplier']);
     const pointwise = filterOf(pointwiseFilter, 'pointwiseFilter', plain, [1, 1, channels * depthwise.shape[3], 'out']);
     const spread = depthwiseConv2d(input, depthwise, strides, pad, dataFormat, dilation);
-    return conv2d(spread, pointwise, 1, 'valid', dataFormat);
+    return conv2d(spread, pointwise, 1, 'valid', dataFormat) as T;
   },
 );
 
@@ -74,29 +74,39 @@ export const separableConv2d = op(
  */
 export const maxPool = op(
   'maxPool',
-  (x: TensorInput, filterSize: Pair, strides: Pair, pad: Padding, dimRoundingMode?: RoundingMode): Tensor =>
-    poolOver(2, 'max', x, filterSize, {strides, pad, dimRoundingMode}),
+  <T extends Tensor>(
+    x: TensorInput<T>,
+    filterSize: Pair,
+    strides: Pair,
+    pad: Padding,
+    dimRoundingMode?: RoundingMode,
+  ): T => poolOver(2, 'max', x, filterSize, {strides, pad, dimRoundingMode}),
 );
 
 /** The mean of the values under each window of the images `x`. Padding does not count. */
 export const avgPool = op(
   'avgPool',
-  (x: TensorInput, filterSize: Pair, strides: Pair, pad: Padding, dimRoundingMode?: RoundingMode): Tensor =>
-    poolOver(2, 'avg', x, filterSize, {strides, pad, dimRoundingMode}),
+  <T extends Tensor>(
+    x: TensorInput<T>,
+    filterSize: Pair,
+    strides: Pair,
+    pad: Padding,
+    dimRoundingMode?: RoundingMode,
+  ): T => poolOver(2, 'avg', x, filterSize, {strides, pad, dimRoundingMode}),
 );
 
 /** `maxPool` or `avgPool` with a window that may be dilated. Strides and dilations cannot both exceed 1. */
 export const pool = op(
   'pool',
-  (
-    input: TensorInput,
+  <T extends Tensor>(
+    input: TensorInput<T>,
     windowShape: Pair,
     poolingType: 'avg' | 'max',
     pad: Padding,
     dilations?: Pair,
     strides?: Pair,
     dimRoundingMode?: RoundingMode,
-  ): Tensor => {
+  ): T => {
     if (poolingType !== 'avg' && poolingType !== 'max') expected('poolingType', `'avg' or 'max'`, poolingType);
     const window = {strides: perAxis(strides ?? 1, 2, 'strides'), dilations: perAxis(dilations ?? 1, 2, 'dilations')};
     if (Math.max(...window.strides) > 1 && Math.max(...window.dilations) > 1)
@@ -109,16 +119,16 @@ export const pool = op(
 function pool3d(kind: 'max' | 'avg') {
   return op(
     `${kind}Pool3d`,
-    (
-      x: TensorInput,
+    <T extends Tensor>(
+      x: TensorInput<T>,
       filterSize: Triple = 1,
       strides: Triple,
       pad: Padding,
       dimRoundingMode?: RoundingMode,
       dataFormat: 'NDHWC' = 'NDHWC',
-    ): Tensor => {
+    ): T => {
       if (dataFormat !== 'NDHWC') expected('dataFormat', `'NDHWC'`, dataFormat);
-      const [input, size] = [asTensor(x, 'x'), perAxis(filterSize, 3, 'filterSize')];
+      const [input, size] = [asTensor(x, 'x') as T, perAxis(filterSize, 3, 'filterSize')];
       const fits = size.map((length, axis) => pad !== 'valid' || length <= input.shape[input.rank - 4 + axis]);
       if (!fits.includes(false)) return poolOver(3, kind, input, size, {strides, pad, dimRoundingMode});
       // As in tfjs, an axis shorter than the window has no outputs.
@@ -127,7 +137,7 @@ function pool3d(kind: 'max' | 'avg') {
       return zeros(
         shape.map((length, axis) => (fits[axis - input.rank + 4] === false ? 0 : length)),
         dtype,
-      );
+      ) as T;
     },
   );
 }
@@ -157,14 +167,14 @@ export const maxPoolWithArgmax = op(
 /** Greyscale dilation: the largest of `x + filter` under each window. `filter` has shape `[height, width, channels]`. */
 export const dilation2d = op(
   'dilation2d',
-  (
-    x: TensorInput,
+  <T extends Tensor>(
+    x: TensorInput<T>,
     filter: TensorInput,
     strides: Pair,
     pad: Padding,
     dilations: Pair = 1,
     dataFormat: 'NHWC' = 'NHWC',
-  ): Tensor => {
+  ): T => {
     if (dataFormat !== 'NHWC') expected('dataFormat', `'NHWC'`, dataFormat);
     const [input, weights] = [operand(x, 'x', filter), operand(filter, 'filter', x)];
     return adopt(wasm.dilate(input.handle, weights.handle, windowOptions(2, {strides, pad, dilations})));

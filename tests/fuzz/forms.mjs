@@ -5,7 +5,7 @@ export const TENSOR = {kind: 'tensor'};
 const DEEPEST = 5;
 
 const BY_NAME = [
-  [/^(Tensor|TensorInput|TensorInfo)$/, 'tensor'],
+  [/^((Tensor|TensorInput)(<[\w<>.]*>)?|Tensor\dD|Scalar|TensorInfo)$/, 'tensor'],
   [/^TensorLike$/, 'values'],
   [/^(keyof DataTypeMap|DataType|D)$/, 'dtype'],
   [/^Dataset(<.*>|Structure)$|^S$/, 'dataset'],
@@ -22,6 +22,8 @@ export function formReader(checker) {
 
   function formOf(type, depth = 0) {
     const inner = (item) => formOf(item, depth + 1);
+    const constraint = type.isTypeParameter() && type.getConstraint();
+    if (constraint?.symbol?.name === 'Tensor') return TENSOR;
     const name = checker.typeToString(type);
     const kind = BY_NAME.find(([pattern]) => pattern.test(name.replace(' | undefined', '')))?.[1];
     const isOptional = type.isUnion() && type.types.some((member) => member.flags & ts.TypeFlags.Undefined);

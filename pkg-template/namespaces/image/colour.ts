@@ -3,7 +3,7 @@ import {asTensor} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
-import type {Tensor, TensorInput} from '../../core/tensor.js';
+import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {mul} from '../../ops/arithmetic.js';
 import {greater, lessEqual} from '../../ops/comparison.js';
@@ -27,15 +27,15 @@ function withChannels(image: TensorInput, channels: readonly number[]): Tensor {
 const brightness = (rgb: Tensor): Tensor => sum(mul(rgb, LUMA), -1, true);
 
 /** Repeats the one channel of `image` three times. */
-export const grayscaleToRGB = op('image.grayscaleToRGB', (image: TensorInput): Tensor => {
+export const grayscaleToRGB = op('image.grayscaleToRGB', <T extends Tensor>(image: TensorInput<T>): T => {
   const input = withChannels(image, [1]);
-  return broadcastTo(input, [...input.shape.slice(0, -1), 3]);
+  return broadcastTo(input, [...input.shape.slice(0, -1), 3]) as T;
 });
 
 /** The brightness of each RGB pixel, as one channel of the same dtype. */
-export const rgbToGrayscale = op('image.rgbToGrayscale', (image: TensorInput): Tensor => {
+export const rgbToGrayscale = op('image.rgbToGrayscale', <T extends Tensor>(image: TensorInput<T>): T => {
   const input = withChannels(image, [3]);
-  return cast(brightness(input), input.dtype);
+  return cast(brightness(input), input.dtype) as T;
 });
 
 /**
@@ -49,7 +49,7 @@ export const threshold = op(
     method: 'binary' | 'otsu' = 'binary',
     inverted: boolean = false,
     threshValue: number = 0.5,
-  ): Tensor => {
+  ): Tensor3D => {
     const input = withChannels(image, [1, 3]);
     if (input.rank !== 3) refuse(`image must have rank 3, got shape [${input.shape}]`);
     if (method !== 'binary' && method !== 'otsu') expected('method', `'binary' or 'otsu'`, method);

@@ -3,7 +3,7 @@ import {asTensor, handle} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
-import type {Tensor, TensorInput} from '../../core/tensor.js';
+import type {Tensor, Tensor4D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {imageSize, isNearest} from '../../internal/image.js';
 import {reverse} from '../../ops/layout.js';
@@ -13,16 +13,21 @@ type Interpolation = 'bilinear' | 'nearest';
 
 const OPAQUE = 255;
 
-function batchOfImages(image: TensorInput): Tensor {
+function batchOfImages(image: TensorInput): Tensor4D {
   const input = asTensor(image, 'image');
-  return input.rank === 4 ? input : refuse(`image must have rank 4, got shape [${input.shape}]`);
+  return input.rank === 4 ? (input as Tensor4D) : refuse(`image must have rank 4, got shape [${input.shape}]`);
 }
 
 /* @__NO_SIDE_EFFECTS__ */
 function resize(name: string, nearest: boolean) {
   return op(
     name,
-    (images: TensorInput, size: Size, alignCorners: boolean = false, halfPixelCenters: boolean = false): Tensor =>
+    <T extends Tensor>(
+      images: TensorInput<T>,
+      size: Size,
+      alignCorners: boolean = false,
+      halfPixelCenters: boolean = false,
+    ): T =>
       adopt(
         wasm.resize_images(
           handle(images, 'images'),
@@ -59,7 +64,7 @@ export const cropAndResize = op(
     cropSize: Size,
     method: Interpolation = 'bilinear',
     extrapolationValue: number = 0,
-  ): Tensor =>
+  ): Tensor4D =>
     adopt(
       wasm.crop_and_resize(
         handle(image, 'image'),
@@ -73,7 +78,7 @@ export const cropAndResize = op(
 );
 
 /** Mirrors each image from left to right. As in tfjs, int32 is refused. */
-export const flipLeftRight = op('image.flipLeftRight', (image: TensorInput): Tensor => {
+export const flipLeftRight = op('image.flipLeftRight', (image: TensorInput): Tensor4D => {
   const input = batchOfImages(image);
   return input.dtype === 'int32' ? refuse('image must not have dtype int32: cast it first') : reverse(input, 2);
 });
@@ -91,7 +96,7 @@ export const transform = op(
     fillMode: 'constant' | 'reflect' | 'wrap' | 'nearest' = 'constant',
     fillValue: number = 0,
     outputShape?: Size,
-  ): Tensor => {
+  ): Tensor4D => {
     const input = batchOfImages(image);
     if (!input.dtype.startsWith('float')) refuse(`image must have a float dtype, got ${input.dtype}`);
     const size = imageSize(outputShape ?? input.shape.slice(1, 3), 'outputShape');
@@ -120,7 +125,7 @@ export const rotateWithOffset = op(
     radians: number,
     fillValue: number | readonly [number, number, number] = 0,
     center: number | readonly [number, number] = 0.5,
-  ): Tensor => {
+  ): Tensor4D => {
     const input = batchOfImages(image);
     const [, height, width, channels] = input.shape;
     if (typeof fillValue !== 'number' && channels > 4)

@@ -3,7 +3,7 @@ import {floatsAmong, handle} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adoptAll} from '../../core/results.js';
-import type {Tensor, TensorInput} from '../../core/tensor.js';
+import type {Scalar, Tensor1D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {scalar} from '../../ops/create.js';
 import {pad} from '../../ops/pad.js';
@@ -22,9 +22,9 @@ function withScore(
     ...Thresholds,
     softNmsSigma?: number,
   ]
-): {selectedIndices: Tensor; selectedScores: Tensor} {
+): {selectedIndices: Tensor1D; selectedScores: Tensor1D} {
   const plain = floatsAmong(boxes, scores);
-  const [selectedIndices, selectedScores] = adoptAll(
+  const [selectedIndices, selectedScores] = adoptAll<Tensor1D>(
     wasm.suppress(
       handle(boxes, 'boxes', plain),
       handle(scores, 'scores', plain),
@@ -39,7 +39,7 @@ function withScore(
 
 function indices(
   ...[boxes, scores, maxOutputSize, iouThreshold, scoreThreshold]: [...Candidates, ...Thresholds]
-): Tensor {
+): Tensor1D {
   return withScore(boxes, scores, maxOutputSize, iouThreshold, scoreThreshold).selectedIndices;
 }
 
@@ -49,7 +49,7 @@ function padded(
     ...Thresholds,
     padToMaxOutputSize?: boolean,
   ]
-): {selectedIndices: Tensor; validOutputs: Tensor} {
+): {selectedIndices: Tensor1D; validOutputs: Scalar} {
   const picked = indices(boxes, scores, maxOutputSize, iouThreshold, scoreThreshold);
   const spare = padToMaxOutputSize ? count(maxOutputSize, 'maxOutputSize') - picked.size : 0;
   return {selectedIndices: pad(picked, [[0, spare]]), validOutputs: scalar(picked.size, 'int32')};

@@ -57,7 +57,7 @@ pub fn convolve(
 
 /// The float32 convolution, by the method that suits it.
 #[optimize(size)]
-pub(super) fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: &mut [f32]) -> Result<()> {
+fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: &mut [f32]) -> Result<()> {
     let Geometry { in_channels, out_channels, .. } = *geometry;
     let taps = filter.data();
     if winograd::suits(geometry) {

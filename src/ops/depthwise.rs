@@ -1,7 +1,7 @@
 //! Depthwise convolution and its gradients. A filter's axes are height, width, input channels and the multiplier.
 
 use super::cast::cast;
-use super::conv::{self, Options};
+use super::conv::Options;
 use super::fused::Fusion;
 use super::layout::{block, materialise, reverse};
 use super::pad::pad;
@@ -93,9 +93,14 @@ fn convolve(
     let Walk { window: window @ [_, rows, columns], images, channels } = *walk;
     // With one channel this is an ordinary convolution, which can fill its vectors with neighbouring pixels.
     let geometry = Geometry { window, images, in_channels: 1, out_channels: 1 };
-    if channels == 1 && grouped::group_size(&geometry).is_some() {
-        let store = Store { bias, activation, ..Store::PLAIN };
-        return Tensor::try_build(DType::F32, shape, |out| conv::forward(&geometry, x.data(), filter, &store, out));
+    if let (1, Some(pixels)) = (channels, grouped::group_size(&geometry)) {
+        let (store, mut is_right) = (Store { bias, activation, ..Store::PLAIN }, false);
+        let result = Tensor::try_build(DType::F32, shape, |out| {
+            grouped::convolve(&geometry, pixels, x.data(), filter.data(), &store, out).map(|right| is_right = right)
+        })?;
+        if is_right {
+            return Ok(result);
+        }
     }
     if channels < LANES {
         return convolve_widened(walk, x, filter, bias, activation, shape);

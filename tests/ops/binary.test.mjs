@@ -114,6 +114,19 @@ test('floats are right for NaN, infinities and extreme quotients', () => {
   }
 });
 
+test('maximum and minimum keep a NaN from either side when one operand is a column or a scalar', () => {
+  const values = [NaN, -1, 2, Infinity];
+  for (const [dtype, op] of FLOATS.flatMap((dtype) => ['max', 'min'].map((op) => [dtype, op]))) {
+    const [row, apply] = [tf.tensor(values, [4], dtype).tile([35]), tf[`${op}imum`]];
+    for (const held of [values, ...values.map((value) => [value])]) {
+      const column = tf.tensor(held, [held.length, 1], dtype);
+      for (const got of [apply(row, column), apply(column, row)]) {
+        assertTensor(got, [held.length, 140], ([i, j]) => Math[op](held[i], values[j % 4]), {dtype});
+      }
+    }
+  }
+});
+
 test('casts from integers wrap, round once or test for zero', () => {
   for (const from of INTEGERS) {
     const values = [...cornersOf(from), ...cornersOf(from), ...cornersOf(from)];

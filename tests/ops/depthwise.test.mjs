@@ -76,6 +76,8 @@ test('depthwiseConv2d is right across tasks', () => {
     [14, 520, 3, 1],
     [37, 40, 5, 2],
     [9, 1024, 3, 2],
+    [61, 1, 5, 1],
+    [90, 1, 3, 2],
   ]) {
     const [x, filter] = [random.tensor([2, side, side, channels]), random.tensor([size, size, channels, 1])];
     const window = randomWindow(random, [side, side], [size, size], {strides: [stride, stride]});

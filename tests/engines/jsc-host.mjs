@@ -38,11 +38,15 @@ export default {
   fail: (message) => ok(false, message),
   equal: (a, b, message = `${a} is not ${b}`) => ok(Object.is(a, b), message),
   deepEqual: (a, b, message = `${a} is not ${b}`) => ok(same(a, b), message),
-  throws(call, {name, message}) {
+  throws(call, expected) {
+    const matches = (error) =>
+      expected instanceof RegExp
+        ? expected.test(`${error}`)
+        : error.name === expected.name && expected.message.test(error.message);
     try {
       call();
     } catch (error) {
-      return ok(error.name === name && message.test(error.message), `threw ${error}`);
+      return ok(matches(error), `threw ${error}`);
     }
     ok(false, 'should have thrown');
   },

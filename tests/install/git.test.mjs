@@ -24,7 +24,7 @@ async function snapshot() {
 }
 
 test('an install from a git URL builds a working package', async () => {
-  // With this checkout's tools and compiled crate, the build takes seconds.
+  // The build shares this checkout's tools and, if Rust lies outside the checkout, its compiled crate.
   const env = {TILEWISE_TOOLS: tools, CARGO_TARGET_DIR: path.resolve(root, process.env.CARGO_TARGET_DIR ?? 'target')};
   const folder = addTfjs(await projectWith(`git+${pathToFileURL(await snapshot())}`, env));
   assert.deepEqual(await evaluate(folder, RUN_APP), outcomeOn(2));

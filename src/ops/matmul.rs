@@ -13,7 +13,8 @@ use crate::tensor::{DType, PerAxis, Shape, Tensor};
 
 pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -> Result<Tensor> {
     let dtype = common_dtype([a.dtype(), b.dtype()])?;
-    let plan = Plan::new(a, b, transposed)?;
+    let mut batches = Nest::new();
+    let plan = Plan::new(a, b, transposed, &mut batches)?;
     fusion.run(dtype, &plan.shape, &|bias, activation| match dtype {
         DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, &Store { bias, activation, ..Store::PLAIN }),
         DType::Complex64 => complex(&cast(a, dtype)?, &cast(b, dtype)?, transposed, &plan.shape),
@@ -22,11 +23,12 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     })
 }
 
-struct Plan {
+struct Plan<'a> {
     shape: Shape,
     size: Size,
     transposed: [bool; 2],
-    batches: Nest<2>,
+    /// Borrowed, as moving a nest takes longer than a small product.
+    batches: &'a mut Nest<2>,
 }
 
 /// The rows and columns of an operand as it is multiplied.
@@ -35,8 +37,8 @@ fn matrix_size(x: &Tensor, transposed: bool) -> (usize, usize) {
     (matrix[usize::from(transposed)], matrix[usize::from(!transposed)])
 }
 
-impl Plan {
-    fn new(a: &Tensor, b: &Tensor, transposed: [bool; 2]) -> Result<Plan> {
+impl<'n> Plan<'n> {
+    fn new(a: &Tensor, b: &Tensor, transposed: [bool; 2], batches: &'n mut Nest<2>) -> Result<Self> {
         a.expect_min_rank(2, "a")?;
         b.expect_min_rank(2, "b")?;
         let ((rows, depth), (b_depth, columns)) = (matrix_size(a, transposed[0]), matrix_size(b, transposed[1]));
@@ -48,7 +50,7 @@ impl Plan {
             b.shape()
         );
         let size = Size { batches: 1, rows, depth, columns };
-        let mut plan = Plan { shape: Shape::new(&[rows, columns])?, size, transposed, batches: Nest::new() };
+        let mut plan = Plan { shape: Shape::new(&[rows, columns])?, size, transposed, batches };
         if a.rank() > 2 || b.rank() > 2 {
             plan.add_batches(a.shape(), b.shape())?;
         }
@@ -100,9 +102,9 @@ impl Plan {
         }
         // Wrapping sums and products have the same low bits whatever the sign and the width.
         let (working, write): (_, Write) = match dtype {
-            DType::F64 => (DType::F64, Self::write::<f64>),
-            DType::I64 | DType::U64 => (DType::I64, Self::write::<i64>),
-            _ => (DType::I32, Self::write::<i32>),
+            DType::F64 => (DType::F64, |plan, a, b, out| plan.write::<f64>(a, b, out)),
+            DType::I64 | DType::U64 => (DType::I64, |plan, a, b, out| plan.write::<i64>(a, b, out)),
+            _ => (DType::I32, |plan, a, b, out| plan.write::<i32>(a, b, out)),
         };
         let (a, b) = (cast(a, working)?, cast(b, working)?);
         cast(&Tensor::build(working, &self.shape, |out| write(self, &a, &b, out))?, dtype)

@@ -10,7 +10,8 @@ pub(super) const MAX_VECTOR: usize = 128;
 /// A contiguous run of at least one vector's worth of elements.
 pub(super) struct Run {
     pub inputs: [*const u8; MAX_OPERANDS],
-    /// All ones for an input that advances. Zero for one that stays put, on a vector of copies of one value.
+    /// All ones for an input that advances. Zero for one that stays put, on a vector of copies of one value. At least
+    /// one input advances.
     pub masks: [usize; MAX_OPERANDS],
     pub out: *mut u8,
     pub len: usize,
@@ -24,7 +25,7 @@ pub struct Kernel {
     /// Bytes per element of each input; 0 past the last.
     pub(super) widths: [u8; MAX_OPERANDS],
     pub(super) out_width: u8,
-    /// Whether it reads just the first element of an input that stays put, provided that another input advances.
+    /// Whether it reads just the first element of an input that stays put.
     pub(super) holds_singles: bool,
 }
 
@@ -56,13 +57,13 @@ impl Kernel {
         if const { size_of::<A>() != 4 || N != 16 } {
             return Self::binary(function);
         }
-        // SAFETY: as in `unary`.
+        // SAFETY: as in `unary`, and where one input stays put the other advances.
         let run = |run: &Run| unsafe {
             let advancing =
                 |input: usize, at: usize| run.inputs[input].cast::<A>().add(at).cast::<Simd<A, N>>().read_unaligned();
             if run.masks[0] == 0 {
                 let a = single(run, 0);
-                each(run, |i| conjure::<F>()(a, load(run, 1, i)));
+                each(run, |i| conjure::<F>()(a, advancing(1, i)));
             } else if run.masks[1] == 0 {
                 let b = single(run, 1);
                 each(run, |i| conjure::<F>()(advancing(0, i), b));

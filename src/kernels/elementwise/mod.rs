@@ -51,6 +51,8 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
         // SAFETY: every input, and the output, holds `size` elements.
         return unsafe { call(kernel, &mut run) };
     }
+    let inputs_used = kernel.widths.iter().take_while(|&&width| width != 0).count();
+    assert!(loops.iter().all(|each| each.strides[..inputs_used].iter().any(|&stride| stride != 0)));
     if let [outer @ .., rows, row] = loops
         && rows::suit(kernel, rows, row)
     {

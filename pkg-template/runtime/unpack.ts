@@ -31,8 +31,7 @@ export function unpack(packed: Packed): Uint8Array<ArrayBuffer> {
     heap.set(table, free);
     return (free += table.length) - table.length;
   });
-  // Not by `TextEncoder`, which jsdom and audio worklets lack.
-  for (let i = 0; i < text.length; i++) heap[textAt + i] = text.charCodeAt(i);
+  new TextEncoder().encodeInto(text, heap.subarray(textAt));
 
   const unpacker = new WebAssembly.Module(Uint8Array.from(packed.unpacker));
   const fill = new WebAssembly.Instance(unpacker, {'': {memory}}).exports.fill as (...values: number[]) => void;

@@ -1,6 +1,7 @@
 // What the bare `jsc` shell lacks: text codecs, and the little of node:test and node:assert that the tests of the ops use.
 globalThis.TextEncoder = class {
   encode = (text) => Uint8Array.from(unescape(encodeURIComponent(text)), (unit) => unit.charCodeAt(0));
+  encodeInto = (text, bytes) => bytes.set(this.encode(text));
 };
 globalThis.TextDecoder = class {
   decode = (bytes = []) => decodeURIComponent(escape(String.fromCharCode(...bytes)));

@@ -32,7 +32,9 @@ export function checkHeld(values: unknown, dtype: DataType, name: string): void 
   const stored = storedDtype(values);
   if (stored === dtype || (stored === 'uint8' && dtype === 'int32')) return;
   if (stored || Array.isArray(values)) {
-    for (const value of values as unknown[]) checkHeld(value, dtype, name);
+    // By index, as iterating a detached typed array throws.
+    const items = values as ArrayLike<unknown>;
+    for (let i = 0; i < items.length; i++) checkHeld(items[i], dtype, name);
   } else if (typeof values === 'number' || typeof values === 'bigint') {
     const fits = dtype === 'bool' ? [0, 1].includes(Number(values)) : holds(dtype, values);
     if (!fits) expected(name, `a value of dtype ${dtype}`, values);

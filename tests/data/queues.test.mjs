@@ -199,6 +199,12 @@ test('a plain value that the dtype cannot hold is refused', async () => {
   assert.deepEqual((await last(bytes.dequeue())).flat(), [0, 255, 1, 7]);
 });
 
+test('a detached typed array is refused like any other wrong priority', async () => {
+  const detached = new Float32Array(1);
+  structuredClone(detached.buffer, {transfer: [detached.buffer]});
+  await assert.rejects(new PriorityQueue(SCALARS).enqueue([detached, 1]), {code: 'InvalidArgument'});
+});
+
 test('null is a free length, in a PaddingFIFOQueue only', async () => {
   const options = {dtypes: ['int32'], shapes: [[null]]};
   const queue = new PaddingFIFOQueue(options);

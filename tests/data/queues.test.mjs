@@ -202,7 +202,7 @@ test('a plain value that the dtype cannot hold is refused', async () => {
 test('a detached typed array is refused like any other wrong priority', async () => {
   const detached = new Float32Array(1);
   structuredClone(detached.buffer, {transfer: [detached.buffer]});
-  await assert.rejects(new PriorityQueue(SCALARS).enqueue([detached, 1]), {code: 'InvalidArgument'});
+  await assert.rejects(new PriorityQueue(SCALARS).enqueue([[detached], 1]), {code: 'InvalidArgument'});
 });
 
 test('null is a free length, in a PaddingFIFOQueue only', async () => {

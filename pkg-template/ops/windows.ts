@@ -67,33 +67,29 @@ export const separableConv2d = op(
   },
 );
 
+/* @__NO_SIDE_EFFECTS__ */
+function pool2d(kind: 'max' | 'avg') {
+  return op(
+    `${kind}Pool`,
+    <T extends Tensor>(
+      x: TensorInput<T>,
+      filterSize: Pair,
+      strides: Pair,
+      pad: Padding,
+      dimRoundingMode?: RoundingMode,
+    ): T => poolOver(2, kind, x, filterSize, {strides, pad, dimRoundingMode}),
+  );
+}
+
 /**
  * The largest value under each window of the images `x`. Padding and NaN are skipped.
  * @example
  * tf.maxPool(tf.range(0, 16).reshape([4, 4, 1]), 2, 2, 'valid').print();
  */
-export const maxPool = op(
-  'maxPool',
-  <T extends Tensor>(
-    x: TensorInput<T>,
-    filterSize: Pair,
-    strides: Pair,
-    pad: Padding,
-    dimRoundingMode?: RoundingMode,
-  ): T => poolOver(2, 'max', x, filterSize, {strides, pad, dimRoundingMode}),
-);
+export const maxPool = pool2d('max');
 
 /** The mean of the values under each window of the images `x`. Padding does not count. */
-export const avgPool = op(
-  'avgPool',
-  <T extends Tensor>(
-    x: TensorInput<T>,
-    filterSize: Pair,
-    strides: Pair,
-    pad: Padding,
-    dimRoundingMode?: RoundingMode,
-  ): T => poolOver(2, 'avg', x, filterSize, {strides, pad, dimRoundingMode}),
-);
+export const avgPool = pool2d('avg');
 
 /** `maxPool` or `avgPool` with a window that may be dilated. Strides and dilations cannot both exceed 1. */
 export const pool = op(

@@ -93,7 +93,9 @@ fn convolve(
     let Walk { window: window @ [_, rows, columns], images, channels } = *walk;
     // With one channel this is an ordinary convolution, which can fill its vectors with neighbouring pixels.
     let geometry = Geometry { window, images, in_channels: 1, out_channels: 1 };
-    if let (1, Some(pixels)) = (channels, grouped::group_size(&geometry)) {
+    if channels == 1
+        && let Some(pixels) = grouped::group_size(&geometry)
+    {
         let (store, mut is_right) = (Store { bias, activation, ..Store::PLAIN }, false);
         let result = Tensor::try_build(DType::F32, shape, |out| {
             grouped::convolve(&geometry, pixels, x.data(), filter.data(), &store, out).map(|right| is_right = right)

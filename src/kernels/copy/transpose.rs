@@ -98,7 +98,7 @@ unsafe fn in_registers<T: SimdElement, const N: usize>(rows: Axis, cols: Axis, s
     }
 }
 
-/// The sides of a tile that goes through a buffer. Long runs of the source, taken in order, suit the prefetcher: a fifth
+/// The sides of a tile that goes through a buffer. Long runs of the source, taken in order, suit the prefetcher: a tenth
 /// faster than tiles of 64 by 64 (Node 26, Zen 3).
 const MIN_ROWS: usize = 64;
 const MAX_ROWS: usize = 128;

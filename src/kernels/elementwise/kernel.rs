@@ -144,8 +144,8 @@ unsafe fn single<T: SimdElement, const N: usize>(run: &Run, input: usize) -> Sim
     Simd::splat(unsafe { *run.inputs[input].cast::<T>() })
 }
 
-/// The last vector moves back to overlap its neighbour, so there is no tail and the body is compiled once. Were that move
-/// visible, LLVM would merge the two loops, and every turn would take a jump: a tenth slower (Node 26, Zen 3).
+/// The last vector moves back to overlap its neighbour, so there is no tail and the body is compiled once. Hiding the
+/// position from LLVM saves up to a tenth of the time (Node 26, Zen 3).
 #[inline(always)]
 unsafe fn each<U: SimdElement, const N: usize>(run: &Run, compute: impl Fn(usize) -> Simd<U, N>) {
     debug_assert!(run.len >= N);

@@ -14,13 +14,14 @@ import {
   type Tensor5D,
   type TensorInput,
 } from './core/tensor.js';
-import {buffer, type TensorBuffer} from './ops/buffer.js';
 import {resizeBilinear, resizeNearestNeighbor} from './namespaces/image.js';
 import * as chainable from './ops/chainable.js';
-import {cast, reshape} from './ops/layout.js';
-import {concat, stack} from './ops/lists.js';
-import type * as math from './ops/math.js';
-import {where} from './ops/select.js';
+import {buffer, type TensorBuffer} from './ops/create/buffer.js';
+import {cast} from './ops/elementwise/cast.js';
+import type * as math from './ops/elementwise/math.js';
+import {where} from './ops/elementwise/select.js';
+import {concat, stack} from './ops/layout/join.js';
+import {reshape} from './ops/layout/shape.js';
 
 /** An op as a method, whose list leaves out the tensor that it is called on. */
 const joining = (name: 'concat' | 'stack') =>

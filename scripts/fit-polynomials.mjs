@@ -1,5 +1,5 @@
-// Fits the polynomials of the vector maths functions and prints src/kernels/math/coefficients.rs:
-//   node scripts/fit-polynomials.mjs > src/kernels/math/coefficients.rs && cargo fmt
+// Fits the polynomials of the vector maths functions and prints src/kernels/elementwise/math/coefficients.rs:
+//   node scripts/fit-polynomials.mjs > src/kernels/elementwise/math/coefficients.rs && cargo fmt
 // Each is a weighted minimax fit by Lawson's algorithm. Coefficients are rounded one at a time,
 // lowest first, and the rest fitted again, so that they make up for each rounding.
 

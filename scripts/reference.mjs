@@ -67,8 +67,8 @@ export function entries() {
   }
 
   return values.flatMap(({entry, name, symbol}) => {
-    const file = path.basename(symbol.valueDeclaration.getSourceFile().fileName, '.ts').replaceAll('-', ' ');
-    const namespace = name.includes('.') ? `tf.${name.split('.')[0]}` : file[0].toUpperCase() + file.slice(1);
+    const folder = path.basename(path.dirname(symbol.valueDeclaration.getSourceFile().fileName));
+    const namespace = name.includes('.') ? `tf.${name.split('.')[0]}` : folder[0].toUpperCase() + folder.slice(1);
     const section = entry === 'tilewise' ? namespace : entry;
     const own = describe(section, name, symbol);
     if (!(symbol.flags & ts.SymbolFlags.Class)) return [own];

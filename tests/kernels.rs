@@ -1,7 +1,8 @@
 //! The Rust API on real wasm SIMD in a browser, with overflow checks and debug assertions on.
 #![cfg(target_arch = "wasm32")]
 
-use tilewise::ops::{broadcast, cast, elementwise, join, layout, pad};
+use tilewise::ops::elementwise::{self, cast};
+use tilewise::ops::layout::{self, broadcast, join, pad};
 use tilewise::tensor::{DType, Shape, Tensor, usage};
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 

@@ -108,3 +108,9 @@ export function partnerAmong(values: readonly unknown[]): Tensor | null {
 export function floatsAmong(...values: unknown[]): DataType {
   return values.some((x) => x instanceof Tensor && isWide(x.dtype)) ? 'float64' : 'float32';
 }
+
+/** The argument `tensors`, which must hold at least one. */
+export function nonEmptyList(tensors: unknown): Tensor[] {
+  const inputs = asTensors(tensors, 'tensors');
+  return inputs.length ? inputs : expected('tensors', 'a list of at least one tensor', tensors);
+}

@@ -4,7 +4,7 @@ import {collate} from './collate.js';
 import {Rows, toTensors} from './components.js';
 import {Deque} from './deque.js';
 import {discard} from './element.js';
-import {after, END, readWhile, type Source, type Step} from './pass.js';
+import {END, after, readWhile, type Source, type Step} from './pass.js';
 
 /** Groups consecutive elements, and gives what `combine` makes of each group. */
 export function batch(source: Source, size: number, keepShort: boolean, combine: (group: unknown[]) => unknown): Step {

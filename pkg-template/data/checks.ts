@@ -1,7 +1,7 @@
 // Argument checks for datasets and queues, whose calls are not ops: they take callbacks and outlast the turn.
 import {int} from '../core/arguments.js';
 import {holds, isInteger, storedDtype, type DataType} from '../core/dtype.js';
-import {expected, Refusal} from '../core/errors.js';
+import {Refusal, expected} from '../core/errors.js';
 
 /** Runs `body`, putting `name` in front of a refusal that has no name yet. */
 export function named<T>(name: string, body: () => T): T {

@@ -2,12 +2,12 @@
 import {intArray} from '../core/arguments.js';
 import {asTensor} from '../core/convert.js';
 import {storedDtype} from '../core/dtype.js';
-import {describe, expected, Refusal, refuse} from '../core/errors.js';
+import {Refusal, describe, expected, refuse} from '../core/errors.js';
 import {MAX_RANK} from '../core/shape.js';
 import {Tensor, type ScalarLike} from '../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../core/upload.js';
-import {fill} from '../ops/create.js';
-import {paddedStack, stack} from '../ops/lists.js';
+import {fill} from '../ops/create/values.js';
+import {paddedStack, stack} from '../ops/layout/join.js';
 import {checkHeld} from './checks.js';
 import {combineComponents} from './components.js';
 import {isRecord, type Container} from './element.js';

@@ -3,7 +3,7 @@ import {asTensor} from '../core/convert.js';
 import {describe, expected, refuse} from '../core/errors.js';
 import {Tensor} from '../core/tensor.js';
 import {nestingOf} from '../core/upload.js';
-import {copySliceToElement} from '../ops/batch.js';
+import {copySliceToElement} from '../ops/layout/batch.js';
 import {bounded, deeper, discard, isRecord, mapTensors, share, type Container} from './element.js';
 
 /** An array of plain values is one component, unless they differ in rank, as a vector and its label do. */

@@ -1,13 +1,13 @@
-import {expected, Refusal} from '../core/errors.js';
+import type {TypedArray} from '../core/dtype.js';
+import {Refusal, expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
-import type {TypedArray} from '../core/dtype.js';
+import {seededGenerator} from '../ops/random/seed.js';
 import * as batching from './batching.js';
 import {callable, countOrAll, flag, named, optionsOf, positive} from './checks.js';
 import {collate, collatePadded, type PaddingOptions} from './collate.js';
 import {discard, tensorsOf} from './element.js';
 import {END, Pass, readWhile, type Step} from './pass.js';
-import {seededGenerator} from '../internal/seed.js';
 import {requeuedBatch} from './requeue.js';
 import * as steps from './steps.js';
 

@@ -3,14 +3,14 @@ import {asTensor} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {Tensor} from '../core/tensor.js';
-import {withCodes, QueueError} from '../queue/errors.js';
+import {QueueError, withCodes} from '../queue/errors.js';
 import {batch} from './batching.js';
 import {checkHeld} from './checks.js';
 import {collatePadded, combinePadded, type PaddingOptions} from './collate.js';
 import {Rows} from './components.js';
 import {Deque} from './deque.js';
 import {held, mapTensors, share} from './element.js';
-import {after, END, type Pass, type Step} from './pass.js';
+import {END, after, type Pass, type Step} from './pass.js';
 
 const NAME = 'prependFromQueueAndPaddedBatch';
 

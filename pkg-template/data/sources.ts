@@ -5,7 +5,7 @@ import {callable, named} from './checks.js';
 import {rowCount} from './components.js';
 import {Dataset, type Batched} from './dataset.js';
 import {claim, deeper, discard, isRecord, mapTensors, share} from './element.js';
-import {after, END, repeatWhile, type Eventually, type Pass, type Step} from './pass.js';
+import {END, after, repeatWhile, type Eventually, type Pass, type Step} from './pass.js';
 
 /** Gives copies of `elements` whose tensors share the originals' data. */
 function lend(elements: ArrayLike<unknown>, name: string): Step {

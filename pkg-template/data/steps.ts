@@ -1,12 +1,12 @@
 // The steps that select, reorder or transform elements one by one.
-import {isTfjsTensor, Refusal} from '../core/errors.js';
+import {Refusal, isTfjsTensor} from '../core/errors.js';
 import {tensorsIn} from '../core/scope.js';
-import {nextTensorId, Tensor} from '../core/tensor.js';
-import {tidy} from '../ops/lifetimes.js';
+import {Tensor, nextTensorId} from '../core/tensor.js';
+import {tidy} from '../utilities/lifetimes.js';
 import {named} from './checks.js';
 import {Deque} from './deque.js';
 import {claim, discard, tensorsOf} from './element.js';
-import {after, END, isPromise, readWhile, repeatWhile, type Eventually, type Pass, type Step} from './pass.js';
+import {END, after, isPromise, readWhile, repeatWhile, type Eventually, type Pass, type Step} from './pass.js';
 import {takeRandom} from './random.js';
 
 export type Callback = (element: unknown) => unknown;

@@ -1,9 +1,9 @@
 // A .npz file is a zip archive with a .npy file for each array. These run within an op.
 import {zipSync} from 'fflate';
-import {describe, expected, Refusal, refuse} from '../core/errors.js';
+import {Refusal, describe, expected, refuse} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
 import {isRecord} from '../data/element.js';
-import {tidy} from '../ops/lifetimes.js';
+import {tidy} from '../utilities/lifetimes.js';
 import {readArray, writeArray} from './array.js';
 import {MAX_HEADER_BYTES, readHeader} from './header.js';
 import {extract, listMembers, type Member} from './zip.js';

@@ -3,8 +3,10 @@ import {asTensor} from '../core/convert.js';
 import {expected} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate} from '../core/upload.js';
-import {tensor1d} from '../ops/create.js';
-import {cast, gather, transpose} from '../ops/layout.js';
+import {tensor1d} from '../ops/create/values.js';
+import {cast} from '../ops/elementwise/cast.js';
+import {gather} from '../ops/indexing/gather.js';
+import {transpose} from '../ops/layout/shape.js';
 import {CODES, readHeader, writeHeader, type Header} from './header.js';
 import {readStrings, writeStrings} from './strings.js';
 

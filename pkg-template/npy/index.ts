@@ -1,6 +1,5 @@
 // NumPy's files. This is an entry point of its own, so that only those who use it download fflate.
 import '../methods.js';
-
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';

@@ -1,7 +1,7 @@
 // Reads a zip archive. fflate's own reader cuts a member off at its declared size and checks no checksum, so it would
 // give wrong data for a damaged file. Only its inflater and its CRC are used.
 import {Inflate, ZipPassThrough} from 'fflate';
-import {describe, Refusal, refuse} from '../core/errors.js';
+import {Refusal, describe, refuse} from '../core/errors.js';
 
 export interface Member {
   name: string;

@@ -2,7 +2,7 @@ import {count} from '../core/arguments.js';
 import type {DataType} from '../core/dtype.js';
 import {expected} from '../core/errors.js';
 import {optionsOf, positive} from '../data/checks.js';
-import {seededGenerator} from '../internal/seed.js';
+import {seededGenerator} from '../ops/random/seed.js';
 import {Queue} from './queue.js';
 import {signatureOf, type Signature} from './signature.js';
 import {fifoStore, priorityStore, shuffleStore} from './stores.js';

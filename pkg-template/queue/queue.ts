@@ -5,7 +5,7 @@ import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import {flag, optionsOf} from '../data/checks.js';
-import {rowCount, Rows} from '../data/components.js';
+import {Rows, rowCount} from '../data/components.js';
 import {discard, held, share} from '../data/element.js';
 import {QueueError, withCodes} from './errors.js';
 import {Line, signalOf, type Attempt} from './line.js';

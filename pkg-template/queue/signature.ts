@@ -7,8 +7,8 @@ import {upload} from '../core/upload.js';
 import {checkHeld} from '../data/checks.js';
 import {lengthsOf} from '../data/collate.js';
 import {share} from '../data/element.js';
-import {zeros} from '../ops/create.js';
-import {paddedStack, stack} from '../ops/lists.js';
+import {zeros} from '../ops/create/values.js';
+import {paddedStack, stack} from '../ops/layout/join.js';
 
 /** One for each component. A length of -1 is free, and without a shape so is the rank. */
 export type Signature = readonly {dtype: DataType; shape?: readonly number[]}[];

@@ -1,7 +1,7 @@
 // Instantiates the inlined module, synchronously and on first use, fitted to what the engine and the page allow.
+import {Refusal} from '../core/errors.js';
 import {initialPages, memoryFlagsAt, packed, relaxedPatches} from '../generated/binary.js';
 import {initSync, report_panics} from '../generated/wasm.js';
-import {Refusal} from '../core/errors.js';
 import {hasRelaxedSimd, hasSimd} from './features.js';
 import {unpack} from './unpack.js';
 

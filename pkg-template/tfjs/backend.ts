@@ -6,9 +6,10 @@ import {op} from '../core/op.js';
 import {sameShape} from '../core/shape.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate, upload} from '../core/upload.js';
-import {cast, clone, reshape} from '../ops/layout.js';
-import {memory} from '../ops/lifetimes.js';
+import {cast} from '../ops/elementwise/cast.js';
+import {clone, reshape} from '../ops/layout/shape.js';
 import {runtime} from '../runtime/loader.js';
+import {memory} from '../utilities/lifetimes.js';
 import {Backlog, type Chain, type Entry} from './fusion/chain.js';
 
 type DataId = object;

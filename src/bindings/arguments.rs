@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use super::handles;
 use crate::error::Result;
 use crate::ops::results;
-use crate::ops::window::{Padding, Rounding, WindowOptions};
+use crate::ops::windows::options::{Padding, Rounding, WindowOptions};
 use crate::tensor::{DType, Scratch, Shape, Tensor};
 
 #[thread_local]

@@ -1,8 +1,8 @@
 use super::arguments::Word;
-use crate::ops::image;
 use crate::ops::image::resize::{self, Grid};
 use crate::ops::image::suppression::{self, Limits};
 use crate::ops::image::warp::{self, Sampling};
+use crate::ops::image::{self, pixels};
 use crate::tensor::Tensor;
 
 exports! {
@@ -26,4 +26,7 @@ exports! {
         suppression::suppress(&boxes, &scores, &Limits { most, overlap, score, sigma })
     }
     fn otsu_threshold(levels: Tensor) { image::otsu_threshold(&levels) }
+
+    fn from_rgba(rgba: Tensor, channels: usize) { pixels::from_rgba(&rgba, channels) }
+    fn to_rgba(image: Tensor, alpha: f64) { pixels::to_rgba(&image, alpha) }
 }

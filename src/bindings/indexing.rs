@@ -1,18 +1,9 @@
 use super::arguments::{Ints, Word};
-use crate::ops::indexing::rearrange::{self, Masks};
-use crate::ops::indexing::{counting, distinct, ragged, scatter, search, segment, sparse, strings};
+use crate::ops::indexing::{counting, distinct, gather, ragged, scatter, search, segment, sparse, strings};
 use crate::tensor::{Shape, Tensor};
 
 exports! {
-    fn strided_slice(
-        x: Tensor, starts: Ints, ends: Ints, steps: Ints, begin: i32, end: i32, ellipsis: i32, new_axis: i32, shrink: i32,
-    ) {
-        rearrange::strided_slice(&x, &starts, &ends, &steps, Masks { begin, end, ellipsis, new_axis, shrink })
-    }
-    fn space_to_batch(x: Tensor, blocks: Ints, paddings: Ints) { rearrange::space_to_batch(&x, &blocks, &paddings) }
-    fn batch_to_space(x: Tensor, blocks: Ints, crops: Ints) { rearrange::batch_to_space(&x, &blocks, &crops) }
-    fn depth_to_space(x: Tensor, block: i32, format: Word) { rearrange::depth_to_space(&x, block, &format) }
-
+    fn gather(x: Tensor, indices: Tensor, axis: i32, batch_dims: i32) { gather::gather(&x, &indices, axis, batch_dims) }
     fn gather_nd(x: Tensor, indices: Tensor) { scatter::gather_nd(&x, &indices) }
     fn scatter_nd(indices: Tensor, updates: Tensor, shape: Shape, seed: i32) { scatter::scatter_nd(&indices, &updates, &shape, seed) }
     fn tensor_scatter_update(x: Tensor, indices: Tensor, updates: Tensor) { scatter::tensor_scatter_update(&x, &indices, &updates) }

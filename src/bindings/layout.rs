@@ -1,5 +1,6 @@
 use super::arguments::{Ints, Word};
-use crate::ops::{batch, broadcast, gather, join, layout, pad};
+use crate::ops::layout::rearrange::{self, Masks};
+use crate::ops::layout::{self, batch, broadcast, join, pad};
 use crate::tensor::{Shape, Tensor};
 
 exports! {
@@ -13,7 +14,6 @@ exports! {
     fn transpose(x: Tensor, perm: Ints) { layout::transpose(&x, &perm) }
     fn reverse(x: Tensor, axes: Ints) { layout::reverse(&x, &axes) }
     fn slice(x: Tensor, begin: Ints, size: Ints) { layout::slice(&x, &begin, &size) }
-    fn gather(x: Tensor, indices: Tensor, axis: i32, batch_dims: i32) { gather::gather(&x, &indices, axis, batch_dims) }
 
     fn concat(tensors: Vec<Tensor>, axis: i32) { join::concat(&tensors, axis) }
     fn stack(tensors: Vec<Tensor>, axis: i32) { join::stack(&tensors, axis) }
@@ -32,4 +32,13 @@ exports! {
         batch::copy_element_to_larger_slice(&parent, &element, index)
     }
     fn padded_stack(tensors: Vec<Tensor>, padded: Ints, value: Tensor) { batch::padded_stack(&tensors, &padded, &value) }
+
+    fn strided_slice(
+        x: Tensor, starts: Ints, ends: Ints, steps: Ints, begin: i32, end: i32, ellipsis: i32, new_axis: i32, shrink: i32,
+    ) {
+        rearrange::strided_slice(&x, &starts, &ends, &steps, Masks { begin, end, ellipsis, new_axis, shrink })
+    }
+    fn space_to_batch(x: Tensor, blocks: Ints, paddings: Ints) { rearrange::space_to_batch(&x, &blocks, &paddings) }
+    fn batch_to_space(x: Tensor, blocks: Ints, crops: Ints) { rearrange::batch_to_space(&x, &blocks, &crops) }
+    fn depth_to_space(x: Tensor, block: i32, format: Word) { rearrange::depth_to_space(&x, block, &format) }
 }

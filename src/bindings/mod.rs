@@ -17,17 +17,15 @@ macro_rules! exports {
 }
 
 mod arguments;
-mod complex;
+mod create;
 mod dense;
 mod elementwise;
 mod handles;
 mod image;
 mod indexing;
 mod layout;
-mod linalg;
-mod math;
-mod pixels;
 mod random;
+mod reduce;
 mod results;
 mod signal;
 mod tensors;

@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::handles;
-use crate::ops::{cast, create};
+use crate::ops::elementwise::cast;
 use crate::tensor::{DType, Output, Shape, Tensor, usage};
 
 exports! {
@@ -12,10 +12,6 @@ exports! {
     // The commonest operand of all, made without a view of the memory.
     fn float_scalar(value: f64) { Tensor::build(DType::F32, &Shape::SCALAR, |out| out[0] = value as f32) }
     fn share(x: Tensor) { Ok(x) }
-    fn convert(x: Tensor, dtype: DType) { cast::cast(&x, dtype) }
-    fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) { create::arithmetic_sequence(start, step, len, dtype) }
-    fn eye(rows: usize, columns: usize, one: Tensor) { create::eye(rows, columns, &one) }
-    fn diag(x: Tensor) { create::diag(&x) }
     // One more than the code of the dtype, as 0 would mean an error.
     fn promote(a: DType, b: DType) { cast::common_dtype([a, b]).map(|dtype| dtype as u32 + 1) }
     // For each key of the wrapper's string table, whether a live tensor holds it.

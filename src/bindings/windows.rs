@@ -1,9 +1,9 @@
 use super::arguments::{Ints, Word};
-use crate::ops::conv::Options;
-use crate::ops::fused::Fusion;
-use crate::ops::pooling::{self, Pooling};
-use crate::ops::window::WindowOptions;
-use crate::ops::{batch_norm, depthwise, maxima};
+use crate::ops::dense::fused::Fusion;
+use crate::ops::windows::conv::{self, Options};
+use crate::ops::windows::options::WindowOptions;
+use crate::ops::windows::pooling::{self, Pooling};
+use crate::ops::windows::{depthwise, maxima};
 use crate::tensor::{Shape, Tensor};
 
 fn planar(window: WindowOptions, channels_first: bool) -> Options {
@@ -11,6 +11,31 @@ fn planar(window: WindowOptions, channels_first: bool) -> Options {
 }
 
 exports! {
+    fn convolve(x: Tensor, filter: Tensor, spatial_axes: usize, window: WindowOptions, channels_first: bool) {
+        conv::convolve(&x, &filter, &Options { spatial_axes, window, channels_first }, &Fusion::NONE, None)
+    }
+    fn fused_conv2d(
+        x: Tensor, filter: Tensor, window: WindowOptions, channels_first: bool, residual: Option<Tensor>,
+        bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
+    ) {
+        let fusion = Fusion::new(bias, &activation, prelu_weights, alpha)?;
+        conv::convolve(&x, &filter, &Options { spatial_axes: 2, window, channels_first }, &fusion, residual.as_ref())
+    }
+    fn conv_input_gradient(
+        dy: Tensor, filter: Tensor, x_shape: Shape, spatial_axes: usize, window: WindowOptions, channels_first: bool,
+    ) {
+        conv::input_gradient(&dy, &filter, &x_shape, ["xShape", "dy"], &Options { spatial_axes, window, channels_first })
+    }
+    fn conv_transpose(x: Tensor, filter: Tensor, output_shape: Shape, spatial_axes: usize, window: WindowOptions) {
+        let options = Options { spatial_axes, window, channels_first: false };
+        conv::input_gradient(&x, &filter, &output_shape, ["outputShape", "x"], &options)
+    }
+    fn conv_filter_gradient(
+        x: Tensor, dy: Tensor, filter_shape: Shape, spatial_axes: usize, window: WindowOptions, channels_first: bool,
+    ) {
+        conv::filter_gradient(&x, &dy, &filter_shape, &Options { spatial_axes, window, channels_first })
+    }
+
     fn convolve_depthwise(x: Tensor, filter: Tensor, window: WindowOptions, channels_first: bool) {
         depthwise::depthwise(&x, &filter, &planar(window, channels_first), &Fusion::NONE)
     }
@@ -42,9 +67,5 @@ exports! {
     fn dilate(x: Tensor, filter: Tensor, window: WindowOptions) { maxima::dilate(&x, &filter, &window) }
     fn dilation_gradient(x: Tensor, filter: Tensor, dy: Tensor, window: WindowOptions, of_filter: bool) {
         maxima::dilation_gradient(&x, &filter, &dy, &window, of_filter)
-    }
-
-    fn normalise_batch(x: Tensor, mean: Tensor, variance: Tensor, offset: Option<Tensor>, scale: Option<Tensor>, epsilon: f64) {
-        batch_norm::batch_norm(&x, [Some(mean), Some(variance), offset, scale], epsilon)
     }
 }

@@ -1,8 +1,8 @@
 //! Tensors made from a few numbers.
 
-use super::broadcast::broadcast_to;
-use super::cast::cast;
 use crate::error::Result;
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::broadcast::broadcast_to;
 use crate::tensor::{DType, Shape, Tensor};
 
 /// `start + i * step` for each `i` below `len`, computed in `f64` so that errors do not pile up.

@@ -1,33 +1,15 @@
 //! A module for each family of ops. An op checks its arguments, infers the result's shape and plans the loops.
 
-pub mod batch;
-pub mod batch_norm;
-pub mod broadcast;
-pub mod cast;
-pub mod complex;
-pub mod conv;
 pub mod create;
-pub mod depthwise;
+pub mod dense;
 pub mod elementwise;
-pub mod fused;
-pub mod gather;
 pub mod image;
 pub mod indexing;
-pub mod join;
 pub mod layout;
-pub mod linalg;
-pub mod math;
-pub mod matmul;
-pub mod maxima;
-pub mod pad;
-pub mod pixels;
-pub mod pooling;
 pub mod random;
 pub mod reduce;
 pub mod signal;
-pub mod spectral;
-pub mod weights;
-pub mod window;
+pub mod windows;
 
 use crate::error::Result;
 

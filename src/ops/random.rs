@@ -1,8 +1,8 @@
 //! Tensors of random numbers. Each is drawn as an `f64`, in order, and then rounded to the dtype.
 
-use super::cast::cast;
 use crate::error::Result;
 use crate::kernels::random::{self, Alea, Normal};
+use crate::ops::elementwise::cast::cast;
 use crate::tensor::{DType, Scratch, Shape, Tensor};
 
 /// Integer dtypes take the floor of what `draw` writes.

@@ -1,9 +1,8 @@
 // A convolution that has not run yet, and the elementwise kernels called on its result since. docs/tfjs-backend.md says why.
 import {op} from '../../core/op.js';
 import type {Tensor} from '../../core/tensor.js';
-import {fusedConv2d} from '../../internal/conv.js';
-import type {ConvOptions} from '../../internal/fusion.js';
-import {depthwiseConv2d} from '../../namespaces/fused.js';
+import type {ConvOptions} from '../../ops/windows/arguments.js';
+import {depthwiseConv2d, fusedConv2d} from '../../ops/windows/fused.js';
 
 /** What a data id stands for: a tensor, or the chain that will give it one. */
 export interface Entry {

@@ -2,9 +2,9 @@
 import type {ClipByValueAttrs, LeakyReluAttrs} from '@tensorflow/tfjs-core';
 import {sameShape} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
-import {add, mul} from '../../ops/arithmetic.js';
-import {scalar} from '../../ops/create.js';
-import {reshape} from '../../ops/layout.js';
+import {scalar} from '../../ops/create/values.js';
+import {add, mul} from '../../ops/elementwise/arithmetic.js';
+import {reshape} from '../../ops/layout/shape.js';
 import type {Chain, Fused} from './chain.js';
 
 /** The arguments with which the convolution also does this kernel's job, if there are any. `other` is a float32 operand. */

@@ -1,13 +1,16 @@
 import type * as tfjs from '@tensorflow/tfjs-core';
 import type {Tensor} from '../../core/tensor.js';
-import * as activations from '../../ops/activations.js';
-import * as arithmetic from '../../ops/arithmetic.js';
-import {bitwiseAnd} from '../../ops/bitwise.js';
-import * as comparison from '../../ops/comparison.js';
-import {cast, reshape} from '../../ops/layout.js';
-import {addN} from '../../ops/lists.js';
-import * as math from '../../ops/math.js';
-import {where} from '../../ops/select.js';
+import * as activations from '../../ops/elementwise/activations.js';
+import {addN} from '../../ops/elementwise/add-n.js';
+import * as arithmetic from '../../ops/elementwise/arithmetic.js';
+import {batchNorm} from '../../ops/elementwise/batch-norm.js';
+import {bitwiseAnd} from '../../ops/elementwise/bitwise.js';
+import {cast} from '../../ops/elementwise/cast.js';
+import * as comparison from '../../ops/elementwise/comparison.js';
+import {complex, imag, real} from '../../ops/elementwise/complex.js';
+import * as math from '../../ops/elementwise/math.js';
+import {where} from '../../ops/elementwise/select.js';
+import {reshape} from '../../ops/layout/shape.js';
 import type {Kernel, Kernels} from '../kernel.js';
 
 /** The kernels whose name is not that of their op with a capital. */
@@ -40,8 +43,6 @@ export const elementwise: Kernels = {
     math.clipByValue(x, clipValueMin, clipValueMax),
   LeakyRelu: ({x}, {alpha}: tfjs.LeakyReluAttrs) => activations.leakyRelu(x, alpha),
   Step: ({x}, {alpha}: tfjs.StepAttrs) => activations.step(x, alpha),
-  Softmax: ({logits}, {dim}: tfjs.SoftmaxAttrs) => activations.softmax(logits, dim),
-  LogSoftmax: ({logits}, {axis}: tfjs.LogSoftmaxAttrs) => activations.logSoftmax(logits, axis),
   ComplexAbs: ({x}) => math.abs(x),
   // Where elu gave a negative y, its slope is y + 1.
   EluGrad: ({dy, y}) => arithmetic.mul(dy, arithmetic.add(arithmetic.minimum(y, 0), 1)),
@@ -59,4 +60,10 @@ export const elementwise: Kernels = {
       t,
       e,
     ),
+  FusedBatchNorm: ({x, mean, variance, offset, scale}, {varianceEpsilon}: tfjs.FusedBatchNormAttrs) =>
+    batchNorm(x, mean, variance, offset, scale, varianceEpsilon),
+  Cast: ({x}, {dtype}: tfjs.CastAttrs) => cast(x, dtype),
+  Complex: (parts) => complex(parts.real, parts.imag),
+  Real: ({input}) => real(input),
+  Imag: ({input}) => imag(input),
 };

@@ -1,7 +1,7 @@
 import type * as tfjs from '@tensorflow/tfjs-core';
-import {resizeBilinearGrad, resizeNearestNeighborGrad} from '../../internal/windows.js';
-import {draw, type DrawOptions} from '../../namespaces/browser.js';
 import * as ops from '../../namespaces/image.js';
+import {resizeBilinearGrad, resizeNearestNeighborGrad} from '../../ops/image/gradients.js';
+import {draw, type DrawOptions} from '../../ops/image/pixels.js';
 import {inOrder, type Kernel, type Kernels} from '../kernel.js';
 
 const resize =

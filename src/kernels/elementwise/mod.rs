@@ -5,7 +5,10 @@
 //! buffer, which is kept while the same pattern recurs. So a bias of three channels costs no more than a scalar.
 #![allow(unsafe_code)]
 
+pub mod arithmetic;
+pub mod cast;
 mod kernel;
+pub mod math;
 mod rows;
 
 use std::mem::MaybeUninit;
@@ -14,7 +17,7 @@ use arrayvec::ArrayVec;
 pub use kernel::{Kernel, MAX_OPERANDS};
 use kernel::{MAX_VECTOR, Run};
 
-use super::copy::copy_unchecked;
+use crate::kernels::layout::copy_unchecked;
 use crate::plan::{Cursor, Loop, MAX_LOOPS};
 use crate::pool::{self, SharedPtr};
 use crate::simd::u64x2;
@@ -184,7 +187,7 @@ unsafe fn run_short(kernel: &Kernel, run: &mut Run) {
     let mut vectors = [Vector::uninit(); MAX_OPERANDS + 1];
     let copy = |width: u8, src: *const u8, dst: *mut u8| {
         // SAFETY: both sides hold `len` elements.
-        unsafe { super::copy::copy_bytes(src, dst, len * width as usize) }
+        unsafe { super::layout::copy_bytes(src, dst, len * width as usize) }
     };
     // SAFETY: every input that the kernel reads is then a whole vector, as is its output.
     unsafe {

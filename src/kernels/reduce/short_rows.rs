@@ -1,7 +1,7 @@
 //! Rows of a few elements leave most lanes idle. A tile of them is turned in the first-level cache, so that each row gets a lane.
 
 use super::Extent;
-use crate::kernels::copy::copy;
+use crate::kernels::layout::copy;
 use crate::plan::Nest;
 
 /// Half of a first-level cache.

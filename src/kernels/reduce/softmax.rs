@@ -5,7 +5,7 @@ use super::fold::{ROW_SPAN, SUMS};
 use super::short_rows::{Tile, are_short, for_tiles};
 use super::walk::{indices, steps};
 use super::{Extent, results_per_task};
-use crate::kernels::math::{exp_nonpositive, log};
+use crate::kernels::elementwise::math::{exp_nonpositive, log};
 use crate::pool;
 use crate::simd::*;
 

@@ -4,10 +4,10 @@
 //! input *column* under the tile is loaded once for all the taps of a filter row that read it. Padding is never read: the
 //! filter rows that fall on it are left out, and a mask says which columns exist.
 
+use super::slide::Slide;
 use super::{advance, cover, fresh, load, store};
 use crate::error::Result;
-use crate::kernels::activation::{Activation, clamp, prelu};
-use crate::ops::window::Slide;
+use crate::kernels::dense::activation::{Activation, clamp, prelu};
 use crate::pool;
 use crate::simd::*;
 use crate::tensor::Scratch;

@@ -1,11 +1,11 @@
-//! Kernels that read a neighbourhood of pixels for each output, and treat each channel on its own. Channels are last.
+//! Kernels that read a neighbourhood of pixels for each output. Channels are last.
 #![allow(unsafe_code)]
 
+pub mod conv;
 pub mod depthwise;
 pub mod pooling;
-pub mod resample;
+pub mod slide;
 pub mod walk;
-pub mod warp;
 
 use crate::error::Result;
 use crate::pool;
@@ -16,7 +16,13 @@ type RowsTask<'a, T> = &'a (dyn Fn(usize, &mut [T], &mut [f32]) + Sync);
 
 /// Runs `task` on pieces of `out` that are whole rows of `row_len`, with the index of the first row and `line_len` floats
 /// of its own. `bytes` is the memory that all of them touch.
-fn for_rows<T: Send>(out: &mut [T], row_len: usize, bytes: usize, line_len: usize, task: RowsTask<T>) -> Result<()> {
+pub(super) fn for_rows<T: Send>(
+    out: &mut [T],
+    row_len: usize,
+    bytes: usize,
+    line_len: usize,
+    task: RowsTask<T>,
+) -> Result<()> {
     let most = if pool::threads() == 1 { 1 } else { 4 * pool::threads() };
     let piece_len = (out.len() / row_len).div_ceil((bytes / pool::TASK_BYTES).clamp(1, most)) * row_len;
     let mut lines = Scratch::with_lengths(&[out.len().div_ceil(piece_len), line_len.max(1)])?;
@@ -29,7 +35,7 @@ fn for_rows<T: Send>(out: &mut [T], row_len: usize, bytes: usize, line_len: usiz
 /// # Safety
 /// `N` floats are readable at `from`.
 #[inline(always)]
-unsafe fn load<const N: usize>(from: *const f32) -> Simd<f32, N> {
+pub(super) unsafe fn load<const N: usize>(from: *const f32) -> Simd<f32, N> {
     // SAFETY: the caller's promise.
     unsafe { from.cast::<Simd<f32, N>>().read_unaligned() }
 }
@@ -37,7 +43,7 @@ unsafe fn load<const N: usize>(from: *const f32) -> Simd<f32, N> {
 /// # Safety
 /// `N` floats are writable at `to`.
 #[inline(always)]
-unsafe fn store<const N: usize>(to: *mut f32, value: Simd<f32, N>) {
+pub(super) unsafe fn store<const N: usize>(to: *mut f32, value: Simd<f32, N>) {
     // SAFETY: the caller's promise.
     unsafe { to.cast::<Simd<f32, N>>().write_unaligned(value) }
 }
@@ -45,7 +51,7 @@ unsafe fn store<const N: usize>(to: *mut f32, value: Simd<f32, N>) {
 /// Calls `visit` with the start of each vector of `lanes` that covers `len` elements, which are at least as many. The last
 /// vector overlaps the one before, so an odd length needs no other loop.
 #[inline(always)]
-fn cover(len: usize, lanes: usize, mut visit: impl FnMut(usize)) {
+pub(super) fn cover(len: usize, lanes: usize, mut visit: impl FnMut(usize)) {
     let (mut at, last) = (0, len - lanes);
     loop {
         visit(at);

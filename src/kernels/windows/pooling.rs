@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
+use super::slide::Slide;
 use super::{advance, cover, for_rows, fresh, load, store};
 use crate::error::Result;
-use crate::ops::window::Slide;
 use crate::simd::*;
 
 const SQUARE_LANES: usize = 8;

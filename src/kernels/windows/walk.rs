@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::ops::window::{Slide, Window};
+use super::slide::{Slide, Window};
 use crate::pool;
 
 /// Images under a window.

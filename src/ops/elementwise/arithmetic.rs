@@ -1,8 +1,8 @@
 //! Arithmetic on two operands. Integers wrap, so signed and unsigned ones share a kernel wherever the bits agree.
 
 use super::*;
-use crate::kernels::activation::prelu;
-use crate::kernels::arithmetic::*;
+use crate::kernels::dense::activation::prelu;
+use crate::kernels::elementwise::arithmetic::*;
 use crate::tensor::DType::*;
 
 /// tfjs floors a quotient of int32s, which the wrapper sees to. Its other dtypes divide as float32, and NumPy's as float64.

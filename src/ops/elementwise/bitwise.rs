@@ -1,7 +1,7 @@
 //! Ops on the bits of integers, in two's complement.
 
 use super::*;
-use crate::kernels::arithmetic::shift_lanes;
+use crate::kernels::elementwise::arithmetic::shift_lanes;
 use crate::tensor::DType::*;
 
 const COUNT: Rule = |dtype| (dtype, U8);

@@ -1,7 +1,7 @@
 //! Comparisons and logic. `greater` is `less` with its operands swapped, which the wrapper sees to.
 
 use super::*;
-use crate::kernels::arithmetic::complex_eq;
+use crate::kernels::elementwise::arithmetic::complex_eq;
 use crate::tensor::DType::*;
 
 #[rustfmt::skip]

@@ -1,9 +1,9 @@
 //! Maths functions and activations. Those with the rule `SAME` and only float kernels refuse integers, as tfjs does.
 
 use super::*;
-use crate::kernels::arithmetic::{complex_mul, on_complex};
-use crate::kernels::math::double::{self, SELU_DEPTH, SELU_SLOPE};
-use crate::kernels::math::*;
+use crate::kernels::elementwise::arithmetic::{complex_mul, on_complex};
+use crate::kernels::elementwise::math::double::{self, SELU_DEPTH, SELU_SLOPE};
+use crate::kernels::elementwise::math::*;
 use crate::tensor::DType::*;
 
 const MAGNITUDE: Rule = |dtype| (dtype, if dtype == Complex64 { F32 } else { dtype });

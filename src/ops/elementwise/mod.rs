@@ -22,13 +22,17 @@ macro_rules! row {
 }
 
 mod arithmetic;
+pub mod batch_norm;
 mod bitwise;
+pub mod cast;
 mod comparison;
+pub mod complex;
 mod math;
+pub mod power;
 
-use super::cast::{cast, common_dtype};
 use crate::error::Result;
 use crate::kernels::elementwise::{self, Kernel};
+use crate::ops::elementwise::cast::{cast, common_dtype};
 use crate::plan::{Loop, Nest};
 use crate::simd::*;
 use crate::tensor::{DType, Tensor};
@@ -90,7 +94,7 @@ fn map_as(kernel: &Kernel, operands: &[&Tensor], dtype: DType, result: DType) ->
     if operands.iter().all(|x| x.dtype() == dtype) {
         return map(kernel, operands, result);
     }
-    let converted = super::results(operands.len(), |i| cast(operands[i], dtype))?;
+    let converted = crate::ops::results(operands.len(), |i| cast(operands[i], dtype))?;
     map(kernel, &converted.iter().collect::<Vec<_>>(), result)
 }
 

@@ -1,11 +1,12 @@
 //! The ops of `tf.image` that have kernels. Images are `[batch, height, width, channels]`.
 
+pub mod pixels;
 pub mod resize;
 pub mod suppression;
 pub mod warp;
 
-use super::cast::cast;
 use crate::error::Result;
+use crate::ops::elementwise::cast::cast;
 use crate::tensor::{DType, Shape, Tensor};
 
 /// The grey level that best splits the rounded `levels` in two by Otsu's criterion, or -1 if they are all alike.

@@ -2,9 +2,9 @@
 
 use super::to_float32;
 use crate::error::Result;
-use crate::kernels::windows::resample::{Resampling, Taps};
-use crate::ops::gather::checked_indices;
-use crate::ops::pooling::expect_gradient;
+use crate::kernels::image::resample::{Resampling, Taps};
+use crate::ops::indexing::gather::checked_indices;
+use crate::ops::windows::pooling::expect_gradient;
 use crate::tensor::{DType, Shape, Tensor};
 
 /// Where the outputs of a resize lie on the input.

@@ -1,7 +1,7 @@
 //! Non-maximum suppression: boxes are picked by falling score, and each pick removes or weakens those that overlap it.
 
 use crate::error::Result;
-use crate::ops::cast::cast;
+use crate::ops::elementwise::cast::cast;
 use crate::tensor::{DType, Scratch, Shape, Tensor};
 
 pub struct Limits {

@@ -1,9 +1,9 @@
 //! Projective transforms and rotation.
 
 use crate::error::Result;
-use crate::kernels::windows::warp::{Blend, Border, Warp, blend_f32, blend_f64};
-use crate::ops::broadcast::broadcast_to;
-use crate::ops::cast::cast;
+use crate::kernels::image::warp::{Blend, Border, Warp, blend_f32, blend_f64};
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::broadcast::broadcast_to;
 use crate::tensor::{DType, Shape, Tensor};
 
 pub struct Sampling<'a> {

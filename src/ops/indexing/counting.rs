@@ -3,7 +3,7 @@
 use super::indices::{index_list, index_vector, saturated, tally};
 use super::segment::sum_rows;
 use crate::error::Result;
-use crate::ops::cast::cast;
+use crate::ops::elementwise::cast::cast;
 use crate::tensor::{DType, Shape, Tensor};
 
 /// Counts the values below `size` in `x`, or in each of its rows if it is a matrix and `by_row` is set. The result has the

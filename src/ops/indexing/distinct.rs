@@ -1,12 +1,12 @@
 //! Finding equal elements and slices, by hashing. The `seed` of the hash never shows in a result: the wrapper draws it at
 //! random, so that no input is always slow.
 
+use super::gather::gather;
 use super::indices::{index_list, true_positions};
 use crate::error::Result;
-use crate::ops::cast::cast;
 use crate::ops::elementwise::apply;
-use crate::ops::gather::gather;
-use crate::ops::join::concat;
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::join::concat;
 use crate::ops::layout::permute;
 use crate::tensor::{DType, PerAxis, Scratch, Tensor};
 

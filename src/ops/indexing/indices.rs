@@ -1,8 +1,8 @@
 //! Reading, making and grouping lists of indices. A list is an int32 tensor, seen as `u32`s.
 
+use super::gather::checked_indices;
 use crate::error::{List, Result};
-use crate::ops::cast::cast;
-use crate::ops::gather::checked_indices;
+use crate::ops::elementwise::cast::cast;
 use crate::tensor::{DType, Shape, Tensor};
 
 /// A list of `len` indices, all of which `write` must set. It is not called for an empty list.

@@ -3,9 +3,9 @@
 
 pub mod counting;
 pub mod distinct;
+pub mod gather;
 mod indices;
 pub mod ragged;
-pub mod rearrange;
 pub mod scatter;
 pub mod search;
 pub mod segment;

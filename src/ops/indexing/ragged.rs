@@ -2,12 +2,12 @@
 
 use bytemuck::cast_slice_mut;
 
+use super::gather::{checked_indices, gather};
 use super::indices::{index_list, rising_indices, row_splits, saturated};
 use crate::error::{List, Result};
-use crate::ops::broadcast::broadcast_to;
-use crate::ops::cast::cast;
-use crate::ops::gather::{checked_indices, gather};
-use crate::ops::join::concat;
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::broadcast::broadcast_to;
+use crate::ops::layout::join::concat;
 use crate::tensor::{DType, MAX_ELEMENTS, MAX_RANK, Shape, Tensor};
 
 /// The splits of `rows` rows with the given lengths.

@@ -1,13 +1,13 @@
 //! Reading and writing slices at points: the last axis of `indices` holds coordinates on a tensor's leading axes.
 
 use super::distinct::label;
+use super::gather::gather;
 use super::indices::{places, saturated};
 use super::segment::sum_rows;
 use crate::error::Result;
-use crate::kernels::copy::{fill, put};
-use crate::ops::cast::cast;
-use crate::ops::gather::gather;
-use crate::ops::pad::constant;
+use crate::kernels::layout::{fill, put};
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::pad::constant;
 use crate::tensor::{Scratch, Shape, Tensor};
 
 fn product(lengths: &[usize]) -> usize {

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, cast_slice};
 
+use super::gather::gather;
 use super::indices::{saturated, true_positions, unravel};
 use crate::error::Result;
-use crate::ops::cast::{cast, common_dtype};
-use crate::ops::gather::gather;
+use crate::ops::elementwise::cast::{cast, common_dtype};
 use crate::pool;
 use crate::tensor::DType::{self, *};
 use crate::tensor::{Shape, Tensor};

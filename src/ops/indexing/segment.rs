@@ -1,11 +1,11 @@
 //! Sums and means of the rows that share a segment id.
 
+use super::gather::gather;
 use super::indices::{group, index_list, index_vector, rising_indices, saturated, tally};
 use crate::error::Result;
-use crate::kernels::segment::{self, COLUMNS};
-use crate::ops::cast::cast;
+use crate::kernels::indexing::segment::{self, COLUMNS};
 use crate::ops::elementwise::apply;
-use crate::ops::gather::gather;
+use crate::ops::elementwise::cast::cast;
 use crate::pool;
 use crate::tensor::DType::*;
 use crate::tensor::{MAX_ELEMENTS, Shape, Tensor};

@@ -1,12 +1,12 @@
 //! Sparse tensors: a matrix with one point to a row, a vector of their values, and the shape of the dense whole, which
 //! may have far more elements than a tensor can.
 
+use super::gather::{checked_indices, gather};
 use super::indices::{group, index_list, index_vector, ravel, saturated, unravel};
 use crate::error::{List, Result};
-use crate::ops::cast::cast;
-use crate::ops::gather::{checked_indices, gather};
-use crate::ops::join::{concat, pick};
-use crate::ops::pad::constant;
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::join::{concat, pick};
+use crate::ops::layout::pad::constant;
 use crate::tensor::{DType, MAX_ELEMENTS, MAX_RANK, PerAxis, Shape, Tensor};
 
 /// Indices that came in 64 bits go back in them, and the rest as int32.

@@ -2,7 +2,7 @@
 
 use super::indices::{index_list, rising_indices};
 use crate::error::Result;
-use crate::kernels::fingerprint::fingerprint;
+use crate::kernels::indexing::fingerprint::fingerprint;
 use crate::tensor::Tensor;
 
 /// The bucket of each string in `bytes`, which `splits` cuts apart.

@@ -3,7 +3,7 @@
 use super::*;
 use crate::kernels::reduce::fold::{self, Fold};
 use crate::ops::elementwise::apply;
-use crate::ops::math::saturated;
+use crate::ops::elementwise::power::saturated;
 use crate::tensor::{MAX_RANK, PerAxis};
 
 /// A shape, with the axes that are reduced marked.
@@ -46,7 +46,10 @@ impl Reduction {
             let Some(identity) = identity.or((self.count > 0).then_some(0.0)) else {
                 refuse!("axis takes in no elements of shape {}, so there is no extreme one", x.shape());
             };
-            return crate::ops::broadcast::broadcast_to(&cast(&saturated(identity, F32)?, x.dtype())?, &self.result);
+            return crate::ops::layout::broadcast::broadcast_to(
+                &cast(&saturated(identity, F32)?, x.dtype())?,
+                &self.result,
+            );
         }
         let (mut x, mut lengths) = (x.clone(), self.lengths.iter().copied().collect::<PerAxis<_>>());
         while let (len @ 2.., axes) = self.longest_run(&lengths) {

@@ -10,9 +10,9 @@ pub use scan::{cumprod, cumsum};
 pub use search::{arg_max, arg_min, top_k};
 pub use softmax::softmax;
 
-use super::cast::cast;
 use crate::error::Result;
 use crate::kernels::reduce::Extent;
+use crate::ops::elementwise::cast::cast;
 use crate::tensor::DType::{self, *};
 use crate::tensor::{Shape, Tensor};
 

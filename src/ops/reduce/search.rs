@@ -42,7 +42,7 @@ pub fn top_k(x: &Tensor, k: i32) -> Result<[Tensor; 2]> {
         ranking.run(job, wide.bytes(), &mut scratch, indices);
         let rows = x.bytes().chunks(len * x.width()).zip(values.data::<u8>().chunks_mut(k * x.width()));
         for ((row, out), indices) in rows.zip(indices.chunks(k)) {
-            crate::kernels::copy::take(row, bytemuck::cast_slice(indices), x.width(), out);
+            crate::kernels::layout::take(row, bytemuck::cast_slice(indices), x.width(), out);
         }
         Ok(())
     })?;

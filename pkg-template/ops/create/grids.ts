@@ -1,0 +1,48 @@
+// Matrices with a regular structure.
+import {count, intArray} from '../../core/arguments.js';
+import {constant, handle, operand} from '../../core/convert.js';
+import type {DataType} from '../../core/dtype.js';
+import {expected} from '../../core/errors.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {broadcastArrays} from '../layout/join.js';
+import {broadcastTo, clone, reshape} from '../layout/shape.js';
+import {zeros} from './values.js';
+
+/**
+ * A matrix with ones on its diagonal and zeros elsewhere, repeated over `batchShape`.
+ * @example
+ * tf.eye(2, 3).print();
+ */
+export const eye = op(
+  'eye',
+  (numRows: number, numColumns?: number, batchShape?: readonly number[], dtype: DataType = 'float32'): Tensor2D => {
+    const [rows, columns] = [count(numRows, 'numRows'), count(numColumns ?? numRows, 'numColumns')];
+    const shape = [...intArray(batchShape ?? [], 'batchShape'), rows, columns];
+    const one = constant(1, 'the diagonal', dtype);
+    return shape.includes(0) ? zeros(shape, dtype) : broadcastTo(adopt(wasm.eye(rows, columns, one.handle)), shape);
+  },
+);
+
+/** A tensor of shape `[...x.shape, ...x.shape]` with `x` on its diagonal and zeros elsewhere. */
+export const diag = op('diag', (x: TensorInput): Tensor => adopt(wasm.diag(handle(x, 'x'))));
+
+/**
+ * The two coordinates of each point of a grid. `x` runs along the columns with 'xy' indexing, and down the rows with 'ij'.
+ * @example
+ * tf.meshgrid([1, 2, 3], [4, 5])[0].print();
+ */
+export const meshgrid = op(
+  'meshgrid',
+  (x?: TensorInput, y?: TensorInput, options?: {indexing?: 'xy' | 'ij'}): Tensor[] => {
+    const indexing = options?.indexing ?? 'xy';
+    if (indexing !== 'xy' && indexing !== 'ij') expected('indexing', "'xy' or 'ij'", indexing);
+    if (x === undefined) return [];
+    const first = operand(x, 'x', y);
+    if (y === undefined) return [clone(first)];
+    const line = (values: Tensor, isRow: boolean) => reshape(values, isRow ? [1, values.size] : [values.size, 1]);
+    return broadcastArrays([line(first, indexing === 'xy'), line(operand(y, 'y', x), indexing === 'ij')]);
+  },
+);

@@ -1,0 +1,3 @@
+export * from './buffer.js';
+export * from './grids.js';
+export * from './values.js';

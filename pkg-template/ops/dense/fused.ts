@@ -1,0 +1,26 @@
+import {operand, partnerAmong} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {fusionArguments, type Fusion} from './epilogue.js';
+
+interface MatMulOptions extends Fusion {
+  a: TensorInput;
+  b: TensorInput;
+  transposeA?: boolean;
+  transposeB?: boolean;
+}
+
+/**
+ * `activation(matMul(a, b) + bias)`.
+ * @example
+ * tf.fused.matMul({a: [[1, 2]], b: [[1, -2], [3, -4]], bias: [1, 1], activation: 'relu'}).print();
+ */
+export const matMul = op('fused.matMul', (options: MatMulOptions): Tensor => {
+  const fusion = fusionArguments(options);
+  const {a, b, transposeA, transposeB} = options;
+  const partner = partnerAmong([a, b, options.bias]);
+  const [left, right] = [operand(a, 'a', partner), operand(b, 'b', partner)];
+  return adopt(wasm.fused_mat_mul(left.handle, right.handle, !!transposeA, !!transposeB, ...fusion));
+});

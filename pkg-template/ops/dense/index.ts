@@ -1,0 +1,3 @@
+export * from './einsum.js';
+export * from './matmul.js';
+export * from './recurrent.js';

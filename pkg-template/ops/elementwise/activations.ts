@@ -1,0 +1,39 @@
+// Activation functions. All of them keep NaN.
+import {float} from '../../core/arguments.js';
+import {asTensor, operand} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {prelu} from './arithmetic.js';
+import {asFloat} from './cast.js';
+import {row, unary} from './rows.js';
+
+/** `max(x, 0)`. */
+export const relu = unary('relu');
+/** `min(max(x, 0), 6)`. */
+export const relu6 = unary('relu6');
+/** For floats, `x` from zero up and `exp(x) - 1` below. */
+export const elu = unary('elu', 'float32');
+/** `elu` with the scales that make a network normalise itself: about 1.0507 from zero up and 1.7581 below. */
+export const selu = unary('selu');
+/** `1 / (1 + exp(-x))` of floats. */
+export const sigmoid = unary('sigmoid', 'float32');
+/** `log(sigmoid(x))`, which stays finite for very negative `x`. */
+export const logSigmoid = unary('logSigmoid');
+/** `log(1 + exp(x))`, which stays finite for large `x`. */
+export const softplus = unary('softplus');
+
+/** `x` from zero up and `alpha * x` below, as floats. */
+export const leakyRelu = op('leakyRelu', <T extends Tensor>(x: TensorInput<T>, alpha: number = 0.2): T =>
+  prelu(asFloat(asTensor(x, 'x')), float(alpha, 'alpha')),
+);
+
+const stepRow = row('step');
+
+/** 1 where `x` is positive and `alpha` elsewhere. Integers stay integers if `alpha` is one. */
+export const step = op('step', <T extends Tensor>(x: TensorInput<T>, alpha: number = 0): T => {
+  const input = asTensor(x, 'x');
+  const otherwise = operand(float(alpha, 'alpha'), 'alpha', input, (alpha | 0) === alpha);
+  return adopt(wasm.binary(stepRow(), input.handle, otherwise.handle));
+});

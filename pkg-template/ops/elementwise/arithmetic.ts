@@ -1,0 +1,55 @@
+// Every op here broadcasts its operands and promotes their dtypes.
+import {operand, wholeOperand} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {zeros} from '../create/values.js';
+import {equal} from './comparison.js';
+import {binary, row} from './rows.js';
+import {where} from './select.js';
+
+/**
+ * `a + b`. Integers wrap.
+ * @example
+ * tf.add([[1], [2]], [10, 20, 30]).print();
+ */
+export const add = binary('add');
+/** `a - b`. Integers wrap. */
+export const sub = binary('sub');
+/** `a * b`. Integers wrap. */
+export const mul = binary('mul');
+/** The remainder of `a / b`, with the sign of `b`. */
+export const mod = binary('mod');
+/** `(a - b)²`. */
+export const squaredDifference = binary('squaredDifference');
+/** The larger of each pair, or NaN if either is NaN. */
+export const maximum = binary('maximum');
+/** The smaller of each pair, or NaN if either is NaN. */
+export const minimum = binary('minimum');
+/** `a` where it is not negative, and `a * b` elsewhere. */
+export const prelu = binary('prelu');
+
+const divide = row('div');
+const divideDown = row('floorDiv');
+
+/** `a / b` rounded down, in the operands' dtype, which plain whole numbers leave int32. An integer over zero gives zero. */
+export const floorDiv = op('floorDiv', <T extends Tensor>(a: TensorInput, b: TensorInput): T =>
+  adopt(wasm.binary(divideDown(), wholeOperand(a, 'a', b).handle, wholeOperand(b, 'b', a).handle)),
+);
+
+/** `a / b`. As in tfjs, a quotient of int32s is rounded down; other integers divide as float64, as in NumPy. */
+export const div = op('div', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
+  const x = operand(a, 'a', b);
+  const y = operand(b, 'b', a);
+  const floors =
+    (x.dtype === 'int32' && (y.dtype === 'int32' || y.dtype === 'bool')) || (x.dtype === 'bool' && y.dtype === 'int32');
+  return floors ? floorDiv(x, y) : adopt(wasm.binary(divide(), x.handle, y.handle));
+});
+
+/** Like `div`, but 0 wherever `b` is 0. */
+export const divNoNan = op('divNoNan', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
+  const divisor = operand(b, 'b', a);
+  const quotient = div(operand(a, 'a', b), divisor);
+  return where(equal(divisor, zeros([], divisor.dtype)), zeros([], quotient.dtype), quotient) as T;
+});

@@ -1,0 +1,17 @@
+import {handle} from '../../core/convert.js';
+import {dtypeCode, isWide, type DataType} from '../../core/dtype.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+
+/** Integers and bools as the floats that `mean` gives for them. */
+export function asFloat(x: Tensor): Tensor {
+  if (!/int|bool/.test(x.dtype)) return x;
+  return cast(x, isWide(x.dtype) ? 'float64' : 'float32');
+}
+
+/** Converts to `dtype`. Floats truncate towards zero, integers wrap, and whatever is not zero is true. */
+export const cast = op('cast', <T extends Tensor>(x: TensorInput<T>, dtype: DataType): T =>
+  adopt(wasm.convert(handle(x, 'x'), dtypeCode(dtype))),
+);

@@ -1,0 +1,101 @@
+// Elementwise maths. docs/accuracy.md gives each function's dtypes and its error.
+import {float} from '../../core/arguments.js';
+import {handle, operand} from '../../core/convert.js';
+import {refuse} from '../../core/errors.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {binary, unary} from './rows.js';
+
+/** The absolute value, or the float32 modulus of a complex number. */
+export const abs = unary('abs');
+/** `-x`. Integers wrap. */
+export const neg = unary('neg');
+/** `x * x`. Integers wrap. */
+export const square = unary('square');
+/** -1, 0 or 1. As in tfjs, NaN gives 0. */
+export const sign = unary('sign');
+/** Rounds to the nearest whole number, and halves to the even one. */
+export const round = unary('round');
+/** Rounds floats up. */
+export const ceil = unary('ceil', 'float32');
+/** Rounds floats down. */
+export const floor = unary('floor', 'float32');
+/** The square root of floats. */
+export const sqrt = unary('sqrt', 'float32');
+/** `1 / sqrt(x)` of floats. */
+export const rsqrt = unary('rsqrt', 'float32');
+/** `1 / x`, as floats. */
+export const reciprocal = unary('reciprocal');
+/** Whether each element is NaN. */
+export const isNaN = unary('isNaN');
+/** Whether each element is infinite. */
+export const isInf = unary('isInf');
+/** Whether each element is neither infinite nor NaN. */
+export const isFinite = unary('isFinite');
+
+/**
+ * `e` to the power `x`.
+ * @example
+ * tf.exp([0, 1, -Infinity]).print();
+ */
+export const exp = unary('exp');
+/** `exp(x) - 1`, accurate near zero. */
+export const expm1 = unary('expm1');
+/** The natural logarithm of floats. */
+export const log = unary('log', 'float32');
+/** `log(1 + x)`, accurate near zero. */
+export const log1p = unary('log1p');
+/** The sine of floats in radians, accurate however large they are. */
+export const sin = unary('sin', 'float32');
+/** The cosine of floats in radians, accurate however large they are. */
+export const cos = unary('cos', 'float32');
+/** The tangent of floats in radians, accurate however large they are. */
+export const tan = unary('tan', 'float32');
+/** The inverse sine, from -π/2 to π/2. */
+export const asin = unary('asin');
+/** The inverse cosine, from 0 to π. */
+export const acos = unary('acos');
+/** The inverse tangent, from -π/2 to π/2. */
+export const atan = unary('atan');
+/** The angle of the point `(b, a)`, from -π to π. The operands broadcast. */
+export const atan2 = binary('atan2');
+/** The hyperbolic sine. */
+export const sinh = unary('sinh');
+/** The hyperbolic cosine of floats. */
+export const cosh = unary('cosh', 'float32');
+/** The hyperbolic tangent of floats. */
+export const tanh = unary('tanh', 'float32');
+/** The inverse hyperbolic sine. */
+export const asinh = unary('asinh');
+/** The inverse hyperbolic cosine. */
+export const acosh = unary('acosh');
+/** The inverse hyperbolic tangent. */
+export const atanh = unary('atanh');
+/** The Gauss error function. */
+export const erf = unary('erf');
+
+/**
+ * `base` to the power `exp`; the two broadcast. Integers wrap, and a negative integer power is truncated towards zero.
+ * @example
+ * tf.pow([[2], [10]], [1, 2, 3]).print();
+ */
+export const pow = op('pow', <T extends Tensor>(base: TensorInput, exp: TensorInput): T =>
+  adopt(wasm.power(operand(base, 'base', exp).handle, operand(exp, 'exp', base).handle)),
+);
+
+/**
+ * Limits each element to the given range. The dtype stays as it is, and so does NaN.
+ * @example
+ * tf.clipByValue([-5, 0.5, 7], 0, 1).print();
+ */
+export const clipByValue = op(
+  'clipByValue',
+  <T extends Tensor>(x: TensorInput<T>, clipValueMin: number, clipValueMax: number): T => {
+    const input = handle(x, 'x');
+    if (!(float(clipValueMin, 'clipValueMin') <= float(clipValueMax, 'clipValueMax')))
+      refuse(`clipValueMin must be at most clipValueMax, got ${clipValueMin} and ${clipValueMax}`);
+    return adopt(wasm.clip_by_value(input, clipValueMin, clipValueMax));
+  },
+);

@@ -1,0 +1,28 @@
+import {int} from '../../core/arguments.js';
+import {handle} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+
+/**
+ * Picks slices along `axis`. The first `batchDims` axes of `x` and `indices` run together. An index out of range throws.
+ * @example
+ * tf.gather([[1, 2], [3, 4], [5, 6]], [2, 0]).print();
+ */
+export const gather = op(
+  'gather',
+  <T extends Tensor>(x: TensorInput<T>, indices: TensorInput, axis: number = 0, batchDims: number = 0): T =>
+    adopt(
+      wasm.gather(handle(x, 'x'), handle(indices, 'indices', 'int32'), int(axis, 'axis'), int(batchDims, 'batchDims')),
+    ),
+);
+
+/**
+ * The elements or slices of `x` at the points in `indices`.
+ * @example
+ * tf.gatherND([[1, 2], [3, 4]], [[1, 0], [0, 1]]).print();
+ */
+export const gatherND = op('gatherND', (x: TensorInput, indices: TensorInput): Tensor =>
+  adopt(wasm.gather_nd(handle(x, 'x'), handle(indices, 'indices', 'int32'))),
+);

@@ -1,0 +1,90 @@
+// Ops that sort elements into classes, segments or bins. Plain numbers that stand for those are read as int32.
+import {count, int} from '../../core/arguments.js';
+import {constant, handle} from '../../core/convert.js';
+import type {DataType} from '../../core/dtype.js';
+import {op} from '../../core/op.js';
+import {adopt, adoptAll} from '../../core/results.js';
+import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {hashSeed} from './arguments.js';
+
+/**
+ * Turns each index into a row of `depth` elements: `onValue` at that index and `offValue` elsewhere. An index out of range
+ * gives a row of `offValue`.
+ * @example
+ * tf.oneHot([2, 0], 3).print();
+ */
+export const oneHot = op(
+  'oneHot',
+  (
+    indices: TensorInput,
+    depth: number,
+    onValue: ScalarLike = 1,
+    offValue: ScalarLike = 0,
+    dtype: DataType = 'int32',
+  ): Tensor =>
+    adopt(
+      wasm.one_hot(
+        handle(indices, 'indices', 'int32'),
+        int(depth, 'depth'),
+        constant(onValue, 'onValue', dtype).handle,
+        constant(offValue, 'offValue', dtype).handle,
+      ),
+    ),
+);
+
+/**
+ * The distinct slices along `axis`, in order of appearance, and for each slice of `x` its index among them. All NaNs count
+ * as one value.
+ * @example
+ * tf.unique([3, 1, 3, 2]).values.print();
+ */
+export const unique = op(
+  'unique',
+  <T extends Tensor>(x: TensorInput<T>, axis: number = 0): {values: T; indices: Tensor1D} => {
+    const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), int(axis, 'axis'), hashSeed())) as [T, Tensor1D];
+    return {values, indices};
+  },
+);
+
+/**
+ * Adds up the slices of `x` that have the same segment id. Slices with a negative id are left out.
+ * @example
+ * tf.unsortedSegmentSum([1, 2, 4, 8], [1, 0, 1, 2], 3).print();
+ */
+export const unsortedSegmentSum = op(
+  'unsortedSegmentSum',
+  <T extends Tensor>(x: TensorInput<T>, segmentIds: TensorInput, numSegments: number): T =>
+    adopt(
+      wasm.unsorted_segment_sum(
+        handle(x, 'x'),
+        handle(segmentIds, 'segmentIds', 'int32'),
+        count(numSegments, 'numSegments'),
+      ),
+    ),
+);
+
+const countBins = <T extends Tensor>(
+  x: TensorInput,
+  weights: TensorInput,
+  size: number,
+  byRow: boolean,
+  binary: boolean,
+): T => adopt(wasm.bincount(handle(x, 'x', 'int32'), handle(weights, 'weights'), count(size, 'size'), byRow, binary));
+
+/**
+ * How often each number below `size` occurs in `x`, or the sum of its `weights` unless those are empty. The result has
+ * their dtype.
+ * @example
+ * tf.bincount([1, 1, 2], [], 4).print();
+ */
+export const bincount = op('bincount', (x: TensorInput, weights: TensorInput, size: number): Tensor1D =>
+  countBins(x, weights, size, false, false),
+);
+
+/** `bincount` of a vector, or of each row of a matrix. `binaryOutput` gives 1 for whatever occurs at all. */
+export const denseBincount = op(
+  'denseBincount',
+  <T extends Tensor>(x: TensorInput<T>, weights: TensorInput, size: number, binaryOutput: boolean = false): T =>
+    countBins(x, weights, size, true, !!binaryOutput),
+);

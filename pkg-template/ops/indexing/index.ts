@@ -1,0 +1,5 @@
+export * from './gather.js';
+export * from './groups.js';
+export * from './ragged.js';
+export * from './scatter.js';
+export * from './search.js';

@@ -1,0 +1,64 @@
+// Ops that read or write at points: the last axis of `indices` holds coordinates on a tensor's leading axes. A point that
+// lies outside the tensor throws.
+import {ints} from '../../core/arguments.js';
+import {handle, wholeOperand} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import type {Rank} from '../../core/rank.js';
+import {adopt} from '../../core/results.js';
+import type {ScalarLike, Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {handleLike, hashSeed} from './arguments.js';
+
+/**
+ * Zeros of `shape`, with `updates` added at the points in `indices`. A vector of indices names rows.
+ * @example
+ * tf.scatterND([[0, 1], [1, 0]], [5, 7], [2, 2]).print();
+ */
+export const scatterND = op(
+  'scatterND',
+  <R extends Rank>(indices: TensorInput, updates: TensorInput, shape: readonly number[]): Tensor<R> =>
+    adopt(
+      wasm.scatter_nd(
+        handle(indices, 'indices', 'int32'),
+        handle(updates, 'updates'),
+        ints(shape, 'shape'),
+        hashSeed(),
+      ),
+    ),
+);
+
+/** A copy of `tensor` with `updates` at the points in `indices`. Of several at one point, the last stays. */
+export const tensorScatterUpdate = op(
+  'tensorScatterUpdate',
+  <R extends Rank>(tensor: TensorInput<Tensor<R>>, indices: TensorInput, updates: TensorInput): Tensor<R> => {
+    const input = wholeOperand(tensor, 'tensor', updates);
+    return adopt(
+      wasm.tensor_scatter_update(
+        input.handle,
+        handle(indices, 'indices', 'int32'),
+        handleLike(input, updates, 'updates'),
+      ),
+    );
+  },
+);
+
+/** A tensor of `defaultValue` with `sparseValues`, one for all or one each, at the points in `sparseIndices`. */
+export const sparseToDense = op(
+  'sparseToDense',
+  <R extends Rank>(
+    sparseIndices: TensorInput,
+    sparseValues: TensorInput,
+    outputShape: readonly number[],
+    defaultValue: Tensor | ScalarLike = 0,
+  ): Tensor<R> => {
+    const values = wholeOperand(sparseValues, 'sparseValues', defaultValue);
+    return adopt(
+      wasm.sparse_to_dense(
+        handle(sparseIndices, 'sparseIndices', 'int32'),
+        values.handle,
+        ints(outputShape, 'outputShape'),
+        handleLike(values, defaultValue, 'defaultValue'),
+      ),
+    );
+  },
+);

@@ -1,0 +1,72 @@
+import {int, intArray, ints, list, pairs, word} from '../../core/arguments.js';
+import {asTensor, handle} from '../../core/convert.js';
+import {refuse} from '../../core/errors.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, Tensor4D, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+
+/**
+ * Python's `x[begin:end:stride, ...]`. Bit `i` of a mask changes how entry `i` is read: `beginMask` and `endMask` leave that
+ * bound open, `ellipsisMask` makes the entry `...`, `newAxisMask` makes it a new axis of size 1, and `shrinkAxisMask` takes
+ * the one index `begin[i]` and drops the axis.
+ * @example
+ * tf.stridedSlice([[1, 2, 3], [4, 5, 6]], [0, 0], [2, 0], [1, -1], 0b10, 0b10).print(); // x[0:2, ::-1]
+ */
+export const stridedSlice = op(
+  'stridedSlice',
+  (
+    x: TensorInput,
+    begin: readonly number[],
+    end: readonly number[],
+    strides?: readonly number[],
+    beginMask: number = 0,
+    endMask: number = 0,
+    ellipsisMask: number = 0,
+    newAxisMask: number = 0,
+    shrinkAxisMask: number = 0,
+  ): Tensor => {
+    const starts = intArray(begin, 'begin');
+    return adopt(
+      wasm.strided_slice(
+        handle(x, 'x'),
+        list(starts),
+        ints(end, 'end'),
+        ints(strides ?? starts.map(() => 1), 'strides'),
+        int(beginMask, 'beginMask'),
+        int(endMask, 'endMask'),
+        int(ellipsisMask, 'ellipsisMask'),
+        int(newAxisMask, 'newAxisMask'),
+        int(shrinkAxisMask, 'shrinkAxisMask'),
+      ),
+    );
+  },
+);
+
+/**
+ * Pads the axes after the first with zeros, cuts them into blocks, and makes a batch entry of each place within a block.
+ * @example
+ * tf.spaceToBatchND([[1, 2, 3]], [2], [[0, 1]]).print();
+ */
+export const spaceToBatchND = op(
+  'spaceToBatchND',
+  <T extends Tensor>(x: TensorInput<T>, blockShape: readonly number[], paddings: readonly (readonly number[])[]): T =>
+    adopt(wasm.space_to_batch(handle(x, 'x'), ints(blockShape, 'blockShape'), pairs(paddings, 'paddings'))),
+);
+
+/** Undoes `spaceToBatchND`: weaves batch entries into blocks, then removes `crops` from both ends of each blocked axis. */
+export const batchToSpaceND = op(
+  'batchToSpaceND',
+  <T extends Tensor>(x: TensorInput<T>, blockShape: readonly number[], crops: readonly (readonly number[])[]): T =>
+    adopt(wasm.batch_to_space(handle(x, 'x'), ints(blockShape, 'blockShape'), pairs(crops, 'crops'))),
+);
+
+/** Spreads each pixel's channels over a square of `blockSize` pixels a side. As in tfjs, int32 is refused. */
+export const depthToSpace = op(
+  'depthToSpace',
+  (x: TensorInput, blockSize: number, dataFormat: 'NHWC' | 'NCHW' = 'NHWC'): Tensor4D => {
+    const input = asTensor(x, 'x', 'float32');
+    if (input.dtype === 'int32') refuse('x has dtype int32, which this op does not support');
+    return adopt(wasm.depth_to_space(input.handle, int(blockSize, 'blockSize'), word(dataFormat, 'dataFormat')));
+  },
+);

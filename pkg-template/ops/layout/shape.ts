@@ -1,0 +1,89 @@
+import {int, intOrInts, ints} from '../../core/arguments.js';
+import {asTensor, handle} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import type {Rank} from '../../core/rank.js';
+import {adopt, adoptAll} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+
+/**
+ * Stretches `x` to `shape`: axes are added in front, and those of size 1 are repeated.
+ * @example
+ * tf.broadcastTo([1, 2, 3], [2, 3]).print();
+ */
+export const broadcastTo = op('broadcastTo', <R extends Rank>(x: TensorInput, shape: readonly number[]): Tensor<R> =>
+  adopt(wasm.broadcast_to(handle(x, 'x'), ints(shape, 'shape'))),
+);
+
+/**
+ * Repeats `x` along each axis as often as `reps` says.
+ * @example
+ * tf.tile([[1, 2]], [2, 3]).print();
+ */
+export const tile = op('tile', <T extends Tensor>(x: TensorInput<T>, reps: readonly number[]): T =>
+  adopt(wasm.tile(handle(x, 'x'), ints(reps, 'reps'))),
+);
+
+/** Another tensor with the same data, which is not copied. Each is disposed of on its own. */
+export const clone = op('clone', <T extends Tensor>(x: TensorInput<T>): T => adopt(wasm.share(handle(x, 'x'))));
+
+/** The same data in another shape, without a copy. One size may be -1, which takes what the others leave. */
+export const reshape = op('reshape', <R extends Rank>(x: TensorInput, shape: readonly number[]): Tensor<R> =>
+  adopt(wasm.reshape(handle(x, 'x'), ints(shape, 'shape'))),
+);
+
+/** Inserts an axis of size 1. */
+export const expandDims = op('expandDims', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
+  adopt(wasm.expand_dims(handle(x, 'x'), int(axis, 'axis'))),
+);
+
+/** Removes the given axes, which must have size 1, or all such axes. */
+export const squeeze = op('squeeze', <T extends Tensor>(x: TensorInput, axis?: number | readonly number[]): T =>
+  adopt(wasm.squeeze(handle(x, 'x'), intOrInts(axis ?? [], 'axis'))),
+);
+
+/**
+ * Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. The default reverses them.
+ * `conjugate` also negates the imaginary parts of a complex tensor.
+ */
+export const transpose = op(
+  'transpose',
+  <T extends Tensor>(x: TensorInput<T>, perm?: readonly number[], conjugate?: boolean): T => {
+    const input = asTensor(x, 'x');
+    const result = adopt<T>(wasm.transpose(input.handle, ints(perm ?? [...input.shape.keys()].reverse(), 'perm')));
+    return conjugate ? adopt(wasm.conjugate(result.handle)) : result;
+  },
+);
+
+/** Reverses the order of the elements along the given axes, or along all. */
+export const reverse = op('reverse', <T extends Tensor>(x: TensorInput<T>, axis?: number | readonly number[]): T => {
+  const input = asTensor(x, 'x');
+  return adopt(wasm.reverse(input.handle, intOrInts(axis ?? [...input.shape.keys()], 'axis')));
+});
+
+/**
+ * The block that starts at `begin` and has `size`. Axes that are left out start at 0, and run to the end as with -1.
+ * @example
+ * tf.slice([[1, 2, 3], [4, 5, 6]], [0, 1], [-1, 2]).print();
+ */
+export const slice = op(
+  'slice',
+  <T extends Tensor>(x: TensorInput<T>, begin: number | readonly number[], size?: number | readonly number[]): T =>
+    adopt(wasm.slice(handle(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size'))),
+);
+
+/** Cuts `x` along `axis` into a number of equal parts, or into parts of the given sizes, of which one may be -1. */
+export const split = op(
+  'split',
+  <T extends Tensor>(x: TensorInput, numOrSizeSplits: number | readonly number[], axis: number = 0): T[] =>
+    adoptAll(
+      typeof numOrSizeSplits === 'number'
+        ? wasm.split_evenly(handle(x, 'x'), int(numOrSizeSplits, 'numOrSizeSplits'), int(axis, 'axis'))
+        : wasm.split(handle(x, 'x'), ints(numOrSizeSplits, 'numOrSizeSplits'), int(axis, 'axis')),
+    ),
+);
+
+/** The slices of `x` along `axis`, each without that axis. */
+export const unstack = op('unstack', (x: TensorInput, axis: number = 0): Tensor[] =>
+  adoptAll(wasm.unstack(handle(x, 'x'), int(axis, 'axis'))),
+);

@@ -1,0 +1,4 @@
+export * from './loss-reduction.js';
+export * from './reductions.js';
+export * from './softmax.js';
+export * from './statistics.js';

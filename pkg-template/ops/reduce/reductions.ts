@@ -1,0 +1,87 @@
+// Ops along axes. A reduction takes one axis, a list of them or none for all; `keepDims` leaves each in place with size 1.
+import {int, list} from '../../core/arguments.js';
+import {axesOf, type Axes} from '../../core/axes.js';
+import {asTensor, handle} from '../../core/convert.js';
+import type {DataType} from '../../core/dtype.js';
+import {op} from '../../core/op.js';
+import {adopt, adoptAll} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+
+/* @__NO_SIDE_EFFECTS__ */
+function reduction(name: string, reduce: typeof wasm.sum, plain?: DataType) {
+  return op(name, <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => {
+    const input = asTensor(x, 'x', plain);
+    return adopt(reduce(input.handle, list(axesOf(input, axis)), !!keepDims));
+  });
+}
+
+/**
+ * Adds up along the axes. Long float sums do not drift. Integers wrap; bools and those under 32 bits give int32.
+ * @example
+ * tf.sum([[1, 2], [3, 4]], 1).print();
+ */
+export const sum = reduction('sum', wasm.sum);
+/** Multiplies along the axes. Integers wrap; bools and those under 32 bits give int32. */
+export const prod = reduction('prod', wasm.prod);
+/**
+ * The average along the axes, as floats.
+ * @example
+ * tf.mean(tf.ones([1, 7, 7, 3]), [1, 2]).print();
+ */
+export const mean = reduction('mean', wasm.mean);
+/** The smallest element along the axes, or NaN if there is one. */
+export const min = reduction('min', wasm.min);
+/** The largest element along the axes, or NaN if there is one. */
+export const max = reduction('max', wasm.max);
+/** Whether every bool along the axes is true. */
+export const all = reduction('all', wasm.all, 'bool');
+/** Whether some bool along the axes is true. */
+export const any = reduction('any', wasm.any, 'bool');
+
+/**
+ * The int32 index of the first largest element along `axis`. As in tfjs, NaN is passed over.
+ * @example
+ * tf.argMax([[1, 9, 3], [7, 2, 7]], 1).print();
+ */
+export const argMax = op('argMax', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
+  adopt(wasm.arg_max(handle(x, 'x'), int(axis, 'axis'))),
+);
+
+/** The int32 index of the first smallest element along `axis`. As in tfjs, NaN is passed over. */
+export const argMin = op('argMin', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
+  adopt(wasm.arg_min(handle(x, 'x'), int(axis, 'axis'))),
+);
+
+/**
+ * The `k` largest elements along the last axis, and their int32 indices. NaN counts as the largest, and the earlier of two
+ * equal elements comes first. The result is in falling order whatever `sorted` says.
+ * @example
+ * tf.topk([1, 9, 3, 7], 2).indices.print();
+ */
+export const topk = op<<T extends Tensor>(x: TensorInput<T>, k?: number, sorted?: boolean) => {values: T; indices: T}>(
+  'topk',
+  <T extends Tensor>(x: TensorInput<T>, k = 1) => {
+    const [values, indices] = adoptAll<T>(wasm.top_k(handle(x, 'x'), int(k, 'k')));
+    return {values, indices};
+  },
+);
+
+/* @__NO_SIDE_EFFECTS__ */
+function scan(name: string, run: typeof wasm.cumsum) {
+  return op(
+    name,
+    <T extends Tensor>(x: TensorInput, axis: number = 0, exclusive: boolean = false, reverse: boolean = false): T =>
+      adopt(run(handle(x, 'x'), int(axis, 'axis'), !!exclusive, !!reverse)),
+  );
+}
+
+/**
+ * Running sums along `axis`, with the dtype of `sum`. `exclusive` leaves each element out of its own sum, and `reverse`
+ * starts from the end.
+ * @example
+ * tf.cumsum([1, 2, 3, 4]).print();
+ */
+export const cumsum = scan('cumsum', wasm.cumsum);
+/** Running products along `axis`, with the options of `cumsum`. */
+export const cumprod = scan('cumprod', wasm.cumprod);

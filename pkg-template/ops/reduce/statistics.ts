@@ -1,0 +1,76 @@
+// Reductions that are composed from the plain ones.
+import {axesOf, type Axes} from '../../core/axes.js';
+import {asTensor} from '../../core/convert.js';
+import {expected} from '../../core/errors.js';
+import {op} from '../../core/op.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import {add, squaredDifference, sub} from '../elementwise/arithmetic.js';
+import {asFloat} from '../elementwise/cast.js';
+import {abs, exp, isFinite, log, sqrt, square} from '../elementwise/math.js';
+import {where} from '../elementwise/select.js';
+import {reshape} from '../layout/shape.js';
+import {max, mean, min, sum} from './reductions.js';
+
+/**
+ * The mean and the population variance along the axes. The variance is taken about the mean, so an offset costs no accuracy.
+ * @example
+ * tf.moments([[1, 2], [3, 6]], 0).variance.print();
+ */
+export const moments = op(
+  'moments',
+  (x: TensorInput, axis?: Axes, keepDims: boolean = false): {mean: Tensor; variance: Tensor} => {
+    const input = asTensor(x, 'x');
+    const centre = mean(input, axis, true);
+    const variance = mean(squaredDifference(input, centre), axis, keepDims);
+    return {mean: reshape(centre, variance.shape), variance};
+  },
+);
+
+/** `log(sum(exp(x)))` along the axes, without overflow. */
+export const logSumExp = op(
+  'logSumExp',
+  <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => {
+    const input = asFloat(asTensor(x, 'x'));
+    if (input.size === 0) return log(sum(input, axis, keepDims));
+    const peak = max(input, axis, true);
+    // Subtracting an infinite peak from itself would give NaN.
+    const shift = where(isFinite(peak), peak, 0);
+    const result = log(sum(exp(sub(input, shift)), axis, keepDims));
+    return add(result, reshape(shift, result.shape));
+  },
+);
+
+/**
+ * The norm of vectors along one axis, of matrices along two, or of all the elements as one vector.
+ *
+ * `ord` is 'euclidean', 1, Infinity or -Infinity. For a vector the last three are the sum, the largest and the smallest of the
+ * magnitudes; for a matrix, the largest column sum, the largest row sum and the smallest row sum. 'euclidean' is also called 2
+ * for vectors and 'fro' for matrices.
+ * @example
+ * tf.norm([[3, 4], [5, 12]], 'euclidean', 1).print();
+ */
+export const norm = op(
+  'norm',
+  (x: TensorInput, ord: number | 'euclidean' | 'fro' = 'euclidean', axis?: Axes, keepDims: boolean = false): Tensor => {
+    const input = asTensor(x, 'x');
+    const axes = axesOf(input, axis);
+    const isMatrix = axis != null && axes.length === 2;
+    if (axis != null && !isMatrix && axes.length !== 1) expected('axis', 'one axis or two', axis);
+    if (ord === 'euclidean' || ord === (isMatrix ? 'fro' : 2)) {
+      return sqrt(sum(square(input.dtype === 'complex64' ? abs(input) : asFloat(input)), axes, keepDims));
+    }
+    if (ord !== 1 && ord !== Infinity && ord !== -Infinity) {
+      expected('ord', `'euclidean', ${isMatrix ? "'fro'" : 2}, 1, Infinity or -Infinity`, ord);
+    }
+    // tfjs keeps int32 here.
+    const magnitudes = abs(input.dtype === 'int32' ? input : asFloat(input));
+    const extreme = ord === -Infinity ? min : max;
+    if (isMatrix) return extreme(sum(magnitudes, axes[ord === 1 ? 0 : 1], true), axes, keepDims);
+    return (ord === 1 ? sum : extreme)(magnitudes, axes, keepDims);
+  },
+);
+
+/** The square root of the sum of squares along one axis or two, or over all the elements. */
+export const euclideanNorm = op('euclideanNorm', (x: TensorInput, axis?: Axes, keepDims: boolean = false): Tensor =>
+  norm(x, 'euclidean', axis, keepDims),
+);

@@ -1,0 +1,59 @@
+import {count} from '../../core/arguments.js';
+import {asTensor, constant} from '../../core/convert.js';
+import {expected, refuse} from '../../core/errors.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {mul} from '../elementwise/arithmetic.js';
+import {rfft} from './spectral.js';
+import {cosineWindow, enclosingPowerOfTwo} from './tapers.js';
+
+/** A raised cosine that starts at 0. */
+export const hannWindow = op('signal.hannWindow', (windowLength: number): Tensor1D =>
+  cosineWindow(windowLength, 0.5, 0.5),
+);
+
+/** A raised cosine that starts at 0.08, which lowers the nearest side lobe. */
+export const hammingWindow = op('signal.hammingWindow', (windowLength: number): Tensor1D =>
+  cosineWindow(windowLength, 0.54, 0.46),
+);
+
+/**
+ * Cuts the last axis into frames that start `frameStep` apart. With `padEnd`, those that run past the end are kept and
+ * completed with `padValue`.
+ * @example
+ * tf.signal.frame([1, 2, 3, 4, 5], 3, 2).print();
+ */
+export const frame = op(
+  'signal.frame',
+  (signal: TensorInput, frameLength: number, frameStep: number, padEnd?: boolean, padValue: ScalarLike = 0): Tensor => {
+    const x = asTensor(signal, 'signal');
+    const filler = padEnd ? constant(padValue, 'padValue', x.dtype).handle : 0;
+    return adopt(wasm.frame(x.handle, count(frameLength, 'frameLength'), count(frameStep, 'frameStep'), filler));
+  },
+);
+
+/**
+ * The short-time Fourier transform: the `rfft` of each frame, tapered by a window. `fftLength` defaults to the power of two
+ * that encloses `frameLength`.
+ * @example
+ * tf.signal.stft(tf.range(0, 16), 8, 4).abs().print();
+ */
+export const stft = op(
+  'signal.stft',
+  (
+    signal: TensorInput,
+    frameLength: number,
+    frameStep: number,
+    fftLength?: number,
+    windowFn: (length: number) => TensorInput = hannWindow,
+  ): Tensor => {
+    if (count(frameLength, 'frameLength') === 0) expected('frameLength', '1 or more', frameLength);
+    if (typeof windowFn !== 'function') expected('windowFn', 'a function', windowFn);
+    const frames = frame(signal, frameLength, frameStep);
+    if (frames.dtype === 'complex64') refuse('signal must hold real numbers, got dtype complex64');
+    const tapered = frames.size ? mul(frames, asTensor(windowFn(frameLength), 'the result of windowFn')) : frames;
+    return rfft(tapered, fftLength ?? enclosingPowerOfTwo(frameLength));
+  },
+);

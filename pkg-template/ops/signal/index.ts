@@ -1,0 +1,2 @@
+export * from './spectral.js';
+export * from './tapers.js';

@@ -1,0 +1,42 @@
+// Fourier transforms along the last axis, in float32. Every length takes O(n log n).
+import {count} from '../../core/arguments.js';
+import {asTensor, handle} from '../../core/convert.js';
+import {expected} from '../../core/errors.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {pad} from '../layout/pad.js';
+import {slice} from '../layout/shape.js';
+
+/**
+ * The discrete Fourier transform of each row of a complex64 tensor.
+ * @example
+ * tf.spectral.fft(tf.complex([1, 2, 3], [0, 0, 0])).print();
+ */
+export const fft = op('fft', (input: Tensor): Tensor => adopt(wasm.fft(handle(input, 'input'), false)));
+
+/** Undoes `fft`. */
+export const ifft = op('ifft', (input: Tensor): Tensor => adopt(wasm.fft(handle(input, 'input'), true)));
+
+function withRowLength(x: Tensor, length: number): Tensor {
+  const missing = length - (x.shape.at(-1) ?? length);
+  const batch = x.shape.slice(0, -1);
+  if (missing > 0) return pad(x, [...batch.map(() => [0, 0] as const), [0, missing]]);
+  return missing < 0 ? slice(x, 0, [...batch, length]) : x;
+}
+
+/**
+ * The transform of each real row, from frequency 0 to `fftLength / 2`; the rest would mirror it. Rows are first cut, or
+ * padded with zeros, to `fftLength`.
+ * @example
+ * tf.spectral.rfft([1, 3, 5, 6]).abs().print();
+ */
+export const rfft = op('rfft', (input: TensorInput, fftLength?: number): Tensor => {
+  const x = asTensor(input, 'input');
+  if (fftLength != null && count(fftLength, 'fftLength') === 0) expected('fftLength', '1 or more', fftLength);
+  return adopt(wasm.rfft((fftLength == null ? x : withRowLength(x, fftLength)).handle));
+});
+
+/** Undoes `rfft` of an even length: each row of `n` frequencies gives `2 * (n - 1)` samples. */
+export const irfft = op('irfft', (input: Tensor): Tensor => adopt(wasm.irfft(handle(input, 'input'))));

@@ -1,0 +1,65 @@
+import {asTensor} from '../core/convert.js';
+import {Refusal, describe, expected} from '../core/errors.js';
+import {op} from '../core/op.js';
+import {closeScope, liveTensors, openScope, tensorsIn} from '../core/scope.js';
+import {Tensor} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+import {runtime} from '../runtime/loader.js';
+
+/** A tensor, or arrays and objects that hold tensors at any depth. Anything else in it is ignored. */
+export type TensorContainer = unknown;
+export type TensorContainerArray = TensorContainer[];
+export type TensorContainerObject = Record<string, TensorContainer>;
+export type NamedTensorMap = Record<string, Tensor>;
+
+export interface MemoryInfo {
+  numTensors: number;
+  /** Fewer than the tensors where some share their data, as after `reshape`. */
+  numDataBuffers: number;
+  /** The bytes of those buffers. A string counts as 4. */
+  numBytes: number;
+  /** The size of the wasm memory, which grows when needed and never shrinks. */
+  heapBytes: number;
+  unreliable: boolean;
+}
+
+/**
+ * Runs `fn`, which must not be async, then disposes of every tensor that it made, but for those it returns or keeps.
+ * @example
+ * const y = tf.tidy(() => tf.tensor([1, 2]).square().add(1));
+ */
+export function tidy<T>(fn: () => T): T;
+export function tidy<T>(name: string, fn: () => T): T;
+export function tidy<T>(nameOrFn: string | (() => T), fn?: () => T): T {
+  const body = typeof nameOrFn === 'string' ? fn : nameOrFn;
+  if (typeof body !== 'function') throw new Refusal(`fn must be a function, got ${describe(body)}`, 'tidy');
+  const outer = openScope();
+  let result: T | undefined;
+  try {
+    return (result = body());
+  } finally {
+    closeScope(outer, result);
+  }
+}
+
+const exempt = op('keep', (x: unknown): void => {
+  asTensor(x instanceof Tensor ? x : expected('x', 'a tensor', x), 'x').kept = true;
+});
+
+/** Exempts a tensor from every enclosing `tidy`, and returns it. */
+export function keep<T extends Tensor>(x: T): T {
+  exempt(x);
+  return x;
+}
+
+/** Disposes of a tensor, or of all those within arrays and objects. */
+export function dispose(container?: TensorContainer): void {
+  for (const tensor of tensorsIn(container)) tensor.dispose();
+}
+
+/** Counts what is allocated now. */
+export function memory(): MemoryInfo {
+  const heapBytes = runtime().memory.buffer.byteLength;
+  const [numDataBuffers, numBytes] = [wasm.buffer_count(), wasm.buffer_bytes()];
+  return {numTensors: liveTensors(), numDataBuffers, numBytes, heapBytes, unreliable: false};
+}

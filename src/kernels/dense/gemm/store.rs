@@ -1,0 +1,69 @@
+//! What happens to a sum between its last multiply-add and memory.
+
+use super::Matrix;
+use crate::kernels::dense::activation::{Activation, clamp, prelu};
+use crate::simd::*;
+
+/// A matrix to add to the product before the activation.
+#[derive(Clone, Copy)]
+pub enum Addend<'a> {
+    Nothing,
+    /// What the target already holds.
+    Target,
+    /// A matrix laid out like the target, such as a skip connection.
+    Residual(Matrix<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Store<'a> {
+    /// One value for each column.
+    pub bias: Option<&'a [f32]>,
+    pub addend: Addend<'a>,
+    pub activation: Activation<'a>,
+}
+
+impl<'a> Store<'a> {
+    pub const PLAIN: Self = Self { bias: None, addend: Addend::Nothing, activation: Activation::Linear };
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self, Store { bias: None, addend: Addend::Nothing, activation: Activation::Linear })
+    }
+
+    /// The same treatment for a block that starts at `row` and `column`.
+    #[inline(never)]
+    pub fn skip(&self, row: usize, column: usize) -> Self {
+        let activation = match self.activation {
+            Activation::Slopes(slopes) => Activation::Slopes(&slopes[column..]),
+            other => other,
+        };
+        let addend = match self.addend {
+            Addend::Residual(matrix) => Addend::Residual(matrix.block(row..matrix.rows, column..matrix.columns)),
+            other => other,
+        };
+        Self { bias: self.bias.map(|bias| &bias[column..]), addend, activation }
+    }
+
+    #[inline(always)]
+    pub fn bias_at<const W: usize>(&self, column: usize) -> Simd<f32, W> {
+        self.bias.map_or(Simd::splat(0.0), |bias| Simd::from_slice(&bias[column..]))
+    }
+
+    /// Activates the vectors that `R` rows have at `column`.
+    #[inline(always)]
+    pub fn activate<const R: usize, const W: usize>(&self, sums: &mut [Simd<f32, W>; R], column: usize) {
+        match self.activation {
+            Activation::Linear => {}
+            Activation::Clamp { low, high } => {
+                for sum in sums {
+                    *sum = clamp(*sum, Simd::splat(low), Simd::splat(high));
+                }
+            }
+            Activation::Slopes(slopes) => {
+                let slopes = Simd::from_slice(&slopes[column..]);
+                for sum in sums {
+                    *sum = prelu(*sum, slopes);
+                }
+            }
+        }
+    }
+}

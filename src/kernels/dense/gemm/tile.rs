@@ -1,0 +1,210 @@
+//! The register tile: multiplies rows, read in place, by packed panels.
+//!
+//! Every tile shape sums an element's terms in the same order, so a result does not depend on how
+//! its product was cut up.
+#![allow(unsafe_code)]
+
+use std::array::from_fn;
+use std::mem::MaybeUninit;
+
+use super::{Addend, Matrix, PANEL, Panels, Store, Target, copy, pieces, scratch};
+use crate::kernels::dense::activation::Activation;
+use crate::simd::*;
+
+/// A number of rows that whole tiles cover, on x86 (5) and on Arm (8, 8 and 4).
+pub const ROW_GROUP: usize = 20;
+
+const HALF: usize = PANEL / 2;
+
+/// `out = left x right`, for a `left` with contiguous rows and at least one column.
+pub fn multiply(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
+    let (rows, columns) = (out.rows(), out.columns());
+    let done = columns / PANEL * PANEL;
+    if done > 0 {
+        whole_panels(left, right, store, is_x86(), &mut out.block(0..rows, 0..done));
+    }
+    if done < columns {
+        let edge = if columns - done == HALF { sweep::<6, HALF> } else { ragged_edge };
+        edge(left, right.skip(0, done), &store.skip(0, done), &mut out.block(0..rows, done..columns));
+    }
+}
+
+/// Gives finished sums their bias and activation, by adding a product of zeros to them.
+pub fn finish(store: &Store, sums: &mut Target) {
+    let zeros = &[0.0; PANEL];
+    debug_assert!(matches!(store.addend, Addend::Nothing));
+    let store = Store { addend: Addend::Target, ..*store };
+    multiply(&Matrix::strided(zeros, sums.rows(), 1, 0), Panels { data: zeros, panel_step: 0 }, &store, sums);
+}
+
+/// Columns that end inside a vector go through a padded copy.
+#[inline(never)]
+fn ragged_edge(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
+    const ROWS: usize = 3 * ROW_GROUP;
+    let columns = out.columns();
+    let padded = |values: &[f32]| from_fn::<f32, PANEL, _>(|i| values[i.min(columns - 1)]);
+    let (bias, slopes);
+    let mut padded_store = *store;
+    if let Some(values) = store.bias {
+        bias = padded(values);
+        padded_store.bias = Some(&bias);
+    }
+    if let Activation::Slopes(values) = store.activation {
+        slopes = padded(values);
+        padded_store.activation = Activation::Slopes(&slopes);
+    }
+    if let Addend::Residual(_) = store.addend {
+        padded_store.addend = Addend::Target;
+    }
+    let width = columns.next_multiple_of(HALF);
+    let mut edge = MaybeUninit::uninit();
+    let edge = scratch::<{ ROWS * PANEL }>(&mut edge);
+    for rows in pieces(0..out.rows(), ROWS) {
+        let (mut out, mut sums) = (out.block(rows.clone(), 0..columns), Target::new(edge, rows.len(), width));
+        match store.addend {
+            Addend::Nothing => {}
+            Addend::Residual(matrix) => {
+                copy(&matrix.block(rows.clone(), 0..columns), &mut sums.block(0..rows.len(), 0..columns))
+            }
+            Addend::Target => (0..rows.len()).for_each(|row| {
+                let sums = sums.row(row);
+                out.row(row).iter().enumerate().for_each(|(i, &value)| sums[opaque(i)] = value);
+            }),
+        }
+        let left = left.block(rows.clone(), 0..left.columns);
+        match width {
+            HALF => sweep::<6, HALF>(&left, right, &padded_store, &mut sums),
+            _ => whole_panels(&left, right, &padded_store, is_x86(), &mut sums),
+        }
+        copy(&Matrix::strided(edge, rows.len(), columns, width), &mut out);
+    }
+}
+
+/// Covers whole panels with the tiles that waste fewest rows.
+///
+/// x86 has 15 free vector registers: 5 x 8 takes 14 with a separate multiply and add, and 6 x 8
+/// then spills and halves the speed. Arm has about 30; its 8 x 8 is unmeasured.
+#[inline(never)]
+fn whole_panels(left: &Matrix, right: Panels, store: &Store, few_registers: bool, out: &mut Target) {
+    let (rows, columns) = (out.rows(), out.columns());
+    // On x86: as few tiles as five-row ones would need, and as many of them four rows high as fit.
+    let tall_rows =
+        if few_registers { rows.saturating_sub(4 * rows.div_ceil(5)) * 5 } else { rows.min((rows + 3) / 8 * 8) };
+    if tall_rows > 0 {
+        let tall = if few_registers { sweep::<5, PANEL> } else { sweep::<8, PANEL> };
+        tall(left, right, store, &mut out.block(0..tall_rows, 0..columns));
+    }
+    if tall_rows < rows {
+        let left = left.block(tall_rows..rows, 0..left.columns);
+        sweep::<4, PANEL>(&left, right, &store.skip(tall_rows, 0), &mut out.block(tall_rows..rows, 0..columns));
+    }
+}
+
+/// Fills `out` with tiles of `R` rows and `W` columns. Rows past the last repeat the last.
+#[inline(never)]
+fn sweep<const R: usize, const W: usize>(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
+    let (rows, columns, depth) = (out.rows(), out.columns(), left.columns);
+    assert!(left.column_step == 1 && rows <= left.rows && depth > 0 && columns > 0 && columns.is_multiple_of(W));
+    assert!((columns / W - 1) * right.panel_step + depth * PANEL <= right.data.len());
+    let source = left.checked_start();
+    let (target, target_step) = out.raw();
+    let addend = match store.addend {
+        Addend::Nothing => None,
+        Addend::Target => Some(target.cast_const()),
+        Addend::Residual(matrix) => {
+            assert!(matrix.row_step == target_step && matrix.column_step == 1);
+            assert!(rows <= matrix.rows && columns <= matrix.columns);
+            Some(matrix.checked_start())
+        }
+    };
+    let mut first = 0;
+    while first < rows {
+        let row: [usize; R] = from_fn(|i| (first + i).min(rows - 1));
+        let sources = row.map(|row| source.wrapping_add(row * left.row_step));
+        let offsets = row.map(|row| row * target_step);
+        let mut panel = right.data.as_ptr();
+        let mut column = 0;
+        while column < columns {
+            // SAFETY: the assertions above put `depth` values of each source row and of the panel,
+            // and `W` values from `column` of each row of the target and the addend, in bounds.
+            unsafe {
+                let mut sums = sum_products::<R, W>(store.bias_at(column), sources, panel, depth);
+                if let Some(addend) = addend {
+                    sums = from_fn(|i| sums[i] + load(addend.add(column).add(offsets[i])));
+                }
+                store.activate(&mut sums, column);
+                for (offset, sum) in offsets.into_iter().zip(sums) {
+                    target.add(column).add(offset).cast::<Simd<f32, W>>().write_unaligned(sum);
+                }
+            }
+            panel = panel.wrapping_add(right.panel_step);
+            column += W;
+        }
+        first += R;
+    }
+}
+
+/// # Safety
+/// `depth` is positive, each of `rows` has `depth` values, and `panel` has `depth` rows.
+#[inline(always)]
+unsafe fn sum_products<const R: usize, const W: usize>(
+    start: Simd<f32, W>,
+    mut rows: [*const f32; R],
+    mut panel: *const f32,
+    mut depth: usize,
+) -> [Simd<f32, W>; R] {
+    let mut sums = [start; R];
+    loop {
+        (rows, panel) = (rows.map(opaque_pointer), opaque_pointer(panel));
+        // The exit after each step handles any depth. It also stops LLVM from reordering the
+        // steps by accumulator, which spills and ran at 16 GFLOP/s instead of 44 in Chromium.
+        macro_rules! steps {
+            ($($step:literal)*) => {$(
+                // SAFETY: `$step < depth`, or the step before would have returned.
+                unsafe {
+                    let weights = load(panel.add($step * PANEL));
+                    for (sum, row) in sums.iter_mut().zip(rows) {
+                        *sum = mul_add(Simd::splat(*row.add($step)), weights, *sum);
+                    }
+                }
+                if depth == $step + 1 {
+                    return sums;
+                }
+            )*};
+        }
+        steps!(0 1 2 3);
+        (rows, panel, depth) = (rows.map(|row| row.wrapping_add(4)), panel.wrapping_add(4 * PANEL), depth - 4);
+    }
+}
+
+/// # Safety
+/// There are `W` values at `from`.
+#[inline(always)]
+pub(super) unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
+    // SAFETY: the caller has `W` values at `from`.
+    unsafe { from.cast::<Simd<f32, W>>().read_unaligned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::dense::gemm::pack;
+
+    /// No engine in the test suite runs on Arm, so its tile is held to the others here.
+    #[test]
+    fn every_cpu_gets_the_same_bits() {
+        let values: Vec<f32> = (0..400).map(|i| (i as f32).sin()).collect();
+        for (rows, depth) in (1..=21).flat_map(|rows| (1..=9).map(move |depth| (rows, depth))) {
+            let mut packed = vec![0.0; depth * 16];
+            let right = pack(&Matrix::new(&values[7..], depth, 16), &mut packed);
+            let addend = Addend::Residual(Matrix::new(&values[3..], rows, 16));
+            let store = Store { bias: Some(&values), addend, activation: Activation::Slopes(&values[9..]) };
+            let [x86, arm] = [true, false].map(|few_registers| {
+                let (left, mut out) = (Matrix::new(&values, rows, depth), vec![f32::NAN; rows * 16]);
+                whole_panels(&left, right, &store, few_registers, &mut Target::new(&mut out, rows, 16));
+                out
+            });
+            assert_eq!(x86, arm, "{rows} rows of depth {depth}");
+        }
+    }
+}

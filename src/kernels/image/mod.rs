@@ -1,0 +1,5 @@
+//! Resampling and warping of images whose channels are last.
+#![allow(unsafe_code)]
+
+pub mod resample;
+pub mod warp;

@@ -1,0 +1,4 @@
+//! Sums by segment, and hashes. Elements are gathered and scattered by the `layout` kernels.
+
+pub mod fingerprint;
+pub mod segment;

@@ -1,0 +1,127 @@
+//! A convolution's gradients. The one for its input is also the transposed convolution.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use super::Geometry;
+use crate::kernels::dense::gemm::{
+    Addend, Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
+    packed_len, scratch, tasks_for,
+};
+use crate::kernels::windows::slide::Slide;
+use crate::pool;
+
+/// The transposed patches times `dy`.
+#[optimize(size)]
+pub fn filter_gradient(geometry: &Geometry, input: &[f32], dy: &[f32], out: &mut [f32]) {
+    let Size { rows: pixels, depth: weights, columns, .. } = geometry.size();
+    let size = Size { batches: 1, rows: weights, depth: pixels, columns };
+    geometry.with_patches(input, |patches| {
+        let gathered;
+        let left = match patches {
+            Left::Stored(matrix) => Left::Stored(matrix.transposed()),
+            Left::Gathered(patches) => {
+                gathered = Transposed(patches);
+                Left::Gathered(&gathered)
+            }
+        };
+        gemm(&size, &left, &Right::Stored(Matrix::new(dy, pixels, columns)), Batches::ONE, &Store::PLAIN, out);
+    });
+}
+
+struct Transposed<'a>(&'a dyn Gather);
+
+impl Gather for Transposed<'_> {
+    fn gather(&self, rows: Range<usize>, columns: Range<usize>, out: &mut Target) {
+        let mut block = MaybeUninit::uninit();
+        let block = scratch::<LEFT_ROOM>(&mut block);
+        self.0.gather(columns, rows, &mut Target::new(block, out.columns(), out.rows()));
+        copy(&Matrix::new(block, out.columns(), out.rows()).transposed(), out);
+    }
+}
+
+impl Geometry {
+    /// Without strides, the input's gradient is a convolution of `dy` with the [`reverse_filter`], and this is its
+    /// geometry.
+    #[optimize(size)]
+    pub fn reversed(&self) -> Option<Geometry> {
+        let mut window = self.window;
+        for slide in &mut window {
+            let reach = (slide.filter - 1) * slide.dilation;
+            if slide.stride != 1 || slide.before > reach || slide.input + reach > isize::MAX as usize {
+                return None;
+            }
+            *slide = Slide { input: slide.output, output: slide.input, before: reach - slide.before, ..*slide };
+        }
+        Some(Geometry { window, in_channels: self.out_channels, out_channels: self.in_channels, ..*self })
+    }
+
+    /// Each tap's weights, from the output channels to the input channels.
+    fn backward_taps<'a>(&self, filter: &'a [f32]) -> impl DoubleEndedIterator<Item = Matrix<'a>> {
+        let (rows, columns) = (self.in_channels, self.out_channels);
+        filter.chunks_exact(rows * columns).map(move |tap| Matrix::new(tap, rows, columns).transposed())
+    }
+}
+
+/// Reverses the order of the taps and swaps the channel axes.
+#[optimize(size)]
+pub fn reverse_filter(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
+    for (i, tap) in geometry.backward_taps(filter).rev().enumerate() {
+        copy(&tap, &mut Target::new(&mut out[i * tap.rows * tap.columns..], tap.rows, tap.columns));
+    }
+}
+
+/// Packs each tap's transposed weights for [`input_gradient`].
+#[optimize(size)]
+pub fn pack_taps(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
+    for (i, tap) in geometry.backward_taps(filter).enumerate() {
+        pack(&tap, &mut out[i * packed_len(tap.rows, tap.columns)..]);
+    }
+}
+
+/// For any strides. Each line of the result collects one product for each tap that read it, so no multiply is spent on
+/// the zeros between strides and no two tasks share a line.
+pub fn input_gradient(geometry: &Geometry, dy: &[f32], packed_taps: &[f32], out: &mut [f32]) {
+    let Geometry { window: [z, y, x], in_channels, out_channels, .. } = *geometry;
+    let (line_len, tap_len) = (x.input * in_channels, packed_len(out_channels, in_channels));
+    let add_line = |dy_line: usize, filter_row: usize, line: &mut [f32]| {
+        for tap in 0..x.filter {
+            let outputs = x.outputs(tap);
+            let Some(first) = outputs.clone().next().and_then(|at| x.source(at, tap)) else { continue };
+            let dy =
+                Matrix::new(&dy[(dy_line * x.output + outputs.start) * out_channels..], outputs.len(), out_channels);
+            let weights = Panels::new(&packed_taps[(filter_row * x.filter + tap) * tap_len..], out_channels);
+            let step = x.stride.saturating_mul(in_channels);
+            let mut pixels = Target::strided(&mut line[first * in_channels..], dy.rows, in_channels, step);
+            multiply(&dy, weights, &Store { addend: Addend::Target, ..Store::PLAIN }, &mut pixels);
+        }
+    };
+    let lines_per_task = (out.len() / line_len).div_ceil(tasks_for(geometry.size().work()));
+    pool::for_pieces(out, lines_per_task * line_len, &|start, lines| {
+        for (index, line) in (start / line_len..).zip(lines.chunks_exact_mut(line_len)) {
+            line.fill(0.0);
+            let (plane, at_y) = (index / y.input, index % y.input);
+            for (from_z, tap_z) in z.readers(plane % z.input) {
+                for (from_y, tap_y) in y.readers(at_y) {
+                    add_line((plane / z.input * z.output + from_z) * y.output + from_y, tap_z * y.filter + tap_y, line);
+                }
+            }
+        }
+    });
+}
+
+impl Slide {
+    /// The outputs whose `tap` reads the input.
+    fn outputs(&self, tap: usize) -> Range<usize> {
+        let reach = |edge: usize| edge.saturating_sub(tap * self.dilation).div_ceil(self.stride).min(self.output);
+        reach(self.before)..reach(self.before + self.input)
+    }
+
+    /// Each output and tap that reads input `at`.
+    fn readers(&self, at: usize) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.filter).filter_map(move |tap| {
+            let offset = (at + self.before).checked_sub(tap * self.dilation)?;
+            (offset % self.stride == 0 && offset / self.stride < self.output).then_some((offset / self.stride, tap))
+        })
+    }
+}

@@ -1,0 +1,6 @@
+//! Matrix products, their epilogues, and factorisations.
+
+pub mod fused;
+pub mod linalg;
+pub mod matmul;
+pub mod weights;

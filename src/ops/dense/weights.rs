@@ -1,0 +1,72 @@
+//! Weights rearranged for a kernel, kept on their buffer and freed with it.
+
+use std::rc::Rc;
+
+use crate::error::Result;
+use crate::kernels::dense::gemm::{Matrix, Panels, Right, Size, pack, packed_len, repays_packing};
+use crate::tensor::{Scratch, Tensor};
+
+/// Says how a buffer was read and rearranged, since tensors of different shapes may share one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Panels { depth: usize, transposed: bool },
+    Winograd { in_channels: usize },
+    BackwardTaps { in_channels: usize, out_channels: usize },
+}
+
+pub struct Arranged {
+    layout: Layout,
+    pub values: Scratch<f32>,
+}
+
+/// `weights` in `layout`: as many values as the product of `lengths`, which `arrange` writes unless they were kept.
+#[optimize(size)]
+pub fn arranged(
+    weights: &Tensor,
+    layout: Layout,
+    lengths: &[usize],
+    arrange: &dyn Fn(&mut [f32]) -> Result<()>,
+) -> Result<Rc<Arranged>> {
+    if let Some(kept) = kept(weights, layout) {
+        return Ok(kept);
+    }
+    weights.buffer().derived.take();
+    let mut values = Scratch::with_lengths(lengths)?;
+    arrange(&mut values)?;
+    let arranged = Rc::new(Arranged { layout, values });
+    weights.buffer().derived.replace(Some(arranged.clone()));
+    Ok(arranged)
+}
+
+fn kept(weights: &Tensor, layout: Layout) -> Option<Rc<Arranged>> {
+    let derived = weights.buffer().derived.borrow().clone()?;
+    derived.downcast::<Arranged>().ok().filter(|kept| kept.layout == layout)
+}
+
+/// Calls `multiply` with `matrix`, a view of `weights`, as a right operand: packed and kept from its second use in a row
+/// on. Until then the product packs what it needs on its stack, so an operand that is used once costs no memory.
+#[optimize(size)]
+pub fn with_right(weights: &Tensor, matrix: Matrix, size: &Size, multiply: &mut dyn FnMut(&Right)) {
+    let is_whole = weights.size() == matrix.rows * matrix.columns;
+    match (is_whole && repays_packing(size, &matrix)).then(|| panels(weights, &matrix)).flatten() {
+        Some(kept) => multiply(&Right::Packed(Panels::new(&kept.values, matrix.rows))),
+        None => multiply(&Right::Stored(matrix)),
+    }
+}
+
+#[optimize(size)]
+fn panels(weights: &Tensor, matrix: &Matrix) -> Option<Rc<Arranged>> {
+    let layout = Layout::Panels { depth: matrix.rows, transposed: matrix.column_step != 1 };
+    let derived = &weights.buffer().derived;
+    let seen = derived.borrow().as_ref().is_some_and(|seen| seen.downcast_ref() == Some(&layout));
+    if !seen && kept(weights, layout).is_none() {
+        derived.replace(Some(Rc::new(layout)));
+        return None;
+    }
+    let arrange = |packed: &mut [f32]| {
+        pack(matrix, packed);
+        Ok(())
+    };
+    // Without room for the panels, the product still works as it did the first time.
+    arranged(weights, layout, &[packed_len(matrix.rows, matrix.columns)], &arrange).ok()
+}

@@ -1,0 +1,44 @@
+//! Joining and parting complex numbers. Seen as a `u64`, each has its real part in the low half.
+
+use super::cast::cast;
+use super::map;
+use crate::error::Result;
+use crate::kernels::elementwise::Kernel;
+use crate::simd::*;
+use crate::tensor::{DType, Tensor};
+
+pub fn complex(real: &Tensor, imag: &Tensor) -> Result<Tensor> {
+    ensure!(real.shape() == imag.shape(), "real has shape {}, but imag has shape {}", real.shape(), imag.shape());
+    let part = |x: &Tensor, name| if x.dtype().is_real() { cast(x, DType::F32) } else { Err(x.unsupported(name)) };
+    let join = Kernel::binary(|real: u32x4, imag: u32x4| -> u64x4 {
+        let (low, high) = real.interleave(imag);
+        from_registers(|i| [low, high][i])
+    });
+    map(&join, &[&part(real, "real")?, &part(imag, "imag")?], DType::Complex64)
+}
+
+/// As in NumPy, a real tensor is its own real part.
+pub fn real(x: &Tensor) -> Result<Tensor> {
+    match x.dtype() {
+        DType::Complex64 => cast(x, DType::F32),
+        DType::String => Err(x.unsupported("input")),
+        _ => Ok(x.clone()),
+    }
+}
+
+pub fn imag(x: &Tensor) -> Result<Tensor> {
+    let odd_lanes = |z: u64x4| -> u32x4 { register::<u32, 4, _, 4>(z, 0).deinterleave(register(z, 1)).1 };
+    match x.dtype() {
+        DType::Complex64 => map(&Kernel::unary(odd_lanes), &[x], DType::F32),
+        DType::String => Err(x.unsupported("input")),
+        dtype => Tensor::zeros(dtype, x.shape()),
+    }
+}
+
+/// Anything but a complex tensor is returned as it is.
+pub fn conjugate(x: &Tensor) -> Result<Tensor> {
+    match x.dtype() {
+        DType::Complex64 => map(&Kernel::unary(|z: u64x2| z ^ Simd::splat(1 << 63)), &[x], DType::Complex64),
+        _ => Ok(x.clone()),
+    }
+}

@@ -1,0 +1,57 @@
+//! Picking slices by index.
+
+use crate::error::Result;
+use crate::kernels::layout::take;
+use crate::ops::elementwise::cast::cast;
+use crate::pool;
+use crate::tensor::{DType, Shape, Tensor};
+
+/// `indices`, of any integer dtype, as a tensor of `u32`s that are all below `limit`.
+pub fn checked_indices(indices: &Tensor, limit: usize, name: &str) -> Result<Tensor> {
+    ensure!(indices.dtype().is_integer(), "{name} must have an integer dtype, got {}", indices.dtype());
+    let narrow = cast(indices, DType::U32)?;
+    let largest = match indices.width() {
+        8 => indices.data::<u64>().iter().copied().max(),
+        _ => narrow.data::<u32>().iter().copied().max().map(u64::from),
+    };
+    if largest.is_some_and(|largest| largest >= limit as u64) {
+        let wide = cast(indices, DType::I64)?;
+        let stray = wide.data::<i64>().iter().find(|&&index| index as u64 >= limit as u64).unwrap_or(&0);
+        refuse!("{name} holds {stray}, which is out of range for a size of {limit}");
+    }
+    Ok(narrow)
+}
+
+/// The first `batch_dims` axes of `x` and `indices` run together; the rest of `indices` replaces `axis`.
+pub fn gather(x: &Tensor, indices: &Tensor, axis: i32, batch_dims: i32) -> Result<Tensor> {
+    let (shape, axis) = (x.shape(), x.shape().axis(axis, "axis")?);
+    let batch_rank = if batch_dims < 0 { batch_dims + indices.rank() as i32 } else { batch_dims } as usize;
+    let fits = batch_rank <= axis.min(indices.rank()) && shape[..batch_rank] == indices.shape()[..batch_rank];
+    ensure!(
+        fits,
+        "batchDims {batch_dims} must count axes before axis {axis} that x {shape} and indices {} share",
+        indices.shape()
+    );
+    let result = Shape::join(&[&shape[..axis], &indices.shape()[batch_rank..], &shape[axis + 1..]])?;
+    let (outer, len, inner) = shape.around(axis);
+    let indices = checked_indices(indices, len, "indices")?;
+    Tensor::build(x.dtype(), &result, |out: &mut [u8]| {
+        let (src, indices, unit) = (x.bytes(), indices.data::<u32>(), inner * x.width());
+        let batches = shape[..batch_rank].iter().product::<usize>();
+        let (picks, rows_per_batch) = (indices.len() / batches, outer / batches);
+        pool::for_pieces(out, pool::TASK_BYTES.next_multiple_of(unit), &|start, mut out| {
+            let (mut row, mut pick) = (start / unit / picks, start / unit % picks);
+            while !out.is_empty() {
+                let count = (picks - pick).min(out.len() / unit);
+                let (now, later) = out.split_at_mut(count * unit);
+                take(
+                    &src[row * len * unit..][..len * unit],
+                    &indices[row / rows_per_batch * picks + pick..][..count],
+                    unit,
+                    now,
+                );
+                (out, row, pick) = (later, row + 1, 0);
+            }
+        });
+    })
+}

@@ -1,0 +1,258 @@
+//! Convolutions over one, two or three spatial axes, and their gradients.
+
+use super::options::WindowOptions;
+use crate::error::{List, Result};
+use crate::kernels::dense::gemm::{Addend, Batches, Matrix, Store, gemm, packed_len};
+use crate::kernels::windows::conv::{self, Geometry, grouped, winograd};
+use crate::kernels::windows::slide::AXES;
+use crate::ops::dense::fused::Fusion;
+use crate::ops::dense::weights::{self, Layout};
+use crate::ops::layout::{block, permute};
+use crate::tensor::{DType, PerAxis, Scratch, Shape, Tensor};
+
+/// What every op here is told, apart from its tensors.
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub spatial_axes: usize,
+    pub window: WindowOptions,
+    pub channels_first: bool,
+}
+
+/// A `residual`, of the result's shape with the channels last, is added before the activation.
+#[optimize(size)]
+pub fn convolve(
+    x: &Tensor,
+    filter: &Tensor,
+    options: &Options,
+    fusion: &Fusion,
+    residual: Option<&Tensor>,
+) -> Result<Tensor> {
+    let dtype = if x.dtype() == DType::F64 { DType::F64 } else { DType::F32 };
+    x.expect_dtype(dtype, "x")?;
+    filter.expect_dtype(dtype, "filter")?;
+    let (geometry, shape) = options.plan(x.shape(), "x", filter.shape())?;
+    let mut addend = Addend::Nothing;
+    if let Some(residual) = residual {
+        ensure!(
+            dtype == DType::F32 && residual.dtype() == dtype && *residual.shape() == shape && geometry.in_channels > 0,
+            "a residual needs a float32 convolution with input channels and the result's shape {shape}, got {}",
+            residual.shape()
+        );
+        addend = Addend::Residual(Matrix::new(residual.data(), geometry.size().rows, geometry.out_channels));
+    }
+    let x = options.channels_last(x)?;
+    let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
+    let result = fusion.run(dtype, &shape, &|bias, activation| {
+        if dtype == DType::F32 {
+            Tensor::try_build(dtype, &shape, |out| {
+                forward(&geometry, x.data(), filter, &Store { bias, addend, activation }, out)
+            })
+        } else if x.size() == 0 {
+            Tensor::zeros(dtype, &shape)
+        } else {
+            Tensor::try_build(dtype, &shape, |out| conv::convolve_f64(&geometry, x.data(), filter.data(), out))
+        }
+    })?;
+    options.restore_channels(&result)
+}
+
+/// The float32 convolution, by the method that suits it.
+#[optimize(size)]
+fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: &mut [f32]) -> Result<()> {
+    let Geometry { in_channels, out_channels, .. } = *geometry;
+    let taps = filter.data();
+    if winograd::suits(geometry) {
+        let lengths = [winograd::POINTS, packed_len(in_channels, out_channels)];
+        let transformed = weights::arranged(filter, Layout::Winograd { in_channels }, &lengths, &|transformed| {
+            winograd::transform_filter(geometry, taps, &mut Scratch::new(in_channels * out_channels)?, transformed);
+            Ok(())
+        })?;
+        if winograd::convolve(geometry, x, &transformed.values, store, out) {
+            return Ok(());
+        }
+    }
+    if let (Some(pixels), Addend::Nothing) = (grouped::group_size(geometry), store.addend)
+        && grouped::convolve(geometry, pixels, x, taps, store, out)?
+    {
+        return Ok(());
+    }
+    let size = geometry.size();
+    let matrix = Matrix::new(taps, size.depth, size.columns);
+    weights::with_right(filter, matrix, &size, &mut |right| {
+        geometry.with_patches(x, |patches| gemm(&size, &patches, right, Batches::ONE, store, out))
+    });
+    Ok(())
+}
+
+/// The gradient for an input of `x_shape`, which is also the transposed convolution of `dy`. Errors use `names` for
+/// those two.
+#[optimize(size)]
+pub fn input_gradient(
+    dy: &Tensor,
+    filter: &Tensor,
+    x_shape: &Shape,
+    names: [&str; 2],
+    options: &Options,
+) -> Result<Tensor> {
+    filter.expect_dtype(DType::F32, "filter")?;
+    let (geometry, dy) = options.plan_gradient(x_shape, dy, names, filter.shape())?;
+    let Geometry { in_channels, out_channels, .. } = geometry;
+    let shape = options.with_channels_last(x_shape)?;
+    let dx = if dy.size() == 0 {
+        Tensor::zeros(DType::F32, &shape)
+    } else if let Some(reversed) = geometry.reversed() {
+        let filter =
+            Tensor::build(DType::F32, filter.shape(), |out| conv::reverse_filter(&geometry, filter.data(), out))?;
+        Tensor::try_build(DType::F32, &shape, |out| forward(&reversed, dy.data(), &filter, &Store::PLAIN, out))
+    } else {
+        Tensor::try_build(DType::F32, &shape, |out| {
+            let lengths = [geometry.taps(), packed_len(out_channels, in_channels)];
+            let taps =
+                weights::arranged(filter, Layout::BackwardTaps { in_channels, out_channels }, &lengths, &|packed| {
+                    conv::pack_taps(&geometry, filter.data(), packed);
+                    Ok(())
+                })?;
+            conv::input_gradient(&geometry, dy.data(), &taps.values, out);
+            Ok(())
+        })
+    };
+    options.restore_channels(&dx?)
+}
+
+#[optimize(size)]
+pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &Options) -> Result<Tensor> {
+    x.expect_dtype(DType::F32, "x")?;
+    let (geometry, dy) = options.plan_gradient(x.shape(), dy, ["x", "dy"], filter_shape)?;
+    let x = options.channels_last(x)?;
+    Tensor::build(DType::F32, filter_shape, |out| conv::filter_gradient(&geometry, x.data(), dy.data(), out))
+}
+
+impl Options {
+    /// The geometry, and the result's shape with the channels last. Like the input, that may lack the batch axis.
+    #[optimize(size)]
+    pub(super) fn plan(&self, input: &Shape, name: &str, filter: &Shape) -> Result<(Geometry, Shape)> {
+        let axes = self.spatial_axes;
+        ensure!(
+            input.rank() == axes + 1 || input.rank() == axes + 2,
+            "{name} must have rank {} or {}, got shape {input}",
+            axes + 1,
+            axes + 2
+        );
+        ensure!(filter.rank() == axes + 2, "filter must have rank {}, got shape {filter}", axes + 2);
+        let moved = self.with_channels_last(input)?;
+        let (batch, image) = moved.split_at(input.rank() - axes - 1);
+        let (in_channels, out_channels) = (filter[axes], filter[axes + 1]);
+        ensure!(
+            image[axes] == in_channels,
+            "{name} of shape {input} has {} channels, but the filter of shape {filter} takes {in_channels}",
+            image[axes]
+        );
+        let WindowOptions { strides, dilations, .. } = self.window;
+        ensure!(
+            strides.iter().all(|&stride| stride <= 1) || dilations.iter().all(|&dilation| dilation <= 1),
+            "strides {} and dilations {} must not both exceed 1",
+            List(&strides[AXES - axes..]),
+            List(&dilations[AXES - axes..])
+        );
+        let window = self.window.over(&image[..axes], &filter[..axes])?;
+        let shape = Shape::join(&[batch, &window.map(|slide| slide.output)[AXES - axes..], &[out_channels]])?;
+        Ok((Geometry { window, images: batch.iter().product(), in_channels, out_channels }, shape))
+    }
+
+    /// The geometry, and `dy` with the channels last and the shape of the convolution's result. As in tfjs, pixels
+    /// beyond that shape are ignored.
+    #[optimize(size)]
+    fn plan_gradient(
+        &self,
+        input: &Shape,
+        dy: &Tensor,
+        [name, dy_name]: [&str; 2],
+        filter: &Shape,
+    ) -> Result<(Geometry, Tensor)> {
+        dy.expect_dtype(DType::F32, dy_name)?;
+        let (geometry, shape) = self.plan(input, name, filter)?;
+        let spatial = shape.rank() - 1 - self.spatial_axes..shape.rank() - 1;
+        let covers = |given: Shape| {
+            (0..shape.rank())
+                .all(|axis| given[axis] == shape[axis] || given[axis] > shape[axis] && spatial.contains(&axis))
+        };
+        ensure!(
+            dy.rank() == shape.rank() && covers(self.with_channels_last(dy.shape())?),
+            "{dy_name} has shape {}, but the convolution of {name} {input} with the filter gives {shape}{}",
+            dy.shape(),
+            if self.channels_first { " with the channels last" } else { "" }
+        );
+        Ok((geometry, block(&self.channels_last(dy)?, &[0; AXES + 2][..shape.rank()], &shape)?))
+    }
+
+    /// The order of axes that moves the channels from before the spatial axes to after them.
+    #[optimize(size)]
+    fn order(&self, rank: usize) -> PerAxis<usize> {
+        let channels = rank - 1 - self.spatial_axes;
+        (0..rank).map(|axis| if axis == rank - 1 { channels } else { axis + usize::from(axis >= channels) }).collect()
+    }
+
+    #[optimize(size)]
+    fn with_channels_last(&self, shape: &Shape) -> Result<Shape> {
+        if !self.channels_first {
+            return Ok(*shape);
+        }
+        Shape::new(&self.order(shape.rank()).iter().map(|&axis| shape[axis]).collect::<PerAxis<_>>())
+    }
+
+    #[optimize(size)]
+    pub(super) fn channels_last(&self, x: &Tensor) -> Result<Tensor> {
+        if self.channels_first { permute(x, &self.order(x.rank())) } else { Ok(x.clone()) }
+    }
+
+    #[optimize(size)]
+    pub(super) fn restore_channels(&self, x: &Tensor) -> Result<Tensor> {
+        if !self.channels_first {
+            return Ok(x.clone());
+        }
+        let mut inverse = self.order(x.rank());
+        self.order(x.rank()).iter().enumerate().for_each(|(to, &from)| inverse[from] = to);
+        permute(x, &inverse)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ops::elementwise::apply;
+    use crate::ops::windows::options::Padding;
+
+    fn integers(lengths: &[usize]) -> Tensor {
+        let shape = Shape::new(lengths).unwrap();
+        let values: Vec<f32> = (0..shape.size()).map(|i| (i % 1009 * 37 % 11) as f32 - 5.0).collect();
+        Tensor::from_slice(DType::F32, &shape, &values).unwrap()
+    }
+
+    /// Small integers make both sides exact.
+    #[test]
+    fn a_fused_residual_comes_before_the_activation() {
+        let window = WindowOptions { strides: [1; 3], dilations: [1; 3], padding: Padding::Same };
+        let options = Options { spatial_axes: 2, window, channels_first: false };
+        // Tiny, one pixel, ragged and half panels, several runs of depth, several blocks of columns, and Winograd.
+        let cases = [
+            [1, 1, 2, 2],
+            [1, 1, 40, 40],
+            [9, 1, 7, 19],
+            [7, 1, 5, 12],
+            [3, 3, 61, 14],
+            [2, 1, 500, 150],
+            [11, 3, 16, 68],
+        ];
+        for [side, taps, from, to] in cases {
+            let (x, filter) = (integers(&[1, side, side, from]), integers(&[taps, taps, from, to]));
+            let residual = integers(&[1, side, side, to]);
+            let run = |activation, residual| {
+                let fusion = Fusion::new(Some(integers(&[to])), activation, None, 0.0).unwrap();
+                convolve(&x, &filter, &options, &fusion, residual).unwrap()
+            };
+            let sum = apply("add", &[&run("linear", None), &residual]).unwrap();
+            let want = apply("relu", &[&sum]).unwrap();
+            assert_eq!(run("relu", Some(&residual)).data::<f32>(), want.data::<f32>(), "{side} {taps} {from} {to}");
+        }
+    }
+}

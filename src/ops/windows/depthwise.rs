@@ -1,0 +1,162 @@
+//! Depthwise convolution and its gradients. A filter's axes are height, width, input channels and the multiplier.
+
+use super::conv::Options;
+use super::pooling::expect_gradient;
+use crate::error::Result;
+use crate::kernels::dense::activation::Activation;
+use crate::kernels::dense::gemm::Store;
+use crate::kernels::windows::conv::{Geometry, grouped};
+use crate::kernels::windows::depthwise::{Depthwise, LANES};
+use crate::kernels::windows::walk::{Target, Walk};
+use crate::ops::dense::fused::Fusion;
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::pad::pad;
+use crate::ops::layout::{block, materialise, reverse};
+use crate::tensor::{DType, Shape, Tensor};
+
+pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion) -> Result<Tensor> {
+    let dtype = if x.dtype() == DType::F64 { DType::F64 } else { DType::F32 };
+    x.expect_dtype(dtype, "x")?;
+    filter.expect_dtype(dtype, "filter")?;
+    let (walk, shape) = plan(x.shape(), filter.shape(), options)?;
+    let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
+    let result = fusion.run(dtype, &shape, &|bias, activation| {
+        if shape.size() == 0 {
+            return Tensor::zeros(dtype, &shape);
+        }
+        let x = repeat_channels(&options.channels_last(x)?, filter.shape()[3])?;
+        match dtype {
+            DType::F32 => convolve(&walk, &x, filter, bias, activation, &shape),
+            _ => contract(&walk, [(&x, Target::Input), (filter, Target::Filter)], Target::Output, &shape),
+        }
+    })?;
+    options.restore_channels(&result)
+}
+
+#[optimize(size)]
+pub fn input_gradient(dy: &Tensor, filter: &Tensor, x_shape: &Shape, options: &Options) -> Result<Tensor> {
+    let (walk, shape) = plan(x_shape, filter.shape(), options)?;
+    expect_gradient(dy, &shape)?;
+    filter.expect_dtype(DType::F32, "filter")?;
+    if dy.size() == 0 || x_shape.size() == 0 {
+        return Tensor::zeros(DType::F32, x_shape);
+    }
+    if let (Some(reversed), 1) = (options.plan(x_shape, "x", filter.shape())?.0.reversed(), filter.shape()[3]) {
+        let walk = Walk { window: reversed.window, ..walk };
+        return convolve(&walk, dy, &reverse(filter, &[0, 1])?, None, Activation::Linear, x_shape);
+    }
+    let repeated = x_shape.with(x_shape.rank() - 1, walk.channels as u64)?;
+    let copies = contract(&walk, [(dy, Target::Output), (filter, Target::Filter)], Target::Input, &repeated)?;
+    Tensor::build(DType::F32, x_shape, |out| {
+        for (out, copies) in out.iter_mut().zip(copies.data::<f64>().chunks_exact(filter.shape()[3])) {
+            *out = copies.iter().sum::<f64>() as f32;
+        }
+    })
+}
+
+#[optimize(size)]
+pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &Options) -> Result<Tensor> {
+    let (walk, shape) = plan(x.shape(), filter_shape, options)?;
+    expect_gradient(dy, &shape)?;
+    x.expect_dtype(DType::F32, "x")?;
+    let x = repeat_channels(x, filter_shape[3])?;
+    cast(&contract(&walk, [(&x, Target::Input), (dy, Target::Output)], Target::Filter, filter_shape)?, DType::F32)
+}
+
+/// The walk over an input whose channels are repeated, and the result's shape with the channels last.
+fn plan(input: &Shape, filter: &Shape, options: &Options) -> Result<(Walk, Shape)> {
+    let (geometry, shape) = options.plan(input, "x", filter)?;
+    let channels = filter[2] * filter[3];
+    let walk = Walk { window: geometry.window, images: geometry.images, channels };
+    Ok((walk, shape.with(shape.rank() - 1, channels as u64)?))
+}
+
+/// Repeats each channel in place, after which the multiplier is 1.
+#[optimize(size)]
+fn repeat_channels(x: &Tensor, multiplier: usize) -> Result<Tensor> {
+    if multiplier == 1 {
+        return Ok(x.clone());
+    }
+    let last = x.rank() - 1;
+    let shape = x.shape().with(last, x.shape()[last] as u64 * multiplier as u64)?;
+    materialise(x, 0, [(x.size(), 1), (multiplier, 0)], &shape)
+}
+
+fn convolve(
+    walk: &Walk,
+    x: &Tensor,
+    filter: &Tensor,
+    bias: Option<&[f32]>,
+    activation: Activation,
+    shape: &Shape,
+) -> Result<Tensor> {
+    let Walk { window: window @ [_, rows, columns], images, channels } = *walk;
+    // With one channel this is an ordinary convolution, which can fill its vectors with neighbouring pixels.
+    let geometry = Geometry { window, images, in_channels: 1, out_channels: 1 };
+    if channels == 1
+        && let Some(pixels) = grouped::group_size(&geometry)
+    {
+        let (store, mut is_right) = (Store { bias, activation, ..Store::PLAIN }, false);
+        let result = Tensor::try_build(DType::F32, shape, |out| {
+            grouped::convolve(&geometry, pixels, x.data(), filter.data(), &store, out).map(|right| is_right = right)
+        })?;
+        if is_right {
+            return Ok(result);
+        }
+    }
+    if channels < LANES {
+        return convolve_widened(walk, x, filter, bias, activation, shape);
+    }
+    Tensor::try_build(DType::F32, shape, |out| {
+        Depthwise { x: x.data(), filter: filter.data(), bias, activation, rows, columns, channels }.run(out)
+    })
+}
+
+/// Pads the channels to one vector, and drops the spare ones afterwards.
+#[inline(never)]
+#[optimize(size)]
+fn convolve_widened(
+    walk: &Walk,
+    x: &Tensor,
+    filter: &Tensor,
+    bias: Option<&[f32]>,
+    activation: Activation,
+    shape: &Shape,
+) -> Result<Tensor> {
+    let (channels, zero) = (walk.channels, Tensor::zeros(DType::F32, &Shape::SCALAR)?);
+    let widen = |tensor: &Tensor| {
+        let pixels = tensor.reshaped(&Shape::new(&[tensor.size() / channels, channels])?);
+        pad(&pixels, &[0, 0, 0, (LANES - channels) as i32], &zero)
+    };
+    let (mut biases, mut slopes) = ([0.0; LANES], [0.0; LANES]);
+    if let Some(bias) = bias {
+        biases[..channels].copy_from_slice(bias);
+    }
+    let activation = match activation {
+        Activation::Slopes(given) => {
+            slopes[..channels].copy_from_slice(given);
+            Activation::Slopes(&slopes)
+        }
+        other => other,
+    };
+    let (walk, wide) = (Walk { channels: LANES, ..*walk }, shape.with(shape.rank() - 1, LANES as u64)?);
+    let result = convolve(&walk, &widen(x)?, &widen(filter)?, Some(&biases), activation, &wide)?;
+    block(&result, &[0; 4][..shape.rank()], shape)
+}
+
+/// Sums, in float64, the products of two of input, filter and output into the third.
+fn contract(walk: &Walk, factors: [(&Tensor, Target); 2], target: Target, shape: &Shape) -> Result<Tensor> {
+    let [(a, a_role), (b, b_role)] = factors;
+    if a.size() == 0 || b.size() == 0 {
+        return Tensor::zeros(DType::F64, shape);
+    }
+    let (a, b) = (cast(a, DType::F64)?, cast(b, DType::F64)?);
+    let (a, b) = (a.data::<f64>(), b.data::<f64>());
+    Tensor::build(DType::F64, shape, |out| {
+        walk.run(target, out, 0.0, |sums, visit| {
+            for ((sum, a), b) in sums.iter_mut().zip(&a[visit.of(a_role)..]).zip(&b[visit.of(b_role)..]) {
+                *sum += a * b;
+            }
+        });
+    })
+}

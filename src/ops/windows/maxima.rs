@@ -1,0 +1,212 @@
+//! The largest value under a window and where it lies, in any ordered dtype: max pooling's indices and gradient, and
+//! greyscale dilation, which adds a filter first. NaN is never the largest.
+
+use std::ops::AddAssign;
+
+use bytemuck::Pod;
+
+use super::options::WindowOptions;
+use super::pooling::{Pooling, expect_gradient, plan, pool};
+use crate::error::Result;
+use crate::kernels::windows::walk::{Target, Walk};
+use crate::ops::elementwise::apply;
+use crate::ops::elementwise::cast::{cast, common_dtype};
+use crate::tensor::{DType, Shape, Tensor};
+
+/// The place of a window that holds nothing but padding and NaN.
+const NOWHERE: i32 = -1;
+
+trait Value: Pod + PartialOrd + Send + Sync {
+    const LOWEST: Self;
+
+    fn plus(self, other: Self) -> Self;
+}
+
+macro_rules! values {
+    ($($type:ty: $lowest:expr, $plus:expr;)+) => {$(
+        impl Value for $type {
+            const LOWEST: Self = $lowest;
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                $plus(self, other)
+            }
+        }
+    )+};
+}
+
+values! {
+    f32: f32::NEG_INFINITY, std::ops::Add::add;
+    f64: f64::NEG_INFINITY, std::ops::Add::add;
+    i64: i64::MIN, i64::wrapping_add;
+}
+
+/// Calls a method that is generic over the [`Value`] in which the search runs.
+macro_rules! by_value {
+    ($search:ident.$method:ident($($argument:expr),*)) => {
+        match $search.x.dtype() {
+            DType::F32 => $search.$method::<f32>($($argument),*),
+            DType::F64 => $search.$method::<f64>($($argument),*),
+            _ => $search.$method::<i64>($($argument),*),
+        }
+    };
+}
+
+/// `x` as `dtype` in a way that keeps its order: between uint64 and int64, that moves it by half their range.
+#[optimize(size)]
+fn recast(x: &Tensor, dtype: DType) -> Result<Tensor> {
+    let converted = cast(x, dtype)?;
+    if (x.dtype() == DType::U64) == (dtype == DType::U64) || dtype.is_float() {
+        return Ok(converted);
+    }
+    apply("add", &[&converted, &Tensor::from_slice(dtype, &Shape::SCALAR, &[i64::MIN])?])
+}
+
+pub struct Search {
+    x: Tensor,
+    /// The filter, or else one pixel of zeros.
+    heights: Tensor,
+    has_filter: bool,
+    walk: Walk,
+    shape: Shape,
+    dtype: DType,
+}
+
+impl Search {
+    #[optimize(size)]
+    pub fn new(x: &Tensor, filter: Option<&Tensor>, walk: Walk, shape: Shape) -> Result<Self> {
+        let dtype = common_dtype([x.dtype(), filter.unwrap_or(x).dtype()])?;
+        ensure!(dtype.is_real(), "values of dtype {dtype} have no order");
+        let wide = if dtype.is_float() { dtype } else { DType::I64 };
+        let heights = match filter {
+            Some(filter) => cast(filter, wide)?,
+            None => Tensor::zeros(wide, &Shape::new(&[walk.channels.min(x.size())])?)?,
+        };
+        Ok(Self { x: recast(&cast(x, dtype)?, wide)?, heights, has_filter: filter.is_some(), walk, shape, dtype })
+    }
+
+    #[optimize(size)]
+    pub fn maxima(&self) -> Result<Tensor> {
+        recast(&self.wide_maxima()?, self.dtype)
+    }
+
+    #[optimize(size)]
+    fn wide_maxima(&self) -> Result<Tensor> {
+        Tensor::build(self.x.dtype(), &self.shape, |out| by_value!(self.find_maxima(out)))
+    }
+
+    /// For each of the `maxima`, the flat index in `target` of the first tap that gives it, or of the last.
+    #[optimize(size)]
+    fn places(&self, maxima: &Tensor, target: Target, last: bool) -> Result<Tensor> {
+        let maxima = recast(maxima, self.x.dtype())?;
+        Tensor::build(DType::I32, &self.shape, |out| by_value!(self.find_places(&maxima, target, last, out)))
+    }
+
+    fn find_maxima<T: Value>(&self, out: &mut [u8]) {
+        let (x, heights, has_filter) = (self.x.data::<T>(), self.heights.data::<T>(), self.has_filter);
+        self.walk.run(Target::Output, bytemuck::cast_slice_mut(out), T::LOWEST, |maxima, visit| {
+            let heights = &heights[if has_filter { visit.tap } else { 0 }..];
+            for ((best, x), &height) in maxima.iter_mut().zip(&x[visit.input..]).zip(heights) {
+                *best = if x.plus(height) > *best { x.plus(height) } else { *best };
+            }
+        });
+    }
+
+    fn find_places<T: Value>(&self, maxima: &Tensor, target: Target, last: bool, out: &mut [i32]) {
+        let (x, heights, has_filter) = (self.x.data::<T>(), self.heights.data::<T>(), self.has_filter);
+        let maxima = maxima.data::<T>();
+        self.walk.run(Target::Output, out, NOWHERE, |places, visit| {
+            let (len, first) = (places.len(), visit.of(target));
+            let heights = &heights[if has_filter { visit.tap } else { 0 }..][..len];
+            let (x, maxima) = (&x[visit.input..][..len], &maxima[visit.output..][..len]);
+            for i in 0..len {
+                let wins = (x[i].plus(heights[i]) == maxima[i]) & (last | (places[i] == NOWHERE));
+                places[i] = if wins { (first + i) as i32 } else { places[i] };
+            }
+        });
+    }
+
+    /// Sends each of `dy` to the place of its maximum in `target`, which has `shape`.
+    fn gradient(&self, maxima: &Tensor, dy: &Tensor, target: Target, last: bool, shape: &Shape) -> Result<Tensor> {
+        fn scatter<T: Pod + AddAssign + From<f32>>(out: &mut [T], places: &Tensor, dy: &Tensor) {
+            bytemuck::fill_zeroes(out);
+            for (&place, &dy) in places.data::<u32>().iter().zip(dy.data::<f32>()) {
+                if let Some(sum) = out.get_mut(place as usize) {
+                    *sum += dy.into();
+                }
+            }
+        }
+        expect_gradient(dy, &self.shape)?;
+        let places = self.places(maxima, target, last)?;
+        match target {
+            // A tap gathers from every pixel, which is a long sum.
+            Target::Filter => {
+                cast(&Tensor::build(DType::F64, shape, |out| scatter::<f64>(out, &places, dy))?, DType::F32)
+            }
+            _ => Tensor::build(DType::F32, shape, |out| scatter::<f32>(out, &places, dy)),
+        }
+    }
+}
+
+#[optimize(size)]
+fn max_pool(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<(Search, Tensor)> {
+    let (walk, shape) = plan(x.shape(), filter, options)?;
+    Ok((Search::new(x, None, walk, shape)?, pool(Pooling::Max, x, filter, options)?))
+}
+
+/// The maxima and their flat indices, within the whole of `x` or within each image.
+#[optimize(size)]
+pub fn max_pool_with_argmax(
+    x: &Tensor,
+    filter: &[i32],
+    options: &WindowOptions,
+    include_batch: bool,
+) -> Result<[Tensor; 2]> {
+    x.expect_rank(4, "x")?;
+    let (search, maxima) = max_pool(x, filter, options)?;
+    let places = search.places(&maxima, Target::Input, false)?;
+    if include_batch {
+        return Ok([maxima, places]);
+    }
+    let image_len = x.shape()[1..].iter().product::<usize>().max(1) as i32;
+    let within_image = Tensor::build(DType::I32, places.shape(), |out: &mut [i32]| {
+        for (out, &place) in out.iter_mut().zip(places.data::<i32>()) {
+            *out = if place == NOWHERE { place } else { place % image_len };
+        }
+    })?;
+    Ok([maxima, within_image])
+}
+
+/// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.
+#[optimize(size)]
+pub fn max_pool_gradient(dy: &Tensor, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
+    let (search, maxima) = max_pool(x, filter, options)?;
+    search.gradient(&maxima, dy, Target::Input, filter.len() == 3, x.shape())
+}
+
+#[optimize(size)]
+fn dilation_search(x: &Tensor, filter: &Tensor, options: &WindowOptions) -> Result<Search> {
+    filter.expect_rank(3, "filter")?;
+    let size = filter.shape();
+    let (walk, shape) = plan(x.shape(), &[size[0] as i32, size[1] as i32], options)?;
+    ensure!(size[2] == walk.channels, "x of shape {} and filter of shape {size} differ in their channels", x.shape());
+    Search::new(x, Some(filter), walk, shape)
+}
+
+#[optimize(size)]
+pub fn dilate(x: &Tensor, filter: &Tensor, options: &WindowOptions) -> Result<Tensor> {
+    dilation_search(x, filter, options)?.maxima()
+}
+
+#[optimize(size)]
+pub fn dilation_gradient(
+    x: &Tensor,
+    filter: &Tensor,
+    dy: &Tensor,
+    options: &WindowOptions,
+    of_filter: bool,
+) -> Result<Tensor> {
+    let search = dilation_search(x, filter, options)?;
+    let (target, shape) = if of_filter { (Target::Filter, filter.shape()) } else { (Target::Input, x.shape()) };
+    search.gradient(&search.wide_maxima()?, dy, target, false, shape)
+}

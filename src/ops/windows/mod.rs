@@ -1,0 +1,7 @@
+//! Ops that slide a window over an image: convolutions and pooling.
+
+pub mod conv;
+pub mod depthwise;
+pub mod maxima;
+pub mod options;
+pub mod pooling;

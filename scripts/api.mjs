@@ -3,7 +3,12 @@ import path from 'node:path';
 import ts from 'typescript';
 import {root} from './toolchain.mjs';
 
-export const ENTRIES = {tilewise: 'index.ts', 'tilewise/npy': 'npy/index.ts', 'tilewise/tfjs': 'tfjs/index.ts'};
+export const ENTRIES = {
+  tilewise: 'index.ts',
+  'tilewise/npy': 'npy/index.ts',
+  'tilewise/linalg': 'linalg/index.ts',
+  'tilewise/tfjs': 'tfjs/index.ts',
+};
 
 /**
  * The type checker, and every exported value as `{entry, name, symbol, type}`. The name of one in a namespace is dotted.

@@ -9,25 +9,27 @@ import {bind, compile} from './build/compile.mjs';
 import {UNPACKER, embed} from './build/embed.mjs';
 import {generated, pkg} from './build/layout.mjs';
 import {writeNotices} from './build/notices.mjs';
+import {SIDE_MODULES, compileSide, embedSide} from './build/side.mjs';
 import {writeTypes} from './build/types.mjs';
 import {root} from './toolchain.mjs';
 
 const {values: options} = parseArgs({options: {dev: {type: 'boolean', default: false}}});
 
-const compiled = compile(options);
-const inputs = [
-  compiled,
-  UNPACKER,
-  ...readdirSync(`${root}/scripts/build`).map((file) => `${root}/scripts/build/${file}`),
-];
-const digest = inputs.reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha256')).digest('hex');
-const stamp = path.join(generated, 'digest');
-if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
-  const size = await embed(bind(compiled, generated, options), generated);
+/** Calls `write`, which embeds the module `compiled`, unless neither that nor the build has changed since the last time. */
+async function refresh(name, compiled, write) {
+  const scripts = readdirSync(`${root}/scripts/build`).map((file) => `${root}/scripts/build/${file}`);
+  const inputs = [compiled, UNPACKER, ...scripts];
+  const digest = inputs.reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha256')).digest('hex');
+  const stamp = path.join(generated, `${name}.digest`);
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  const size = await write(compiled);
   writeFileSync(stamp, digest);
   // Not on stdout, where `npm pack` prints the tarball's name.
-  console.error(`wasm: ${Math.round(size / 1000)} kB`);
+  console.error(`${name}: ${Math.round(size / 1000)} kB`);
 }
+
+await refresh('wasm', compile(options), (file) => embed(bind(file, generated, options), generated));
+for (const name of SIDE_MODULES) await refresh(name, compileSide(name), (file) => embedSide(name, file, generated));
 
 rmSync(pkg, {recursive: true, force: true});
 const {exportNames, bundledFiles} = await writeModules();

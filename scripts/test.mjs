@@ -21,8 +21,8 @@ const steps = {
   /** Includes the type check. */
   build: () => node('scripts/build.mjs'),
   lint() {
-    run('cargo', ['fmt', '--check']);
-    run('cargo', ['clippy', '--all-targets', '--target', TARGET, '--', '--deny', 'warnings']);
+    run('cargo', ['fmt', '--all', '--check']);
+    run('cargo', ['clippy', '--workspace', '--all-targets', '--target', TARGET, '--', '--deny', 'warnings']);
     node('node_modules/prettier/bin/prettier.cjs', '--check', '.');
     node('node_modules/eslint/bin/eslint.js', '--max-warnings=0');
   },

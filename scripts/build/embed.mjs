@@ -25,12 +25,17 @@ function findMemory(bytes) {
 
 export const UNPACKER = path.join(root, 'pkg-template', 'runtime', 'unpack.wat');
 
-export async function embed(wasmFile, outDir) {
+/** The source text of what `unpack` takes. */
+export async function packForLoader(module, code) {
   const unpacker = [...(await loadWabt()).parseWat(UNPACKER, readFileSync(UNPACKER, 'utf8')).toBinary({}).buffer];
+  return JSON.stringify({...pack(module, code), unpacker});
+}
+
+export async function embed(wasmFile, outDir) {
   const {module, code, patches} = lowerRelaxedSimd(readFileSync(wasmFile));
   const {flagsAt, initialPages} = findMemory(module);
   const source = [
-    `export const packed = ${JSON.stringify({...pack(module, code), unpacker})};`,
+    `export const packed = ${await packForLoader(module, code)};`,
     `export const relaxedPatches: [number[], number[]][] = ${JSON.stringify(patches)};`,
     `export const memoryFlagsAt = ${flagsAt};`,
     `export const initialPages = ${initialPages};`,

@@ -8,7 +8,7 @@ export const generated = path.join(source, 'generated');
 export const pkg = path.join(root, 'pkg');
 
 /** Each entry's path without its extension, in both pkg-template/ and pkg/. */
-export const ENTRIES = {index: 'index', tfjs: 'tfjs/index', npy: 'npy/index'};
+export const ENTRIES = {index: 'index', tfjs: 'tfjs/index', npy: 'npy/index', linalg: 'linalg/index'};
 
 export const PEER = '@tensorflow/tfjs-core';
 

@@ -33,16 +33,16 @@ function npmNotices(bundledFiles) {
 function crateNotices() {
   const command = ['metadata', '--format-version=1', '--filter-platform', TARGET];
   const options = {cwd: root, env: rustEnvironment(), maxBuffer: 1 << 26};
-  const {packages, resolve} = JSON.parse(execFileSync('cargo', command, options));
+  const {packages, resolve, workspace_members: own} = JSON.parse(execFileSync('cargo', command, options));
   const crate = (id) => packages.find((each) => each.id === id);
   const isMacro = (id) => crate(id).targets.some(({kind}) => kind.includes('proc-macro'));
-  const linked = new Set([resolve.root]);
+  const linked = new Set(own);
   for (const id of linked) {
     for (const {pkg, dep_kinds: kinds} of resolve.nodes.find((node) => node.id === id).deps) {
       if (kinds.some(({kind}) => kind === null) && !isMacro(pkg)) linked.add(pkg);
     }
   }
-  return [...linked].slice(1).map((id) => {
+  return [...linked].slice(own.length).map((id) => {
     const {name, version, license, manifest_path: manifest} = crate(id);
     return {name: `${name} ${version}`, text: licenceIn(path.dirname(manifest)) ?? `Licensed under ${license}.`};
   });

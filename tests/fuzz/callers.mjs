@@ -1,5 +1,6 @@
 // How each kind of target is called. A caller resolves to whatever holds the tensors that are the user's to dispose of.
 import * as tf from 'tilewise';
+import * as linalg from 'tilewise/linalg';
 import * as npy from 'tilewise/npy';
 
 const MOST_ELEMENTS = 12;
@@ -37,7 +38,7 @@ async function onQueue(kind, method, [options, contents, ...args]) {
 
 export const callers = {
   function: (path) => {
-    const call = lookUp(tf, path) ?? npy[path];
+    const call = lookUp(tf, path) ?? npy[path] ?? linalg[path];
     return async (args) => read(await call(...args));
   },
   constructor: (path) => (args) => new tf[path](...args).toTensor(),

@@ -1,0 +1,61 @@
+// Checks and arranges the operands of the routines. These run within an op, which frees the intermediate tensors.
+import {asTensor, floatsAmong} from '../core/convert.js';
+import {refuse} from '../core/errors.js';
+import {sizeOf} from '../core/shape.js';
+import type {Tensor, TensorInput} from '../core/tensor.js';
+import {zeros} from '../ops/create/values.js';
+import {asFloat, cast} from '../ops/elementwise/cast.js';
+import {broadcastShapes} from '../ops/layout/join.js';
+import {broadcastTo, expandDims, reshape, transpose} from '../ops/layout/shape.js';
+import {run, type Routine} from './routines.js';
+
+function floats(value: TensorInput, name: string, partner?: TensorInput): Tensor {
+  const x = asFloat(asTensor(value, name, floatsAmong(partner)));
+  return x.dtype.startsWith('float') ? x : refuse(`${name} must hold real numbers, got dtype ${x.dtype}`);
+}
+
+/** The argument `a`, as floats. If it is plain values, they follow `b`. */
+export function matrices(value: TensorInput, b?: TensorInput): Tensor {
+  const a = floats(value, 'a', b);
+  return a.rank >= 2 ? a : refuse(`a must have rank 2 or more, got shape [${a.shape}]`);
+}
+
+export function squares(value: TensorInput, b?: TensorInput): Tensor {
+  const a = matrices(value, b);
+  const [rows, columns] = a.shape.slice(-2);
+  return rows === columns ? a : refuse(`a must be square in its last two axes, got shape [${a.shape}]`);
+}
+
+/** The results of a routine of one operand, whose shapes after the batch axes `shapesOf` gives. */
+export function factorise(routine: Routine, a: Tensor, shapesOf: (m: number, n: number) => number[][]): Tensor[] {
+  const shapes = shapesOf(a.shape[a.rank - 2], a.shape[a.rank - 1]);
+  return a.size
+    ? run(routine, [a], shapes)
+    : shapes.map((shape) => zeros([...a.shape.slice(0, -2), ...shape], a.dtype));
+}
+
+/** The solution by `routine` for right-hand sides that are one vector, or matrices whose batch axes broadcast with `a`'s. */
+export function solveFor(routine: Routine, a: Tensor, value: TensorInput): Tensor {
+  const given = floats(value, 'b', a);
+  const [m, n] = a.shape.slice(-2);
+  if (given.shape.at(given.rank === 1 ? 0 : -2) !== m) {
+    const forms = `a vector of ${m} or matrices of ${m} rows`;
+    refuse(`b must be ${forms} to suit a of shape [${a.shape}], got shape [${given.shape}]`);
+  }
+  const b = cast(given.rank === 1 ? expandDims(given, 1) : given, floatsAmong(a, given));
+  const [batch, k] = [broadcastShapes(a.shape.slice(0, -2), b.shape.slice(0, -2)), b.shape[b.rank - 1]];
+  const shape = given.rank === 1 ? [...batch, n] : [...batch, n, k];
+  if (a.size === 0 || b.size === 0) return zeros(shape, b.dtype);
+
+  // An axis along which `a` stays the same joins the columns of `b`, so that no matrix is factorised twice.
+  const axes = batch.map((_, axis) => axis);
+  const isShared = (axis: number) => (a.shape[axis - batch.length + a.rank - 2] ?? 1) === 1;
+  const [own, shared] = [axes.filter((axis) => !isShared(axis)), axes.filter(isShared)];
+  const order = [...own, batch.length, ...shared, batch.length + 1];
+  const columns = k * sizeOf(shared.map((axis) => batch[axis]));
+  const right = reshape(transpose(broadcastTo(b, [...batch, m, k]), order), [-1, m, columns]);
+  const [x] = run(routine, [a, right], [[n, columns]]);
+  const arranged = order.map((axis) => [...batch, n, k][axis]);
+  const back = order.map((_, axis) => order.indexOf(axis));
+  return reshape(transpose(reshape(x, arranged), back), shape);
+}

@@ -144,7 +144,7 @@ pub fn to_bools<M: std::simd::MaskElement, const N: usize>(mask: Mask<M, N>) -> 
 #[inline(always)]
 pub fn blend_by_bools(bools: u8x16, a: u32x16, b: u32x16) -> u32x16 {
     let words: u32x4 = register(bools, 0);
-    let own_byte = hidden(&const { u32x4::from_array([0xff, 0xff << 8, 0xff << 16, 0xff << 24]) });
+    let own_byte = opaque_load(&const { u32x4::from_array([0xff, 0xff << 8, 0xff << 16, 0xff << 24]) });
     from_registers::<_, _, u32, 4>(
         #[inline(always)]
         |i| blend((Simd::splat(words[i]) & own_byte).simd_eq(Simd::splat(0)), register(b, i), register(a, i)),
@@ -193,18 +193,10 @@ pub fn lanewise<T: SimdElement, U: SimdElement, const N: usize>(
 /// loading makes `exp` and `log` 8 to 30% faster (Node 26, Zen 3).
 #[inline(always)]
 pub fn constant<T: SimdElement, const N: usize>(value: &'static T) -> Simd<T, N> {
-    Simd::splat(hidden(value))
+    Simd::splat(opaque_load(value))
 }
 
-/// A value that LLVM does not know, for the price of one load. It then cannot unroll a loop by it, nor make a copy of a loop
-/// for each way that a test of it goes.
-#[inline(always)]
-pub fn hidden<T: Copy>(value: &T) -> T {
-    // SAFETY: a reference is valid to read.
-    unsafe { std::ptr::read_volatile(value) }
-}
-
-/// Horner's rule, with coefficients from the lowest power up. The count is hidden so that the loop stays one: unrolled, LLVM
+/// Horner's rule, with coefficients from the lowest power up. The count is opaque so that the loop stays one: unrolled, LLVM
 /// finishes each register's chain of multiply-adds before it starts the next, and the CPU waits on every link.
 #[inline(always)]
 pub fn polynomial<T: Float, const N: usize, const TERMS: usize>(
@@ -212,7 +204,7 @@ pub fn polynomial<T: Float, const N: usize, const TERMS: usize>(
     coefficients: &'static [T; TERMS],
 ) -> Simd<T, N> {
     const { assert!(TERMS > 1) };
-    let (mut sum, mut power) = (constant(&coefficients[TERMS - 1]), hidden(&const { TERMS - 1 }));
+    let (mut sum, mut power) = (constant(&coefficients[TERMS - 1]), opaque_load(&const { TERMS - 1 }));
     loop {
         power -= 1;
         // SAFETY: `power` goes from the last index but one down to 0.
@@ -233,7 +225,11 @@ pub fn demote<const N: usize>(x: Simd<f64, N>) -> Simd<f32, N> {
             let (low, high) =
                 (demote64(register(x, 2 * i)), demote64(register(x, 2 * i + 1)).rotate_elements_left::<2>());
             register::<f32, 4, _, _>(
-                laneselect(register(low, 0), register(high, 0), hidden(&const { i32x4::from_array([-1, -1, 0, 0]) })),
+                laneselect(
+                    register(low, 0),
+                    register(high, 0),
+                    opaque_load(&const { i32x4::from_array([-1, -1, 0, 0]) }),
+                ),
                 0,
             )
         },
@@ -249,8 +245,10 @@ pub fn any<const N: usize>(mask: Mask<i32, N>) -> bool {
     (1..N / 4).fold(register(lanes, 0), join).simd_ne(i32x4::splat(0)).any()
 }
 
-/// Hides where `value` came from, at no cost. LLVM then leaves its loop as written: constant
-/// offsets stay inside the loads, and a copy does not become a call to `memory.copy`.
+/// Returns `value`, while hiding from LLVM how it was computed. No instruction is emitted.
+///
+/// LLVM's loop rewrites suit native code but often slow wasm down, and it cannot apply them to an opaque index. Constant
+/// offsets then stay inside the loads, and a copy loop does not become a call to `memory.copy`.
 #[inline(always)]
 #[allow(unused_mut)]
 pub fn opaque(mut value: usize) -> usize {
@@ -266,4 +264,24 @@ pub fn opaque(mut value: usize) -> usize {
 #[inline(always)]
 pub fn opaque_pointer<T>(pointer: *const T) -> *const T {
     std::ptr::with_exposed_provenance(opaque(pointer.expose_provenance()))
+}
+
+/// Like [`opaque`], but LLVM must assume a new result on each call, so it cannot hoist the call or its uses out of a loop.
+#[inline(always)]
+#[allow(unused_mut)]
+pub fn opaque_each_time(mut value: usize) -> usize {
+    #[cfg(target_arch = "wasm32")]
+    // SAFETY: the instruction is empty.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(local) value, options(nomem, nostack));
+    }
+    value
+}
+
+/// Like [`opaque`], for a value of any type, at the cost of one load. It keeps LLVM from unrolling a loop by a constant
+/// count, and from making a copy of a loop for each outcome of a test.
+#[inline(always)]
+pub fn opaque_load<T: Copy>(value: &T) -> T {
+    // SAFETY: a reference is valid to read.
+    unsafe { std::ptr::read_volatile(value) }
 }

@@ -81,7 +81,7 @@ export class Crew {
   #update(): void {
     if (this.#dismissed || this.#running.size === this.#workers.size) this.#settle();
     if (!this.#address) return;
-    if (!this.#dismissed) wasm.crew_employ(this.#address, this.threads);
+    if (!this.#dismissed) wasm.crew_activate(this.#address, this.threads);
     if (this.#workers.size === 0) {
       wasm.crew_free(this.#address);
       this.#address = 0;

@@ -4,7 +4,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::pool::{self, Crew, Manners};
+use crate::pool::{self, Crew, WaitPolicy};
 
 fn crew_at(address: usize) -> &'static Crew {
     // SAFETY: the wrapper passes only addresses from `crew_new` that it has not freed.
@@ -14,7 +14,8 @@ fn crew_at(address: usize) -> &'static Crew {
 /// Returns 0 if there is no memory for the workers' stacks.
 #[wasm_bindgen]
 pub fn crew_new(threads: usize, crowded: bool, caller_may_sleep: bool) -> usize {
-    Crew::new(threads, Manners { crowded, caller_may_sleep }).map_or(0, |crew| Box::into_raw(Box::new(crew)) as usize)
+    Crew::new(threads, WaitPolicy { crowded, caller_may_sleep })
+        .map_or(0, |crew| Box::into_raw(Box::new(crew)) as usize)
 }
 
 #[wasm_bindgen]
@@ -23,8 +24,8 @@ pub fn crew_stack_top(crew: usize, seat: usize) -> usize {
 }
 
 #[wasm_bindgen]
-pub fn crew_employ(crew: usize, threads: usize) {
-    pool::employ(crew_at(crew), threads);
+pub fn crew_activate(crew: usize, threads: usize) {
+    pool::activate(crew_at(crew), threads);
 }
 
 #[wasm_bindgen]
@@ -34,7 +35,7 @@ pub fn crew_was_interrupted() -> bool {
 
 #[wasm_bindgen]
 pub fn crew_dismiss(crew: usize) {
-    pool::employ(crew_at(crew), 1);
+    pool::activate(crew_at(crew), 1);
     crew_at(crew).dismiss();
 }
 

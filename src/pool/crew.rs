@@ -29,9 +29,9 @@ const PATIENCE_MS: f64 = 2000.0;
 const PATIENCE_FACTOR: f64 = 8.0;
 const NAP_MS: u32 = 10;
 
-/// How the threads may pass the time.
+/// What decides between spinning and sleeping when a thread has to wait.
 #[derive(Clone, Copy)]
-pub struct Manners {
+pub struct WaitPolicy {
     /// There are more threads than cores.
     pub crowded: bool,
     /// False on a page's main thread.
@@ -102,7 +102,7 @@ pub struct Crew {
 
 impl Crew {
     /// Seats for `threads`, the caller included. The workers' memory is allocated here, as they cannot allocate.
-    pub fn new(threads: usize, manners: Manners) -> Result<Self> {
+    pub fn new(threads: usize, policy: WaitPolicy) -> Result<Self> {
         Ok(Self {
             worker_memory: Scratch::with_lengths(&[threads - 1, WORKER_BYTES])?,
             posted: Apart::default(),
@@ -111,8 +111,8 @@ impl Crew {
             runs: (0..threads).map(|_| Apart::default()).collect(),
             dismissed: AtomicBool::new(false),
             failed: AtomicBool::new(false),
-            spins: if manners.crowded { CROWDED_SPINS } else { SPINS },
-            caller_may_sleep: manners.caller_may_sleep,
+            spins: if policy.crowded { CROWDED_SPINS } else { SPINS },
+            caller_may_sleep: policy.caller_may_sleep,
         })
     }
 
@@ -218,7 +218,7 @@ mod tests {
     #[test]
     fn every_task_runs_once_whichever_workers_turn_up() {
         for (seats, workers) in [(2, 0), (2, 1), (5, 2), (8, 7)] {
-            let crew = &Crew::new(seats, Manners { crowded: true, caller_may_sleep: true }).unwrap();
+            let crew = &Crew::new(seats, WaitPolicy { crowded: true, caller_may_sleep: true }).unwrap();
             let counts: Vec<_> = (0..200).map(|_| AtomicU32::new(0)).collect();
             std::thread::scope(|scope| {
                 for seat in 1..=workers {

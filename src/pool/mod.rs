@@ -12,7 +12,7 @@ mod host;
 
 use std::cell::Cell;
 
-pub use crew::{Crew, Manners};
+pub use crew::{Crew, WaitPolicy};
 
 pub const TASK_STACK: usize = 512 << 10;
 
@@ -32,7 +32,7 @@ enum State {
 static STATE: Cell<State> = Cell::new(State::Alone);
 
 /// Sends this thread's jobs to `crew`, of which `threads` are running, the caller included. One thread needs no crew.
-pub fn employ(crew: &'static Crew, threads: usize) {
+pub fn activate(crew: &'static Crew, threads: usize) {
     STATE.set(if threads > 1 { State::Idle(crew, threads) } else { State::Alone });
 }
 

@@ -15,7 +15,8 @@ const ALIGN: usize = 64;
 /// The longest slice that Rust allows on a 32-bit target.
 pub const MAX_BYTES: usize = i32::MAX as usize;
 
-/// A slice that starts on a cache line. It begins with stale values, so that nothing is written twice.
+/// A heap slice that starts on a cache line: working space, or a result on its way to becoming a tensor. It is not cleared, so
+/// whoever makes one must write each element before reading it.
 pub struct Scratch<T> {
     block: NonNull<u8>,
     start: NonNull<T>,

@@ -151,7 +151,7 @@ fn find<T: Ordered, const N: usize>(row: &[T], flip: T, peak: T) -> usize {
             return number * N + found.trailing_zeros() as usize;
         }
     }
-    steps(row.len() / N * N, row.len(), hidden(&1)).find(|&at| row[at] == wanted[0]).unwrap_or(0)
+    steps(row.len() / N * N, row.len(), opaque_load(&1)).find(|&at| row[at] == wanted[0]).unwrap_or(0)
 }
 
 /// Searches down `len` rows that lie `stride` elements apart.
@@ -170,7 +170,7 @@ fn columns<T: Ordered, const N: usize>(src: &[u8], flip: u64, stride: usize, len
                 rows: group.min(len - first),
             };
             let done = if N > 1 { group.by_vectors::<N>(&mut peaks, places) } else { 0 };
-            for column in steps(done, places.len(), hidden(&1)) {
+            for column in steps(done, places.len(), opaque_load(&1)) {
                 group.by_element(column, &mut peaks[column], &mut places[column]);
             }
         }
@@ -211,7 +211,7 @@ impl<T: Ordered> Group<'_, T> {
     #[inline(always)]
     fn by_element(&self, column: usize, peak: &mut T, place: &mut i32) {
         if self.first == 0 {
-            (*peak, *place) = (hidden(T::LOWEST), 0);
+            (*peak, *place) = (opaque_load(T::LOWEST), 0);
         }
         for (row, x) in (self.first..).zip(strided::<T, 1>(self.src, column, self.stride, self.rows)) {
             let x = T::flipped(x, Simd::splat(self.flip))[0];

@@ -96,7 +96,7 @@ pub fn rows<T: SimdElement + Pod, Op: Combine<T>, const WIDE: usize, const NARRO
 ) {
     let mut src = cast_slice::<u8, T>(src);
     for total in cast_slice_mut(dst) {
-        let len = hidden(&len);
+        let len = opaque_load(&len);
         let (row, rest) = src.split_at(len);
         *total = match len {
             _ if WIDE == 1 || len < WIDE => along::<T, Op, 1>(row)[0],
@@ -169,7 +169,7 @@ fn columns_by<T: SimdElement, Op: Combine<T>, const N: usize>(
         let mut vectors = strided::<T, N>(src, column, job.stride, job.count);
         let first = vectors.next().unwrap();
         let total = vectors.fold(first, Op::combine);
-        *out = if hidden(&job.onto) { Op::combine(total, (*out).into()) } else { total }.into();
+        *out = if opaque_load(&job.onto) { Op::combine(total, (*out).into()) } else { total }.into();
         column += N;
     }
     column

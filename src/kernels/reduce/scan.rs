@@ -105,10 +105,10 @@ fn add<T: Running, Op: Combine<T::Total>>(total: T::Total, x: T) -> T::Total {
 fn lines<T: Running, Op: Combine<T::Total>>(walk: &Walk, columns: usize, src: &[u8], dst: &mut [u8]) {
     let (src, dst) = (cast_slice::<u8, T>(src), cast_slice_mut::<u8, T>(dst));
     for first in steps(walk.start, dst.len(), walk.block) {
-        for mut at in steps(first, first + columns, hidden(&1)) {
+        for mut at in steps(first, first + columns, opaque_load(&1)) {
             let mut total = walk.identity.into();
             dst[at] = T::from_total(total);
-            for _ in indices(hidden(&walk.rows)) {
+            for _ in indices(opaque_load(&walk.rows)) {
                 total = add::<T, Op>(total, src[at]);
                 dst[at.wrapping_add(walk.lag)] = T::from_total(total);
                 at = at.wrapping_add(walk.step);
@@ -126,7 +126,7 @@ fn strip<T: Running, Op: Combine<T::Total>>(walk: &Walk, columns: usize, src: &[
         dst[walk.start + column] = T::from_total(identity);
     }
     let mut at = walk.start;
-    for _ in indices(hidden(&walk.rows)) {
+    for _ in indices(opaque_load(&walk.rows)) {
         let (row, out) = (&src[at..][..totals.len()], &mut dst[at.wrapping_add(walk.lag)..][..totals.len()]);
         for column in indices(totals.len()) {
             totals[column] = add::<T, Op>(totals[column], row[column]);

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::simd::{Simd, SimdElement, hidden};
+use crate::simd::{Simd, SimdElement, opaque_load};
 
 /// `start`, `start + step` and so on, below `end`. Both `end` and `step` are at most 2^31.
 #[inline(always)]
@@ -21,7 +21,7 @@ pub fn steps(mut start: usize, end: usize, step: usize) -> impl Iterator<Item = 
 /// The indices below `end`.
 #[inline(always)]
 pub fn indices(end: usize) -> impl Iterator<Item = usize> {
-    steps(0, end, hidden(&1))
+    steps(0, end, opaque_load(&1))
 }
 
 /// # Safety
@@ -36,7 +36,7 @@ unsafe fn load<T: SimdElement, const N: usize>(src: &[T], at: usize) -> Simd<T, 
 #[inline(always)]
 pub fn vectors<T: SimdElement, const N: usize>(src: &[T]) -> impl Iterator<Item = Simd<T, N>> {
     // SAFETY: each step is a multiple of `N` below another that is within the slice.
-    steps(0, src.len() / N * N, hidden(&N)).map(|at| unsafe { load(src, at) })
+    steps(0, src.len() / N * N, opaque_load(&N)).map(|at| unsafe { load(src, at) })
 }
 
 /// `count` vectors that start `stride` elements apart, from `start` on. Neither `count` nor `stride` is 0.
@@ -63,5 +63,5 @@ pub fn side_by_side<T: SimdElement>(
     assert!(pitch <= columns.end && columns.end <= src.len() && 3 * pitch <= src.len() - columns.end);
     // SAFETY: each vector ends within `columns`, and those of the last row end within the slice.
     let column = move |at: usize| std::array::from_fn(|row| unsafe { load(src, row * pitch + at) });
-    steps(columns.start, columns.end.saturating_sub(3), hidden(&4)).map(column)
+    steps(columns.start, columns.end.saturating_sub(3), opaque_load(&4)).map(column)
 }

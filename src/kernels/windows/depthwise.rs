@@ -5,7 +5,7 @@
 //! filter rows that fall on it are left out, and a mask says which columns exist.
 
 use super::slide::Slide;
-use super::{advance, cover, fresh, load, store};
+use super::{advance, cover, load, store};
 use crate::error::Result;
 use crate::kernels::dense::activation::{Activation, clamp, prelu};
 use crate::pool;
@@ -146,7 +146,7 @@ unsafe fn accumulate<const TAPS: usize, const STEP: usize>(
     pitch: usize,
     mask: usize,
 ) {
-    let mask = fresh(mask);
+    let mask = opaque_each_time(mask);
     for_columns!(column => {
         if column < (PIXELS - 1) * STEP + TAPS {
             // A row of up to four outputs is common at the end of a model.
@@ -178,7 +178,7 @@ unsafe fn convolve_row<const TAPS: usize, const STEP: usize>(op: &Depthwise, til
     let groups = if TAPS == 1 { tiling.groups } else { 1 };
     let [tap_pitch, pitch, spacing, across, down] =
         [1, tiling.pitch, tiling.spacing, columns.dilation, rows.dilation.wrapping_mul(columns.input)]
-            .map(|pixels| fresh(pixels.wrapping_mul(channels * size_of::<f32>())));
+            .map(|pixels| opaque_each_time(pixels.wrapping_mul(channels * size_of::<f32>())));
     for record in tiling.records.chunks_exact(2 + groups) {
         let (first, count, masks) = (record[0], record[1], &record[2..]);
         let corner = row.x.wrapping_add(first.wrapping_mul(columns.stride).wrapping_mul(channels));
@@ -214,7 +214,7 @@ unsafe fn convolve_row<const TAPS: usize, const STEP: usize>(op: &Depthwise, til
                             sums = sums.map(|sum| prelu(sum, slope));
                         }
                     }
-                    let (mut out, count) = (row.out.wrapping_add(first * channels + channel), fresh(count));
+                    let (mut out, count) = (row.out.wrapping_add(first * channels + channel), opaque_each_time(count));
                     for (pixel, sum) in sums.into_iter().enumerate() {
                         if pixel == count {
                             break;

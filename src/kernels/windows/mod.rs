@@ -65,18 +65,5 @@ pub(super) fn cover(len: usize, lanes: usize, mut visit: impl FnMut(usize)) {
 /// Moves a pointer on. Were the sum visible, LLVM would keep a pointer for each load, and V8 would spill them.
 #[inline(always)]
 fn advance(pointer: *const f32, bytes: usize) -> *const f32 {
-    std::ptr::with_exposed_provenance(fresh(pointer.expose_provenance().wrapping_add(bytes)))
-}
-
-/// The same value, which LLVM must take for a new one each time. So it neither rewrites the arithmetic around it nor lifts
-/// that out of a loop, as it may with [`opaque`]. No instruction is emitted.
-#[inline(always)]
-#[allow(unused_mut)]
-fn fresh(mut value: usize) -> usize {
-    #[cfg(target_arch = "wasm32")]
-    // SAFETY: the instruction is empty.
-    unsafe {
-        std::arch::asm!("/* {0} */", inout(local) value, options(nomem, nostack));
-    }
-    value
+    std::ptr::with_exposed_provenance(opaque_each_time(pointer.expose_provenance().wrapping_add(bytes)))
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::slide::Slide;
-use super::{advance, cover, for_rows, fresh, load, store};
+use super::{advance, cover, for_rows, load, store};
 use crate::error::Result;
 use crate::simd::*;
 
@@ -104,7 +104,7 @@ fn square<const MAX: bool, const SIDE: usize>(out: &mut [f32], source: &[f32], a
     assert!(len >= SQUARE_LANES && reach <= source.len());
     let [rows, columns] = [rows, columns].map(|offsets| offsets.map(|offset| offset * size_of::<f32>()));
     let (mut from, share) = (source.as_ptr(), Simd::splat(1.0 / across.divisor));
-    let pitch = fresh(across.advance.wrapping_mul(size_of::<f32>()));
+    let pitch = opaque_each_time(across.advance.wrapping_mul(size_of::<f32>()));
     for pixel in out.chunks_exact_mut(len) {
         // SAFETY: each vector lies within the pixel, and the last tap of the last pixel within the source.
         cover(
@@ -173,6 +173,10 @@ impl Fold {
             total = if MAX { pmax(total, read(from)) } else { total + read(from) };
             from = advance(from, self.step.wrapping_mul(size_of::<f32>()));
         }
-        if MAX || fresh(usize::from(self.divisor == 1.0)) != 0 { total } else { total / Simd::splat(self.divisor) }
+        if MAX || opaque_each_time(usize::from(self.divisor == 1.0)) != 0 {
+            total
+        } else {
+            total / Simd::splat(self.divisor)
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::split::{Block, for_each_block};
 use super::{
-    Addend, Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, scratch,
+    Addend, Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, stack_floats,
 };
 use crate::kernels::dense::activation::Activation;
 
@@ -65,11 +65,11 @@ pub fn blocked_product(size: &Size, left: &Left, right: &Right, batches: Batches
 
 fn multiply_block(left: &Left, right: &Right, block: &Block, depth: Range<usize>, store: &Store, out: &mut Target) {
     let (mut packed, mut gathered) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    let gathered = scratch::<LEFT_ROOM>(&mut gathered);
+    let gathered = stack_floats::<LEFT_ROOM>(&mut gathered);
     let right = match right {
         Right::Packed(panels) => panels.skip(depth.start, block.columns.start),
         Right::Stored(matrix) => {
-            pack(&matrix.block(depth.clone(), block.columns.clone()), scratch::<RIGHT_BLOCK>(&mut packed))
+            pack(&matrix.block(depth.clone(), block.columns.clone()), stack_floats::<RIGHT_BLOCK>(&mut packed))
         }
     };
     let height = (LEFT_BLOCK / depth.len() / ROW_GROUP).max(1) * ROW_GROUP;

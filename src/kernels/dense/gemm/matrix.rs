@@ -158,9 +158,9 @@ impl<'a, T> Target<'a, T> {
 #[repr(align(64))]
 pub struct Aligned<const N: usize>([f32; N]);
 
-/// Lends `space` with stale contents: clearing it would cost more than a small product does.
+/// The floats of `space`, with whatever values the stack held: clearing them would cost more than a small product does.
 #[inline(always)]
-pub fn scratch<const N: usize>(space: &mut MaybeUninit<Aligned<N>>) -> &mut [f32] {
+pub fn stack_floats<const N: usize>(space: &mut MaybeUninit<Aligned<N>>) -> &mut [f32] {
     #[cfg(target_arch = "wasm32")]
     // SAFETY: to the compiler, this empty instruction may have written all of `space`. It might as
     // well have: every byte of wasm memory has a value, and any four bytes are an `f32`.

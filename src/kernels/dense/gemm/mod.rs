@@ -17,7 +17,7 @@ mod vector;
 
 pub use blocked::{Gather, LEFT_ROOM, Left, Right};
 pub use copy::copy;
-pub use matrix::{Batches, Matrix, Target, scratch};
+pub use matrix::{Batches, Matrix, Target, stack_floats};
 pub use pack::{PANEL, Panels, pack, packed_len};
 pub use plain::{Scalar, plain_product};
 pub use split::{Size, pieces, tasks_for};

@@ -7,7 +7,7 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
-use super::{Addend, Matrix, PANEL, Panels, Store, Target, copy, pieces, scratch};
+use super::{Addend, Matrix, PANEL, Panels, Store, Target, copy, pieces, stack_floats};
 use crate::kernels::dense::activation::Activation;
 use crate::simd::*;
 
@@ -58,7 +58,7 @@ fn ragged_edge(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
     }
     let width = columns.next_multiple_of(HALF);
     let mut edge = MaybeUninit::uninit();
-    let edge = scratch::<{ ROWS * PANEL }>(&mut edge);
+    let edge = stack_floats::<{ ROWS * PANEL }>(&mut edge);
     for rows in pieces(0..out.rows(), ROWS) {
         let (mut out, mut sums) = (out.block(rows.clone(), 0..columns), Target::new(edge, rows.len(), width));
         match store.addend {

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 
 use super::split::for_each_block;
 use super::tile::load;
-use super::{Matrix, Size, pieces, scratch};
+use super::{Matrix, Size, pieces, stack_floats};
 use crate::simd::*;
 
 /// Terms summed before they join the total, so that long sums do not drift.
@@ -81,7 +81,7 @@ fn sum_rows(vector: &[f32], matrix: &Matrix, first: usize, out: &mut [f32]) {
     assert!(matrix.column_step == 1 && matrix.rows == vector.len() && matrix.columns >= CHUNK);
     let start = matrix.checked_start();
     let mut room = MaybeUninit::uninit();
-    let sums = &mut scratch::<MAX_COLUMNS>(&mut room).as_chunks_mut::<CHUNK>().0[..out.len().div_ceil(CHUNK)];
+    let sums = &mut stack_floats::<MAX_COLUMNS>(&mut room).as_chunks_mut::<CHUNK>().0[..out.len().div_ceil(CHUNK)];
     // The last chunk moves left until it fits, and repeats some columns.
     let column_of = |chunk: usize| (first + chunk * CHUNK).min(matrix.columns - CHUNK);
     for run in pieces(0..vector.len(), RUN) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Geometry;
 use crate::kernels::dense::gemm::{
     Addend, Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
-    packed_len, scratch, tasks_for,
+    packed_len, stack_floats, tasks_for,
 };
 use crate::kernels::windows::slide::Slide;
 use crate::pool;
@@ -34,7 +34,7 @@ struct Transposed<'a>(&'a dyn Gather);
 impl Gather for Transposed<'_> {
     fn gather(&self, rows: Range<usize>, columns: Range<usize>, out: &mut Target) {
         let mut block = MaybeUninit::uninit();
-        let block = scratch::<LEFT_ROOM>(&mut block);
+        let block = stack_floats::<LEFT_ROOM>(&mut block);
         self.0.gather(columns, rows, &mut Target::new(block, out.columns(), out.rows()));
         copy(&Matrix::new(block, out.columns(), out.rows()).transposed(), out);
     }

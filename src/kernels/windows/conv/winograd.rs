@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::{Geometry, Patches};
 use crate::kernels::dense::gemm::{
     Addend, Batches, Gather, Left, Matrix, Panels, ROW_GROUP, Right, Size, Store, Target, gemm, multiply, pack,
-    packed_len, pieces, scratch,
+    packed_len, pieces, stack_floats,
 };
 use crate::kernels::windows::slide::Slide;
 use crate::pool;
@@ -89,8 +89,8 @@ pub fn convolve(geometry: &Geometry, input: &[f32], filter: &[f32], store: &Stor
     pool::for_each(count.div_ceil(per_task), &|task| {
         let squares = task * per_task..count.min((task + 1) * per_task);
         let (mut inputs, mut products) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-        let inputs = scratch::<INPUT_ROOM>(&mut inputs);
-        let products = scratch::<{ ROW_GROUP * PRODUCT_STEP }>(&mut products);
+        let inputs = stack_floats::<INPUT_ROOM>(&mut inputs);
+        let products = stack_floats::<{ ROW_GROUP * PRODUCT_STEP }>(&mut products);
         let (rows, columns) = (squares.len(), POINTS * in_channels);
         patches.gather(squares.clone(), 0..columns, &mut Target::strided(inputs, rows, columns, input_step));
         for row in 0..rows {

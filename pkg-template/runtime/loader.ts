@@ -3,6 +3,7 @@ import {Refusal} from '../core/errors.js';
 import {initialPages, memoryFlagsAt, packed, relaxedPatches} from '../generated/binary.js';
 import {initSync, report_panics} from '../generated/wasm.js';
 import {hasRelaxedSimd, hasSimd} from './features.js';
+import {requestMemory} from './memory.js';
 import {unpack} from './unpack.js';
 
 export interface Runtime {
@@ -12,7 +13,6 @@ export interface Runtime {
   shared: boolean;
 }
 
-const MAX_PAGES = 65536;
 const UNSHARED_WITH_MAXIMUM = 1;
 
 let running: Runtime | undefined;
@@ -30,11 +30,9 @@ function start(): Runtime {
     let at = 0;
     for (const gap of gaps) bytes.set(instruction, (at += gap));
   }
-  // Browsers hide SharedArrayBuffer from pages that are not cross-origin isolated.
-  const shared = typeof SharedArrayBuffer === 'function';
+  const {memory, shared} = requestMemory(initialPages);
   if (!shared) bytes[memoryFlagsAt] = UNSHARED_WITH_MAXIMUM;
   const module = new WebAssembly.Module(bytes);
-  const memory = new WebAssembly.Memory({initial: initialPages, maximum: MAX_PAGES, shared});
   initSync({module, memory});
   report_panics();
   return {module, memory, shared};

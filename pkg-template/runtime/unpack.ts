@@ -23,7 +23,9 @@ export function unpack(packed: Packed): Uint8Array<ArrayBuffer> {
   const size = parts.at(-1)![0];
   // The first page holds the cursors and the tables, and the text and the module follow it.
   const [textAt, moduleAt] = [PAGE, PAGE + text.length];
-  const memory = new WebAssembly.Memory({initial: Math.ceil((moduleAt + size) / PAGE)});
+  const pages = Math.ceil((moduleAt + size) / PAGE);
+  // Without a maximum, the engine would reserve addresses that the module's own memory may need.
+  const memory = new WebAssembly.Memory({initial: pages, maximum: pages});
   const heap = new Uint8Array(memory.buffer);
   new Uint32Array(memory.buffer).set(starts.map((start) => textAt + start));
   let free = starts.length * Uint32Array.BYTES_PER_ELEMENT;

@@ -12,23 +12,24 @@ fn planar(window: WindowOptions, channels_first: bool) -> Options {
 
 exports! {
     fn convolve(x: Tensor, filter: Tensor, spatial_axes: usize, window: WindowOptions, channels_first: bool) {
-        conv::convolve(&x, &filter, &Options { spatial_axes, window, channels_first }, &Fusion::NONE, None)
+        conv::convolve(&x, &filter, &Options { spatial_axes, window, channels_first }, &Fusion::NONE)
     }
     fn fused_conv2d(
         x: Tensor, filter: Tensor, window: WindowOptions, channels_first: bool, residual: Option<Tensor>,
         bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
     ) {
-        let fusion = Fusion::new(bias, &activation, prelu_weights, alpha)?;
-        conv::convolve(&x, &filter, &Options { spatial_axes: 2, window, channels_first }, &fusion, residual.as_ref())
+        let fusion = Fusion { residual, ..Fusion::new(bias, &activation, prelu_weights, alpha)? };
+        conv::convolve(&x, &filter, &Options { spatial_axes: 2, window, channels_first }, &fusion)
     }
     fn conv_input_gradient(
         dy: Tensor, filter: Tensor, x_shape: Shape, spatial_axes: usize, window: WindowOptions, channels_first: bool,
     ) {
-        conv::input_gradient(&dy, &filter, &x_shape, ["xShape", "dy"], &Options { spatial_axes, window, channels_first })
+        let options = Options { spatial_axes, window, channels_first };
+        conv::input_gradient(&dy, &filter, &x_shape, ["xShape", "dy"], &options, &Fusion::NONE)
     }
     fn conv_transpose(x: Tensor, filter: Tensor, output_shape: Shape, spatial_axes: usize, window: WindowOptions) {
         let options = Options { spatial_axes, window, channels_first: false };
-        conv::input_gradient(&x, &filter, &output_shape, ["outputShape", "x"], &options)
+        conv::input_gradient(&x, &filter, &output_shape, ["outputShape", "x"], &options, &Fusion::NONE)
     }
     fn conv_filter_gradient(
         x: Tensor, dy: Tensor, filter_shape: Shape, spatial_axes: usize, window: WindowOptions, channels_first: bool,

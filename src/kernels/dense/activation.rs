@@ -1,5 +1,6 @@
 //! What a fused op does to each sum before storing it.
 
+use crate::kernels::elementwise::Kernel;
 use crate::simd::*;
 
 #[derive(Clone, Copy)]
@@ -12,11 +13,21 @@ pub enum Activation<'a> {
     },
     /// prelu and leakyrelu: a slope for negative values, for each output channel.
     Slopes(&'a [f32]),
+    /// Any unary kernel. It needs more registers than a tile leaves, so it runs on each finished block, while that is in cache.
+    Function(&'a Kernel),
 }
 
 impl<'a> Activation<'a> {
     pub fn slopes(&self) -> Option<&'a [f32]> {
         if let Activation::Slopes(slopes) = *self { Some(slopes) } else { None }
+    }
+
+    /// Does what the registers left undone to these stored sums.
+    #[inline(always)]
+    pub fn finish(&self, sums: &mut [f32]) {
+        if let Activation::Function(kernel) = self {
+            kernel.run_in_place(sums);
+        }
     }
 }
 

@@ -114,6 +114,10 @@ impl Kernel {
         Self::new::<B, N>(run, [1, size_of::<B>(), size_of::<B>()])
     }
 
+    pub fn is_unary(&self) -> bool {
+        self.widths[1] == 0
+    }
+
     const fn new<U, const N: usize>(run: unsafe fn(&Run), [a, b, c]: [usize; MAX_OPERANDS]) -> Kernel {
         assert!(N * size_of::<U>() <= MAX_VECTOR && N * a <= MAX_VECTOR && N * b <= MAX_VECTOR);
         let widths = [a as u8, b as u8, c as u8];

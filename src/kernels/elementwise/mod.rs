@@ -72,6 +72,21 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
     });
 }
 
+impl Kernel {
+    /// Replaces each of `values` with its result. The kernel is unary, from float32 to float32.
+    #[inline(never)]
+    pub fn run_in_place(&self, values: &mut [f32]) {
+        assert!(self.widths == [4, 0, 0] && self.out_width == 4);
+        // A last vector that overlapped its neighbour would be computed twice, so the remainder runs apart.
+        let (whole, rest) = values.split_at_mut(values.len() - values.len() % self.lanes as usize);
+        for part in [whole, rest].into_iter().filter(|part| !part.is_empty()) {
+            let (len, out) = (part.len(), part.as_mut_ptr().cast::<u8>());
+            // SAFETY: the one input and the output are the same `len` elements, and each is read before it is written.
+            unsafe { call(self, &mut Run { inputs: [out; MAX_OPERANDS], masks: [!0; MAX_OPERANDS], out, len }) };
+        }
+    }
+}
+
 /// A block is `step` turns of the loop `cut`, with all the loops inside it.
 struct Blocks<'a> {
     outer: &'a [Loop<MAX_OPERANDS>],

@@ -115,6 +115,7 @@ impl Depthwise<'_> {
                 };
                 // SAFETY: the lengths were checked above, and `taps` holds only rows of the image.
                 unsafe { (tiling.kernel)(self, &tiling, row) };
+                self.activation.finish(out);
             }
         });
         Ok(())
@@ -205,7 +206,7 @@ unsafe fn convolve_row<const TAPS: usize, const STEP: usize>(op: &Depthwise, til
                         x = advance(x, down);
                     }
                     match op.activation {
-                        Activation::Linear => {}
+                        Activation::Linear | Activation::Function(_) => {}
                         Activation::Clamp { low, high } => {
                             sums = sums.map(|sum| clamp(sum, Simd::splat(low), Simd::splat(high)));
                         }

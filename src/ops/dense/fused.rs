@@ -1,42 +1,65 @@
-//! The bias and the activation of a fused op: inside its kernel where they are per channel, after it otherwise.
+//! What a fused op does to its sums: inside its kernel where the operands allow, and after it otherwise.
 
 use crate::error::Result;
 use crate::kernels::dense::activation::Activation;
-use crate::ops::elementwise::apply;
+use crate::kernels::dense::gemm::{Addend, Matrix, Store};
 use crate::ops::elementwise::cast::cast;
+use crate::ops::elementwise::{Row, apply, find};
 use crate::ops::layout::broadcast::broadcast_to;
 use crate::ops::layout::permute;
 use crate::tensor::{DType, Shape, Tensor};
 
+/// `function(sums + bias + residual)`.
 #[derive(Clone)]
-pub struct Fusion<'a> {
-    bias: Option<Tensor>,
-    /// The name of an elementwise op, or "linear".
-    activation: &'a str,
-    /// Present exactly for "prelu".
-    slopes: Option<Tensor>,
+pub struct Fusion {
+    /// Broadcasts to the result.
+    pub bias: Option<Tensor>,
+    /// Has the result's dtype, and its shape with the channels last.
+    pub residual: Option<Tensor>,
+    pub function: Function,
 }
 
-/// Computes an op's result with a bias for each channel, if any, and an activation.
-pub type Compute<'a> = &'a dyn Fn(Option<&[f32]>, Activation) -> Result<Tensor>;
+#[derive(Clone)]
+pub enum Function {
+    Linear,
+    /// `clipByValue`. Neither bound is NaN.
+    Clamp {
+        low: f32,
+        high: f32,
+    },
+    /// The slopes broadcast to the result.
+    Prelu(Tensor),
+    /// A unary elementwise op that keeps a float's dtype, by the code that [`find`] gives.
+    Row(usize),
+}
 
-impl<'a> Fusion<'a> {
-    pub const NONE: Self = Self { bias: None, activation: "linear", slopes: None };
+impl Function {
+    /// The unary elementwise op called `name`.
+    pub fn row(name: &str) -> Self {
+        Self::Row(find(name).expect("the table has this op"))
+    }
+}
 
+/// Computes an op's result. The store is plain unless that is float32 and not empty.
+pub type Compute<'a> = &'a dyn Fn(&Store) -> Result<Tensor>;
+
+impl Fusion {
+    pub const NONE: Self = Self { bias: None, residual: None, function: Function::Linear };
+
+    /// From the options of the `fused` namespace.
     #[optimize(size)]
-    pub fn new(bias: Option<Tensor>, activation: &'a str, prelu_weights: Option<Tensor>, alpha: f64) -> Result<Self> {
-        let (activation, slopes) = match activation {
-            "linear" | "relu" | "relu6" | "elu" | "sigmoid" => (activation, None),
-            "leakyrelu" => ("prelu", Some(Tensor::from_slice(DType::F64, &Shape::SCALAR, &[alpha])?)),
-            "prelu" => {
-                ensure!(prelu_weights.is_some(), "activation 'prelu' needs preluActivationWeights");
-                (activation, prelu_weights)
-            }
+    pub fn new(bias: Option<Tensor>, activation: &str, prelu_weights: Option<Tensor>, alpha: f64) -> Result<Self> {
+        let function = match (activation, prelu_weights) {
+            ("linear", _) => Function::Linear,
+            ("relu" | "relu6" | "elu" | "sigmoid", _) => Function::row(activation),
+            ("leakyrelu", _) => Function::Prelu(Tensor::from_slice(DType::F64, &Shape::SCALAR, &[alpha])?),
+            ("prelu", Some(slopes)) => Function::Prelu(slopes),
+            ("prelu", None) => refuse!("activation 'prelu' needs preluActivationWeights"),
             _ => {
                 refuse!("activation must be linear, relu, relu6, elu, prelu, leakyrelu or sigmoid, got '{activation}'")
             }
         };
-        Ok(Self { bias, activation, slopes })
+        Ok(Self { bias, residual: None, function })
     }
 
     /// Turns the arguments for an NCHW result into those for the same result as NHWC. A vector is per channel in both.
@@ -46,7 +69,9 @@ impl<'a> Fusion<'a> {
         if let Some(bias) = &self.bias {
             ensure!(bias.rank() <= 1, "bias must be a scalar or a vector for NCHW, got shape {}", bias.shape());
         }
-        if let Some(slopes) = moved.slopes.as_mut().filter(|slopes| slopes.rank() > 1) {
+        if let Function::Prelu(slopes) = &mut moved.function
+            && slopes.rank() > 1
+        {
             slopes.expect_rank(3, "preluActivationWeights for NCHW, unless a scalar or a vector,")?;
             *slopes = permute(slopes, &[1, 2, 0])?;
         }
@@ -56,32 +81,64 @@ impl<'a> Fusion<'a> {
     /// The finished result of `compute`, which has this dtype and shape, with the channels last.
     #[optimize(size)]
     pub fn run(&self, dtype: DType, shape: &Shape, compute: Compute) -> Result<Tensor> {
-        if self.bias.is_none() && self.activation == "linear" {
-            return compute(None, Activation::Linear);
+        if let Self { bias: None, residual: None, function: Function::Linear } = self {
+            return compute(&Store::PLAIN);
         }
         let bias = self.bias.as_ref().map(|bias| Operand::new(bias, "bias", dtype, shape)).transpose()?;
-        let slopes = self.slopes.as_ref().map(|slopes| Operand::new(slopes, "preluActivationWeights", dtype, shape));
-        let slopes = slopes.transpose()?;
+        let slopes = match &self.function {
+            Function::Prelu(slopes) => Some(Operand::new(slopes, "preluActivationWeights", dtype, shape)?),
+            _ => None,
+        };
+        if let Some(residual) = &self.residual {
+            residual.expect_dtype(dtype, "residual")?;
+            ensure!(
+                residual.shape() == shape,
+                "residual must have the result's shape {shape}, got {}",
+                residual.shape()
+            );
+        }
         if shape.size() == 0 {
-            return compute(None, Activation::Linear);
+            return compute(&Store::PLAIN);
         }
         let late_bias = bias.as_ref().filter(|bias| !bias.fuses);
-        let activation = match (self.activation, &slopes) {
-            ("linear", _) => Some(Activation::Linear),
-            _ if late_bias.is_some() || dtype != DType::F32 => None,
-            ("relu", _) => Some(Activation::Clamp { low: 0.0, high: f32::INFINITY }),
-            ("relu6", _) => Some(Activation::Clamp { low: 0.0, high: 6.0 }),
-            (_, slopes) => slopes.as_ref().and_then(Operand::per_channel).map(Activation::Slopes),
+        let is_early = dtype == DType::F32 && late_bias.is_none();
+        let kernel = if let Function::Row(code) = self.function { Row::at(code).float32_function() } else { None };
+        let activation = match self.function {
+            _ if !is_early => None,
+            Function::Linear => Some(Activation::Linear),
+            Function::Clamp { low, high } => Some(Activation::Clamp { low, high }),
+            Function::Prelu(_) => slopes.as_ref().and_then(Operand::per_channel).map(Activation::Slopes),
+            Function::Row(code) => match Row::at(code).name {
+                "relu" => Some(Activation::Clamp { low: 0.0, high: f32::INFINITY }),
+                "relu6" => Some(Activation::Clamp { low: 0.0, high: 6.0 }),
+                _ => kernel.as_ref().map(Activation::Function),
+            },
         };
-        let mut result =
-            compute(bias.as_ref().and_then(Operand::per_channel), activation.unwrap_or(Activation::Linear))?;
-        if let Some(bias) = late_bias {
-            result = apply("add", &[&result, &bias.values])?;
+        let channels = shape[shape.rank() - 1];
+        let addend = match &self.residual {
+            Some(residual) if is_early => {
+                Addend::Residual(Matrix::new(residual.data(), shape.size() / channels, channels))
+            }
+            _ => Addend::Nothing,
+        };
+        let mut result = compute(&Store {
+            bias: bias.as_ref().and_then(Operand::per_channel),
+            addend,
+            activation: activation.unwrap_or(Activation::Linear),
+        })?;
+        for late in late_bias.map(|bias| &bias.values).into_iter().chain(self.residual.as_ref().filter(|_| !is_early)) {
+            result = apply("add", &[&result, late])?;
         }
-        match (activation, &slopes) {
-            (Some(_), _) => Ok(result),
-            (None, Some(slopes)) => apply("prelu", &[&result, &cast(&slopes.values, result.dtype().to_float())?]),
-            (None, None) => apply(self.activation, &[&result]),
+        match (&self.function, &slopes) {
+            _ if activation.is_some() => Ok(result),
+            (_, Some(slopes)) => apply("prelu", &[&result, &cast(&slopes.values, result.dtype().to_float())?]),
+            (&Function::Row(code), _) => Row::at(code).apply(&[&result]),
+            (&Function::Clamp { low, high }, _) => {
+                let bound =
+                    |bound: f32| cast(&Tensor::from_slice(DType::F32, &Shape::SCALAR, &[bound])?, result.dtype());
+                apply("clipByValue", &[&result, &bound(low)?, &bound(high)?])
+            }
+            _ => Ok(result),
         }
     }
 }
@@ -115,5 +172,92 @@ impl Operand {
 
     fn per_channel(&self) -> Option<&[f32]> {
         self.fuses.then(|| self.values.data())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ops::dense::matmul::mat_mul;
+    use crate::ops::windows::conv::{self, Options};
+    use crate::ops::windows::depthwise::depthwise;
+    use crate::ops::windows::options::{Padding, WindowOptions};
+
+    /// Eighths, whose sums are exact in any order.
+    fn eighths(lengths: &[usize]) -> Tensor {
+        let shape = Shape::new(lengths).unwrap();
+        let values: Vec<f32> = (0..shape.size()).map(|i| ((i % 1009 * 37 % 11) as f32 - 5.0) / 8.0).collect();
+        Tensor::from_slice(DType::F32, &shape, &values).unwrap()
+    }
+
+    fn options(stride: i32) -> Options {
+        let window = WindowOptions { strides: [1, stride, stride], dilations: [1; 3], padding: Padding::Same };
+        Options { spatial_axes: 2, window, channels_first: false }
+    }
+
+    fn assert_fuses(op: &dyn Fn(&Fusion) -> Result<Tensor>) {
+        let sums = op(&Fusion::NONE).unwrap();
+        let (shape, residual) = (sums.shape(), eighths(sums.shape()));
+        let per_channel = eighths(&shape[shape.rank() - 1..]);
+        let [low, high] =
+            [-1.0, 0.5].map(|bound: f32| Tensor::from_slice(DType::F32, &Shape::SCALAR, &[bound]).unwrap());
+        let cases: [(Function, &str, &[&Tensor]); 5] = [
+            (Function::row("relu"), "relu", &[]),
+            (Function::row("tanh"), "tanh", &[]),
+            (Function::row("hardSwish"), "hardSwish", &[]),
+            (Function::Clamp { low: -1.0, high: 0.5 }, "clipByValue", &[&low, &high]),
+            (Function::Prelu(per_channel.clone()), "prelu", &[&per_channel]),
+        ];
+        for (function, name, others) in cases {
+            for (bias, residual) in
+                [(&per_channel, None), (&per_channel, Some(&residual)), (&residual, Some(&residual))]
+            {
+                let sum =
+                    residual.into_iter().chain([bias]).fold(sums.clone(), |sum, x| apply("add", &[&sum, x]).unwrap());
+                let want = apply(name, &[&[&sum], others].concat()).unwrap();
+                let fusion =
+                    Fusion { bias: Some(bias.clone()), residual: residual.cloned(), function: function.clone() };
+                assert!(op(&fusion).unwrap().data::<f32>() == want.data::<f32>(), "{name} of {shape}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_fused_product_equals_its_steps() {
+        // Tiny, one row, one column, no depth, ragged and half panels, several runs of depth, and several blocks of columns.
+        for [rows, depth, columns] in
+            [[2, 2, 3], [1, 40, 41], [30, 20, 1], [3, 0, 5], [9, 7, 19], [7, 5, 12], [3, 600, 14], [2, 500, 150]]
+        {
+            let (a, b) = (eighths(&[2, rows, depth]), eighths(&[2, depth, columns]));
+            assert_fuses(&|fusion| mat_mul(&a, &b, [false; 2], fusion));
+        }
+    }
+
+    #[test]
+    fn a_fused_convolution_equals_its_steps() {
+        // Pointwise, patches, grouped pixels and Winograd.
+        for [side, taps, from, to] in [[7, 1, 5, 12], [3, 3, 7, 14], [23, 3, 1, 2], [11, 3, 16, 20]] {
+            let (x, filter) = (eighths(&[1, side, side, from]), eighths(&[taps, taps, from, to]));
+            assert_fuses(&|fusion| conv::convolve(&x, &filter, &options(1), fusion));
+        }
+    }
+
+    #[test]
+    fn a_fused_transposed_convolution_equals_its_steps() {
+        for stride in [1, 2] {
+            let (x, filter) = (eighths(&[2, 3, 3, 5]), eighths(&[3, 3, 6, 5]));
+            let shape = Shape::new(&[2, 3 * stride, 3 * stride, 6]).unwrap();
+            assert_fuses(&|fusion| {
+                conv::input_gradient(&x, &filter, &shape, ["", ""], &options(stride as i32), fusion)
+            });
+        }
+    }
+
+    #[test]
+    fn a_fused_depthwise_convolution_equals_its_steps() {
+        for [side, channels] in [[23, 1], [5, 3], [9, 13]] {
+            let (x, filter) = (eighths(&[1, side, side, channels]), eighths(&[3, 3, channels, 1]));
+            assert_fuses(&|fusion| depthwise(&x, &filter, &options(1), fusion));
+        }
     }
 }

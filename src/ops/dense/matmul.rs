@@ -15,8 +15,8 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     let dtype = common_dtype([a.dtype(), b.dtype()])?;
     let mut batches = Nest::new();
     let plan = Plan::new(a, b, transposed, &mut batches)?;
-    fusion.run(dtype, &plan.shape, &|bias, activation| match dtype {
-        DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, &Store { bias, activation, ..Store::PLAIN }),
+    fusion.run(dtype, &plan.shape, &|store| match dtype {
+        DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, store),
         DType::Complex64 => complex(&cast(a, dtype)?, &cast(b, dtype)?, transposed, &plan.shape),
         DType::String => Err(a.unsupported("a")),
         _ => plan.plain(a, b, dtype),

@@ -87,6 +87,9 @@ pub static ROWS: &[Row] = &[
     row!("relu6", unary, BOOL_AS_INT,
         {F32 => f32x16, F64 => f64x4} |x| pmin(pmax(x, Simd::splat(0.0)), constant(&6.0)),
         {I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x| x.simd_max(Simd::splat(0)).simd_min(Simd::splat(6))),
+    row!("hardSwish", unary, FLOAT, {F32 => f32x16, F64 => f64x2} |x| {
+        x * pmin(pmax(x + constant(&3.0), Simd::splat(0.0)), constant(&6.0)) * constant(&(1.0 / 6.0))
+    }),
     row!("step", binary, BOOL_AS_INT,
         {F32 => f32x8, F64 => f64x2} |x, alpha| blend(x.simd_gt(Simd::splat(0.0)), constant(&1.0), blend(x.is_nan(), x, alpha)),
         {I32 => i32x4, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, alpha| x.simd_gt(Simd::splat(0)).select(Simd::splat(1), alpha)),

@@ -40,7 +40,7 @@ use crate::tensor::{DType, Tensor};
 static TABLES: &[&[Row]] = &[arithmetic::ROWS, bitwise::ROWS, comparison::ROWS, math::ROWS];
 
 pub struct Row {
-    name: &'static str,
+    pub name: &'static str,
     rule: Rule,
     /// Integers of 8 and 16 bits that have no kernel use int32's, and are narrowed again.
     kernel: fn(DType) -> Option<Kernel>,
@@ -64,6 +64,11 @@ pub fn find(name: &str) -> Option<usize> {
 impl Row {
     pub fn at(code: usize) -> &'static Row {
         &TABLES[code >> 8][code & 0xff]
+    }
+
+    /// The kernel of a row that takes one float32 operand to a float32 result.
+    pub fn float32_function(&self) -> Option<Kernel> {
+        (self.kernel)(DType::F32).filter(|kernel| kernel.is_unary() && (self.rule)(DType::F32) == SAME(DType::F32))
     }
 
     /// Promotes, broadcasts and computes. There are as many operands as the row's kernels take.

@@ -2,7 +2,7 @@
 
 use super::options::WindowOptions;
 use crate::error::{List, Result};
-use crate::kernels::dense::gemm::{Addend, Batches, Matrix, Store, gemm, packed_len};
+use crate::kernels::dense::gemm::{Addend, Batches, Matrix, Store, Target, gemm, packed_len, store_late};
 use crate::kernels::windows::conv::{self, Geometry, grouped, winograd};
 use crate::kernels::windows::slide::AXES;
 use crate::ops::dense::fused::Fusion;
@@ -18,35 +18,17 @@ pub struct Options {
     pub channels_first: bool,
 }
 
-/// A `residual`, of the result's shape with the channels last, is added before the activation.
 #[optimize(size)]
-pub fn convolve(
-    x: &Tensor,
-    filter: &Tensor,
-    options: &Options,
-    fusion: &Fusion,
-    residual: Option<&Tensor>,
-) -> Result<Tensor> {
+pub fn convolve(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion) -> Result<Tensor> {
     let dtype = if x.dtype() == DType::F64 { DType::F64 } else { DType::F32 };
     x.expect_dtype(dtype, "x")?;
     filter.expect_dtype(dtype, "filter")?;
     let (geometry, shape) = options.plan(x.shape(), "x", filter.shape())?;
-    let mut addend = Addend::Nothing;
-    if let Some(residual) = residual {
-        ensure!(
-            dtype == DType::F32 && residual.dtype() == dtype && *residual.shape() == shape && geometry.in_channels > 0,
-            "a residual needs a float32 convolution with input channels and the result's shape {shape}, got {}",
-            residual.shape()
-        );
-        addend = Addend::Residual(Matrix::new(residual.data(), geometry.size().rows, geometry.out_channels));
-    }
     let x = options.channels_last(x)?;
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
-    let result = fusion.run(dtype, &shape, &|bias, activation| {
+    let result = fusion.run(dtype, &shape, &|store| {
         if dtype == DType::F32 {
-            Tensor::try_build(dtype, &shape, |out| {
-                forward(&geometry, x.data(), filter, &Store { bias, addend, activation }, out)
-            })
+            Tensor::try_build(dtype, &shape, |out| forward(&geometry, x.data(), filter, store, out))
         } else if x.size() == 0 {
             Tensor::zeros(dtype, &shape)
         } else {
@@ -93,29 +75,40 @@ pub fn input_gradient(
     x_shape: &Shape,
     names: [&str; 2],
     options: &Options,
+    fusion: &Fusion,
 ) -> Result<Tensor> {
     filter.expect_dtype(DType::F32, "filter")?;
     let (geometry, dy) = options.plan_gradient(x_shape, dy, names, filter.shape())?;
     let Geometry { in_channels, out_channels, .. } = geometry;
     let shape = options.with_channels_last(x_shape)?;
-    let dx = if dy.size() == 0 {
-        Tensor::zeros(DType::F32, &shape)
-    } else if let Some(reversed) = geometry.reversed() {
-        let filter =
-            Tensor::build(DType::F32, filter.shape(), |out| conv::reverse_filter(&geometry, filter.data(), out))?;
-        Tensor::try_build(DType::F32, &shape, |out| forward(&reversed, dy.data(), &filter, &Store::PLAIN, out))
-    } else {
-        Tensor::try_build(DType::F32, &shape, |out| {
-            let lengths = [geometry.taps(), packed_len(out_channels, in_channels)];
-            let taps =
-                weights::arranged(filter, Layout::BackwardTaps { in_channels, out_channels }, &lengths, &|packed| {
-                    conv::pack_taps(&geometry, filter.data(), packed);
-                    Ok(())
-                })?;
-            conv::input_gradient(&geometry, dy.data(), &taps.values, out);
-            Ok(())
-        })
-    };
+    let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
+    let dx = fusion.run(DType::F32, &shape, &|store| {
+        if dy.size() == 0 {
+            Tensor::build(DType::F32, &shape, |out| {
+                out.fill(0.0);
+                store_late(store, &mut Target::new(out, shape.size() / in_channels, in_channels));
+            })
+        } else if let Some(reversed) = geometry.reversed() {
+            let filter =
+                Tensor::build(DType::F32, filter.shape(), |out| conv::reverse_filter(&geometry, filter.data(), out))?;
+            Tensor::try_build(DType::F32, &shape, |out| forward(&reversed, dy.data(), &filter, store, out))
+        } else {
+            Tensor::try_build(DType::F32, &shape, |out| {
+                let lengths = [geometry.taps(), packed_len(out_channels, in_channels)];
+                let taps = weights::arranged(
+                    filter,
+                    Layout::BackwardTaps { in_channels, out_channels },
+                    &lengths,
+                    &|packed| {
+                        conv::pack_taps(&geometry, filter.data(), packed);
+                        Ok(())
+                    },
+                )?;
+                conv::input_gradient(&geometry, dy.data(), &taps.values, store, out);
+                Ok(())
+            })
+        }
+    });
     options.restore_channels(&dx?)
 }
 
@@ -213,46 +206,5 @@ impl Options {
         let mut inverse = self.order(x.rank());
         self.order(x.rank()).iter().enumerate().for_each(|(to, &from)| inverse[from] = to);
         permute(x, &inverse)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::ops::elementwise::apply;
-    use crate::ops::windows::options::Padding;
-
-    fn integers(lengths: &[usize]) -> Tensor {
-        let shape = Shape::new(lengths).unwrap();
-        let values: Vec<f32> = (0..shape.size()).map(|i| (i % 1009 * 37 % 11) as f32 - 5.0).collect();
-        Tensor::from_slice(DType::F32, &shape, &values).unwrap()
-    }
-
-    /// Small integers make both sides exact.
-    #[test]
-    fn a_fused_residual_comes_before_the_activation() {
-        let window = WindowOptions { strides: [1; 3], dilations: [1; 3], padding: Padding::Same };
-        let options = Options { spatial_axes: 2, window, channels_first: false };
-        // Tiny, one pixel, ragged and half panels, several runs of depth, several blocks of columns, and Winograd.
-        let cases = [
-            [1, 1, 2, 2],
-            [1, 1, 40, 40],
-            [9, 1, 7, 19],
-            [7, 1, 5, 12],
-            [3, 3, 61, 14],
-            [2, 1, 500, 150],
-            [11, 3, 16, 68],
-        ];
-        for [side, taps, from, to] in cases {
-            let (x, filter) = (integers(&[1, side, side, from]), integers(&[taps, taps, from, to]));
-            let residual = integers(&[1, side, side, to]);
-            let run = |activation, residual| {
-                let fusion = Fusion::new(Some(integers(&[to])), activation, None, 0.0).unwrap();
-                convolve(&x, &filter, &options, &fusion, residual).unwrap()
-            };
-            let sum = apply("add", &[&run("linear", None), &residual]).unwrap();
-            let want = apply("relu", &[&sum]).unwrap();
-            assert_eq!(run("relu", Some(&residual)).data::<f32>(), want.data::<f32>(), "{side} {taps} {from} {to}");
-        }
     }
 }

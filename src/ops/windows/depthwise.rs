@@ -4,7 +4,7 @@ use super::conv::Options;
 use super::pooling::expect_gradient;
 use crate::error::Result;
 use crate::kernels::dense::activation::Activation;
-use crate::kernels::dense::gemm::Store;
+use crate::kernels::dense::gemm::{self, Addend, Store, store_late};
 use crate::kernels::windows::conv::{Geometry, grouped};
 use crate::kernels::windows::depthwise::{Depthwise, LANES};
 use crate::kernels::windows::walk::{Target, Walk};
@@ -20,13 +20,22 @@ pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion
     filter.expect_dtype(dtype, "filter")?;
     let (walk, shape) = plan(x.shape(), filter.shape(), options)?;
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
-    let result = fusion.run(dtype, &shape, &|bias, activation| {
+    let result = fusion.run(dtype, &shape, &|store| {
         if shape.size() == 0 {
             return Tensor::zeros(dtype, &shape);
         }
         let x = repeat_channels(&options.channels_last(x)?, filter.shape()[3])?;
         match dtype {
-            DType::F32 => convolve(&walk, &x, filter, bias, activation, &shape),
+            DType::F32 if matches!(store.addend, Addend::Nothing) => {
+                convolve(&walk, &x, filter, store.bias, store.activation, &shape)
+            }
+            DType::F32 => {
+                let sums = convolve(&walk, &x, filter, None, Activation::Linear, &shape)?;
+                Tensor::build(dtype, &shape, |out| {
+                    out.copy_from_slice(sums.data());
+                    store_late(store, &mut gemm::Target::new(out, shape.size() / walk.channels, walk.channels));
+                })
+            }
             _ => contract(&walk, [(&x, Target::Input), (filter, Target::Filter)], Target::Output, &shape),
         }
     })?;

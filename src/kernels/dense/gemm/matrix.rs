@@ -129,6 +129,14 @@ impl<'a, T> Target<'a, T> {
         unsafe { std::slice::from_raw_parts_mut(self.start.add(row * self.row_step), self.columns) }
     }
 
+    /// Calls `visit` on each row, or on all of them at once if there are no gaps.
+    #[inline(never)]
+    pub fn for_runs(&mut self, visit: &dyn Fn(&mut [T])) {
+        let joined = if self.row_step == self.columns { self.rows.max(1) } else { 1 };
+        let mut runs = Target { rows: self.rows / joined, columns: self.columns * joined, ..*self };
+        (0..runs.rows).for_each(|run| visit(runs.row(run)));
+    }
+
     pub fn block(&mut self, rows: Range<usize>, columns: Range<usize>) -> Target<'_, T> {
         // SAFETY: `self` stays borrowed for as long as the block lives.
         unsafe { self.claim(rows, columns) }

@@ -22,7 +22,7 @@ pub use pack::{PANEL, Panels, pack, packed_len};
 pub use plain::{Scalar, plain_product};
 pub use split::{Size, pieces, tasks_for};
 pub use store::{Addend, Store};
-pub use tile::{ROW_GROUP, multiply};
+pub use tile::{ROW_GROUP, multiply, store_late};
 
 /// With more rows than this, packing takes about 1% of a product, and keeping the panels would only cost memory.
 const MANY_ROWS: usize = 1024;
@@ -32,14 +32,9 @@ pub fn repays_packing(size: &Size, right: &Matrix) -> bool {
     size.rows <= MANY_ROWS && size.columns > 1 && !tiny::suits(size) && !(size.rows == 1 && vector::suits(right))
 }
 
-/// Writes each batch's f32 product to `out`, by the path that suits its size. Only the depth may be zero, and
-/// then there is no residual.
+/// Writes each batch's f32 product to `out`, by the path that suits its size. Only the depth may be zero.
 pub fn gemm(size: &Size, left: &Left, right: &Right, batches: Batches, store: &Store, out: &mut [f32]) {
     match (left, right) {
-        // The other paths leave the store for afterwards, when the tile could add only their sums.
-        _ if matches!(store.addend, Addend::Residual(_)) => {
-            return blocked::blocked_product(size, left, right, batches, store, out);
-        }
         _ if size.depth == 0 => out.fill(0.0),
         (Left::Stored(left), Right::Stored(right)) if tiny::suits(size) => {
             tiny::tiny_product(size, left, right, batches, out)
@@ -58,6 +53,6 @@ pub fn gemm(size: &Size, left: &Left, right: &Right, batches: Batches, store: &S
         _ => return blocked::blocked_product(size, left, right, batches, store, out),
     }
     if !store.is_plain() {
-        tile::finish(store, &mut Target::new(out, size.batches * size.rows, size.columns));
+        store_late(store, &mut Target::new(out, size.batches * size.rows, size.columns));
     }
 }

@@ -1,6 +1,6 @@
 //! What happens to a sum between its last multiply-add and memory.
 
-use super::Matrix;
+use super::{Matrix, Target};
 use crate::kernels::dense::activation::{Activation, clamp, prelu};
 use crate::simd::*;
 
@@ -48,11 +48,19 @@ impl<'a> Store<'a> {
         self.bias.map_or(Simd::splat(0.0), |bias| Simd::from_slice(&bias[column..]))
     }
 
+    /// Applies an activation that [`Store::activate`] leaves out.
+    #[inline(always)]
+    pub fn finish(&self, sums: &mut Target) {
+        if let Activation::Function(_) = self.activation {
+            sums.for_runs(&|run| self.activation.finish(run));
+        }
+    }
+
     /// Activates the vectors that `R` rows have at `column`.
     #[inline(always)]
     pub fn activate<const R: usize, const W: usize>(&self, sums: &mut [Simd<f32, W>; R], column: usize) {
         match self.activation {
-            Activation::Linear => {}
+            Activation::Linear | Activation::Function(_) => {}
             Activation::Clamp { low, high } => {
                 for sum in sums {
                     *sum = clamp(*sum, Simd::splat(low), Simd::splat(high));

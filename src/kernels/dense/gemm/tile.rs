@@ -27,12 +27,17 @@ pub fn multiply(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
         let edge = if columns - done == HALF { sweep::<6, HALF> } else { ragged_edge };
         edge(left, right.skip(0, done), &store.skip(0, done), &mut out.block(0..rows, done..columns));
     }
+    store.finish(out);
 }
 
-/// Gives finished sums their bias and activation, by adding a product of zeros to them.
-pub fn finish(store: &Store, sums: &mut Target) {
+/// Does to sums that were stored plainly what `store` would have, by adding a product of zeros to them.
+pub fn store_late(store: &Store, sums: &mut Target) {
+    if let Addend::Residual(matrix) = store.addend {
+        for row in 0..sums.rows() {
+            sums.row(row).iter_mut().zip(&matrix.data[row * matrix.row_step..]).for_each(|(sum, value)| *sum += value);
+        }
+    }
     let zeros = &[0.0; PANEL];
-    debug_assert!(matches!(store.addend, Addend::Nothing));
     let store = Store { addend: Addend::Target, ..*store };
     multiply(&Matrix::strided(zeros, sums.rows(), 1, 0), Panels { data: zeros, panel_step: 0 }, &store, sums);
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Geometry;
 use crate::kernels::dense::gemm::{
     Addend, Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
-    packed_len, stack_floats, tasks_for,
+    packed_len, stack_floats, store_late, tasks_for,
 };
 use crate::kernels::windows::slide::Slide;
 use crate::pool;
@@ -81,7 +81,7 @@ pub fn pack_taps(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
 
 /// For any strides. Each line of the result collects one product for each tap that read it, so no multiply is spent on
 /// the zeros between strides and no two tasks share a line.
-pub fn input_gradient(geometry: &Geometry, dy: &[f32], packed_taps: &[f32], out: &mut [f32]) {
+pub fn input_gradient(geometry: &Geometry, dy: &[f32], packed_taps: &[f32], store: &Store, out: &mut [f32]) {
     let Geometry { window: [z, y, x], in_channels, out_channels, .. } = *geometry;
     let (line_len, tap_len) = (x.input * in_channels, packed_len(out_channels, in_channels));
     let add_line = |dy_line: usize, filter_row: usize, line: &mut [f32]| {
@@ -105,6 +105,9 @@ pub fn input_gradient(geometry: &Geometry, dy: &[f32], packed_taps: &[f32], out:
                 for (from_y, tap_y) in y.readers(at_y) {
                     add_line((plane / z.input * z.output + from_z) * y.output + from_y, tap_z * y.filter + tap_y, line);
                 }
+            }
+            if !store.is_plain() {
+                store_late(&store.skip(index * x.input, 0), &mut Target::new(line, x.input, in_channels));
             }
         }
     });

@@ -115,6 +115,7 @@ pub fn convolve(geometry: &Geometry, input: &[f32], filter: &[f32], store: &Stor
                     if !transform_output(products, half, &store, &mut pixels) {
                         finite.store(false, Relaxed);
                     }
+                    store.finish(&mut pixels);
                 }
             }
         }

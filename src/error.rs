@@ -19,6 +19,19 @@ impl Error {
     }
 }
 
+/// A failure to get memory. It is the only error that a kernel can return, as the op has already checked the arguments.
+#[derive(Debug)]
+pub struct AllocError(pub(crate) Error);
+
+pub type AllocResult<T> = std::result::Result<T, AllocError>;
+
+impl From<AllocError> for Error {
+    #[inline(always)]
+    fn from(error: AllocError) -> Self {
+        error.0
+    }
+}
+
 /// Returns an [`Error`] with the formatted message.
 macro_rules! refuse {
     ($($message:tt)+) => {

@@ -20,7 +20,7 @@ static AREA: RefCell<Option<Rc<Scratch<i32>>>> = RefCell::new(None);
 /// Makes the area `words` long, keeping its contents. Returns its address, or 0 for an error.
 #[wasm_bindgen]
 pub fn resize_arguments(words: usize) -> u32 {
-    super::results::deliver(Scratch::new(words).map(|mut area| {
+    super::results::deliver(Scratch::new(words).map_err(Into::into).map(|mut area| {
         if let Some(old) = AREA.take() {
             area[..old.len()].copy_from_slice(&old);
         }

@@ -13,7 +13,7 @@ pub use dtype::DType;
 pub use scratch::Scratch;
 pub use shape::{MAX_ELEMENTS, MAX_RANK, PerAxis, Shape};
 
-use crate::error::{Error, Result};
+use crate::error::{AllocError, Error, Result};
 
 /// A counted reference, so cloning one copies no data.
 #[derive(Clone)]
@@ -148,7 +148,7 @@ impl<'a> Output<'a> {
         let size = shape.size();
         match Scratch::with_lengths(&[size, dtype.width()]) {
             Ok(bytes) => Ok(Self { bytes, dtype, size, shape }),
-            Err(error) => refuse!("cannot make a {dtype} tensor of shape {shape}: {}", error.message()),
+            Err(AllocError(error)) => refuse!("cannot make a {dtype} tensor of shape {shape}: {}", error.message()),
         }
     }
 

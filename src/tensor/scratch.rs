@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
-use crate::error::Result;
+use crate::error::{AllocError, AllocResult, Result};
 use crate::heap;
 
 /// A cache line, so that aligned vectors never straddle two.
@@ -27,11 +27,11 @@ pub struct Scratch<T> {
 unsafe impl<T: Sync> Sync for Scratch<T> {}
 
 impl<T: Pod> Scratch<T> {
-    pub fn new(len: usize) -> Result<Self> {
+    pub fn new(len: usize) -> AllocResult<Self> {
         Self::with_lengths(&[len])
     }
 
-    pub fn zeroed(len: usize) -> Result<Self> {
+    pub fn zeroed(len: usize) -> AllocResult<Self> {
         let mut scratch = Self::new(len)?;
         bytemuck::fill_zeroes(&mut scratch);
         Ok(scratch)
@@ -39,9 +39,9 @@ impl<T: Pod> Scratch<T> {
 
     /// As many elements as the product of `lengths`, which may overflow.
     #[inline]
-    pub fn with_lengths(lengths: &[usize]) -> Result<Self> {
+    pub fn with_lengths(lengths: &[usize]) -> AllocResult<Self> {
         let len = lengths.iter().fold(1, |len: u64, &length| len.min(1 << 31) * length as u64);
-        let (block, start) = allocate(len.min(1 << 40) * size_of::<T>() as u64)?;
+        let (block, start) = allocate(len.min(1 << 40) * size_of::<T>() as u64).map_err(AllocError)?;
         Ok(Self { block, start: start.cast(), len: len as usize })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::kernels::layout::take;
 use crate::kernels::windows::{cover, for_rows, load, store};
 use crate::pool;
@@ -30,7 +30,7 @@ impl Taps {
         output: usize,
         pitch: usize,
         position: &dyn Fn(usize, usize) -> f64,
-    ) -> Result<Self> {
+    ) -> AllocResult<Self> {
         let mut taps = Self { low: Scratch::new(sets * output)?, spans: Scratch::new(sets * output)?, input, output };
         for (at, (low, span)) in taps.low.iter_mut().zip(taps.spans.iter_mut()).enumerate() {
             let place = position(at / output, at % output);
@@ -101,7 +101,7 @@ pub struct Resampling<'a> {
 
 impl Resampling<'_> {
     /// Nearest-neighbour taps lie on whole pixels, and copy elements of any `width`. Bilinear ones need float32.
-    pub fn run(&self, nearest: bool, x: &[u8], width: usize, out: &mut [u8]) -> Result<()> {
+    pub fn run(&self, nearest: bool, x: &[u8], width: usize, out: &mut [u8]) -> AllocResult<()> {
         let (Self { rows, columns, channels, .. }, unit) = (self, self.channels * width);
         let (x_row, out_row) = (columns.input.wrapping_mul(unit), columns.output * unit);
         let line_len = if nearest || rows.output == 1 { 0 } else { columns.output * channels };

@@ -11,7 +11,7 @@ pub use quad::{Complex, Quad};
 pub use real::RealPlan;
 use stockham::{butterfly4, next_radix};
 
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::simd::transpose4;
 use crate::tensor::Scratch;
 
@@ -29,7 +29,7 @@ pub fn root_of_unity(k: usize, n: usize) -> [f64; 2] {
 
 /// The `n`th roots of unity to the powers that `power` gives for each index below `len`.
 #[inline(never)]
-fn roots(len: usize, n: usize, power: &dyn Fn(usize) -> usize) -> Result<Scratch<Complex>> {
+fn roots(len: usize, n: usize, power: &dyn Fn(usize) -> usize) -> AllocResult<Scratch<Complex>> {
     let mut table = Scratch::new(len)?;
     for (index, slot) in table.iter_mut().enumerate() {
         *slot = root_of_unity(power(index), n).map(|part| part as f32);
@@ -77,7 +77,7 @@ enum Method {
 impl Plan {
     /// `len` is from 1 to 2^29.
     #[optimize(size)]
-    pub fn new(len: usize) -> Result<Plan> {
+    pub fn new(len: usize) -> AllocResult<Plan> {
         let method = if !has_radices(len, stockham::MAX_RADIX) {
             Self::bluestein(len)?
         } else if len >= 32 && len.is_multiple_of(4) {
@@ -90,7 +90,7 @@ impl Plan {
     }
 
     #[optimize(size)]
-    fn bluestein(len: usize) -> Result<Method> {
+    fn bluestein(len: usize) -> AllocResult<Method> {
         let mut padded_len = (2 * len - 1).next_multiple_of(16);
         while !has_radices(padded_len, 5) {
             padded_len += 16;

@@ -2,7 +2,7 @@
 //! the odd samples the imaginary parts. A spectrum has one more element than that, from zero to the Nyquist frequency.
 
 use super::{Complex, Plan, Quad, roots};
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::tensor::Scratch;
 
 pub struct RealPlan {
@@ -14,7 +14,7 @@ pub struct RealPlan {
 impl RealPlan {
     /// For rows of `2 * half` real numbers.
     #[optimize(size)]
-    pub fn new(half: usize) -> Result<RealPlan> {
+    pub fn new(half: usize) -> AllocResult<RealPlan> {
         let mut weights = roots(half / 2 + 4, 2 * half, &|k| k)?;
         weights.iter_mut().for_each(|root| *root = [0.5 + 0.5 * root[1], -0.5 * root[0]]);
         Ok(RealPlan { half: Plan::new(half)?, weights })

@@ -6,7 +6,7 @@
 
 use super::slide::Slide;
 use super::{advance, cover, load, store};
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::kernels::dense::activation::{Activation, clamp, prelu};
 use crate::pool;
 use crate::simd::*;
@@ -56,7 +56,7 @@ struct Row {
 }
 
 impl Tiling {
-    fn new(columns: &Slide) -> Result<Self> {
+    fn new(columns: &Slide) -> AllocResult<Self> {
         let Slide { filter, stride, dilation, output, .. } = *columns;
         let (kernel, taps): (Kernel, usize) = match (filter, stride, dilation) {
             (3, 1, _) => (convolve_row::<3, 1>, 3),
@@ -88,7 +88,7 @@ impl Tiling {
 }
 
 impl Depthwise<'_> {
-    pub fn run(&self, out: &mut [f32]) -> Result<()> {
+    pub fn run(&self, out: &mut [f32]) -> AllocResult<()> {
         let Self { rows, columns, channels, .. } = *self;
         let (x_row, filter_row, out_row) =
             (columns.input * channels, columns.filter * channels, columns.output * channels);

@@ -7,7 +7,7 @@ pub mod pooling;
 pub mod slide;
 pub mod walk;
 
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::pool;
 use crate::simd::*;
 use crate::tensor::Scratch;
@@ -22,7 +22,7 @@ pub(super) fn for_rows<T: Send>(
     bytes: usize,
     line_len: usize,
     task: RowsTask<T>,
-) -> Result<()> {
+) -> AllocResult<()> {
     let most = if pool::threads() == 1 { 1 } else { 4 * pool::threads() };
     let piece_len = (out.len() / row_len).div_ceil((bytes / pool::TASK_BYTES).clamp(1, most)) * row_len;
     let mut lines = Scratch::with_lengths(&[out.len().div_ceil(piece_len), line_len.max(1)])?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::slide::Slide;
 use super::{advance, cover, for_rows, load, store};
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::simd::*;
 
 const SQUARE_LANES: usize = 8;
@@ -36,7 +36,14 @@ struct Fold {
 type Square = fn(&mut [f32], &[f32], Fold, Fold);
 
 /// `x` is not empty.
-pub fn pool(kind: Pooling, x: &[f32], rows: &Slide, columns: &Slide, channels: usize, out: &mut [f32]) -> Result<()> {
+pub fn pool(
+    kind: Pooling,
+    x: &[f32],
+    rows: &Slide,
+    columns: &Slide,
+    channels: usize,
+    out: &mut [f32],
+) -> AllocResult<()> {
     let (x_row, out_row) = (columns.input * channels, columns.output * channels);
     let fold = if kind == Pooling::Max { fold::<true> } else { fold::<false> };
     let square = square_kernel(kind, rows, columns).filter(|_| channels >= SQUARE_LANES);

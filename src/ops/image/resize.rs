@@ -1,7 +1,7 @@
 //! Resizing and cropping.
 
 use super::to_float32;
-use crate::error::Result;
+use crate::error::{AllocResult, Result};
 use crate::kernels::image::resample::{Resampling, Taps};
 use crate::ops::indexing::gather::checked_indices;
 use crate::ops::windows::pooling::expect_gradient;
@@ -16,7 +16,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    fn taps(self, input: usize, output: usize, pitch: usize) -> Result<Taps> {
+    fn taps(self, input: usize, output: usize, pitch: usize) -> AllocResult<Taps> {
         let inset = usize::from(self.align_corners && output > 1);
         let centre = if self.half_pixel_centers { 0.5 } else { 0.0 };
         Taps::new(1, input, output, pitch, &|_, index| {
@@ -59,7 +59,7 @@ pub fn resize(images: &Tensor, size: [usize; 2], grid: Grid) -> Result<Tensor> {
     let shape = grid.resized(images.shape(), &size)?;
     let x = if grid.nearest { images.clone() } else { to_float32(images, "images")? };
     Tensor::try_build(x.dtype(), &shape, |out| {
-        grid.plan(x.shape(), &shape)?.run(grid.nearest, x.bytes(), x.width(), out)
+        Ok(grid.plan(x.shape(), &shape)?.run(grid.nearest, x.bytes(), x.width(), out)?)
     })
 }
 
@@ -108,11 +108,7 @@ pub fn crop_and_resize(
     };
     Tensor::try_build(DType::F32, &shape, |out| {
         let (rows, columns, sources) = (taps(0)?, taps(1)?, Some(sources.data()));
-        Resampling { rows, columns, channels: input[3], sources, fill: fill as f32 }.run(
-            nearest,
-            x.bytes(),
-            x.width(),
-            out,
-        )
+        let resampling = Resampling { rows, columns, channels: input[3], sources, fill: fill as f32 };
+        Ok(resampling.run(nearest, x.bytes(), x.width(), out)?)
     })
 }

@@ -32,7 +32,7 @@ pub fn convolve(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion)
         } else if x.size() == 0 {
             Tensor::zeros(dtype, &shape)
         } else {
-            Tensor::try_build(dtype, &shape, |out| conv::convolve_f64(&geometry, x.data(), filter.data(), out))
+            Tensor::try_build(dtype, &shape, |out| Ok(conv::convolve_f64(&geometry, x.data(), filter.data(), out)?))
         }
     })?;
     options.restore_channels(&result)

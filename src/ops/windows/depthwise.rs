@@ -107,7 +107,8 @@ fn convolve(
     {
         let (store, mut is_right) = (Store { bias, activation, ..Store::PLAIN }, false);
         let result = Tensor::try_build(DType::F32, shape, |out| {
-            grouped::convolve(&geometry, pixels, x.data(), filter.data(), &store, out).map(|right| is_right = right)
+            is_right = grouped::convolve(&geometry, pixels, x.data(), filter.data(), &store, out)?;
+            Ok(())
         })?;
         if is_right {
             return Ok(result);
@@ -117,7 +118,7 @@ fn convolve(
         return convolve_widened(walk, x, filter, bias, activation, shape);
     }
     Tensor::try_build(DType::F32, shape, |out| {
-        Depthwise { x: x.data(), filter: filter.data(), bias, activation, rows, columns, channels }.run(out)
+        Ok(Depthwise { x: x.data(), filter: filter.data(), bias, activation, rows, columns, channels }.run(out)?)
     })
 }
 

@@ -74,7 +74,7 @@ fn keeps_pixels(slide: &Slide) -> bool {
 fn pool_f32(kind: Pooling, x: &Tensor, walk: &Walk) -> Result<Tensor> {
     let pass = |x: &Tensor, images: usize, rows: &Slide, columns: &Slide, channels: usize| {
         let shape = Shape::new(&[images, rows.output, columns.output, channels])?;
-        Tensor::try_build(DType::F32, &shape, |out| pool_rows(kind, x.data(), rows, columns, channels, out))
+        Tensor::try_build(DType::F32, &shape, |out| Ok(pool_rows(kind, x.data(), rows, columns, channels, out)?))
     };
     let [planes, rows, columns] = &walk.window;
     let flat = pass(x, walk.images * planes.input, rows, columns, walk.channels)?;

@@ -4,7 +4,7 @@
 use std::array::from_fn;
 
 use super::Geometry;
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::kernels::dense::activation::Activation;
 use crate::kernels::dense::gemm::{Addend, Batches, Matrix, PANEL, Right, Store, Target, copy, gemm};
 use crate::kernels::layout::copy_rows;
@@ -44,7 +44,7 @@ pub fn convolve(
     filter: &[f32],
     store: &Store,
     out: &mut [f32],
-) -> Result<bool> {
+) -> AllocResult<bool> {
     let Geometry { window: [z, y, x], out_channels, .. } = *geometry;
     let (stride, output) = (pixels * x.stride, x.output.div_ceil(pixels));
     let across = Slide { filter: x.filter + stride - x.stride, stride, output, ..x };
@@ -77,7 +77,7 @@ pub fn convolve(
 
 /// The filter of `grouped`, in which each pixel's copy lies a stride further on than its neighbour's.
 #[optimize(size)]
-fn widened(geometry: &Geometry, grouped: &Geometry, filter: &[f32]) -> Result<Scratch<f32>> {
+fn widened(geometry: &Geometry, grouped: &Geometry, filter: &[f32]) -> AllocResult<Scratch<f32>> {
     let Geometry { window: [z, y, x], in_channels, out_channels, .. } = *geometry;
     let (run, columns, lines) = (x.filter * in_channels, grouped.out_channels, z.filter * y.filter);
     let mut wide = Scratch::with_lengths(&[lines, grouped.window[2].filter, in_channels, columns])?;

@@ -9,7 +9,7 @@ pub mod winograd;
 pub use gradients::{filter_gradient, input_gradient, pack_taps, reverse_filter};
 use patches::Patches;
 
-use crate::error::Result;
+use crate::error::AllocResult;
 use crate::kernels::dense::gemm::{Batches, Gather, Left, Matrix, Size, Target, pieces, plain_product};
 use crate::kernels::windows::slide::{Slide, Window};
 use crate::tensor::Scratch;
@@ -60,7 +60,7 @@ impl Geometry {
 
 /// Gathering only moves bits, so it serves float64 as twice as many float32 channels.
 #[optimize(size)]
-pub fn convolve_f64(geometry: &Geometry, input: &[f32], filter: &[f64], out: &mut [f64]) -> Result<()> {
+pub fn convolve_f64(geometry: &Geometry, input: &[f32], filter: &[f64], out: &mut [f64]) -> AllocResult<()> {
     const GATHERED: usize = 1 << 17;
     let size = geometry.size();
     let Size { depth, columns, .. } = size;

@@ -21,7 +21,7 @@ export * from './ops/windows/index.js';
 export * from './utilities/environment.js';
 export * from './utilities/lifetimes.js';
 export * from './utilities/print.js';
-export {getThreadsCount, ready, setThreadsCount} from './runtime/threads.js';
+export {getThreadsCount, ready, setThreadsCount} from './core/threads.js';
 
 export * as fused from './namespaces/fused.js';
 export * as browser from './ops/image/pixels.js';

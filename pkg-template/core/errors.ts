@@ -1,12 +1,6 @@
-/** Bad input. The op that the user called puts its name in front of the reason (see `op`). */
-export class Refusal extends Error {
-  constructor(
-    readonly reason: string,
-    op?: string,
-  ) {
-    super(op ? `${op}: ${reason}` : reason);
-  }
-}
+import {Refusal} from '../runtime/refusal.js';
+
+export {Refusal};
 
 export function refuse(reason: string): never {
   throw new Refusal(reason);

@@ -1,6 +1,6 @@
 // Prints a tensor as tfjs does, reading only the elements that are shown.
+import type {Elements} from './elements.js';
 import {textOf} from './strings.js';
-import type {Tensor} from './tensor.js';
 
 const LONGEST_WHOLE_AXIS = 20;
 /** Past this many entries, middling axes are shortened too, and then everything but their ends. */
@@ -23,7 +23,7 @@ function shownIndices(shape: number[]): number[][] {
   return innermostFirst.reverse();
 }
 
-function elementText(tensor: Tensor): (at: number) => string {
+function elementText(tensor: Elements): (at: number) => string {
   const view = tensor.view('toString') as ArrayLike<number>;
   const rounded = (value: number) => `${Number(value.toFixed(7))}`;
   switch (tensor.dtype) {
@@ -38,7 +38,7 @@ function elementText(tensor: Tensor): (at: number) => string {
   }
 }
 
-export function format(tensor: Tensor, verbose: boolean): string {
+export function format(tensor: Elements, verbose: boolean): string {
   const {shape, rank, dtype} = tensor;
   const [shown, text] = [shownIndices(shape), elementText(tensor)];
   const columns = shape.at(-1) ?? 1;

@@ -1,11 +1,11 @@
 import * as wasm from '../generated/wasm.js';
 import {runtime} from '../runtime/loader.js';
-import {recoverFromLostWorker} from '../runtime/threads.js';
 import {area} from './arguments.js';
 import {Refusal} from './errors.js';
 import {adopt} from './results.js';
 import {closeScope, madeInScope, openScope} from './scope.js';
 import {Tensor} from './tensor.js';
+import {recoverFromLostWorker} from './threads.js';
 
 /**
  * Makes a public op of `body`. The op starts the module if need be, frees every tensor that `body` made but does not return,

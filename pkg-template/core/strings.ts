@@ -1,8 +1,6 @@
 // A string tensor holds 4-byte keys into this table, so the layout kernels move strings like any other element. Equal
 // strings have equal keys, and key 0 is the empty string. As in tfjs, a string is bytes, which need not be valid UTF-8.
-import * as wasm from '../generated/wasm.js';
 import {refuse} from './errors.js';
-import {adopt} from './results.js';
 
 /** Each string's bytes as the code units of a JavaScript string, which is compact and can be a `Map`'s key. */
 const entries: (string | undefined)[] = [''];
@@ -61,11 +59,13 @@ export function textReader(): (key: number) => string {
   return (key) => texts.get(key) ?? texts.set(key, textOf(key)).get(key)!;
 }
 
-/** Once the table has doubled, drops the strings that no tensor holds. No string tensor may be half written. */
-export function sweepStrings(): void {
+/**
+ * Once the table has doubled, drops the strings that no tensor holds. `findInUse` gives a flag for each of the first `count`
+ * keys. It reads every string tensor, so none may be half written.
+ */
+export function sweepStrings(findInUse: (count: number) => Uint8Array): void {
   if (weight < sweepAt) return;
-  const inUse = adopt(wasm.strings_in_use(entries.length));
-  inUse.dataSync().forEach((used, key) => {
+  findInUse(entries.length).forEach((used, key) => {
     const entry = entries[key];
     if (used || !entry) return;
     keys.delete(entry);
@@ -73,6 +73,5 @@ export function sweepStrings(): void {
     freeKeys.push(key);
     weight -= ENTRY_OVERHEAD + entry.length;
   });
-  inUse.dispose();
   sweepAt = 2 * weight + (1 << 20);
 }

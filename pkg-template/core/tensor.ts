@@ -3,8 +3,8 @@ import {Refusal} from './errors.js';
 import {format} from './format.js';
 import {viewOf} from './heap.js';
 import {checkHeapRoom, nested} from './nested.js';
+import {free, track} from './ownership.js';
 import type {ArrayMap, Rank, ShapeMap} from './rank.js';
-import {free, track} from './scope.js';
 import {stridesOf} from './shape.js';
 import {bytesOf, textReader} from './strings.js';
 

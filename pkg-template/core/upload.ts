@@ -11,9 +11,16 @@ import {Tensor} from './tensor.js';
 /** One more than a tensor may have, so that Rust gets to say so and an array that holds itself ends. */
 const DEEPEST = MAX_RANK + 1;
 
+function stringKeysInUse(count: number): Uint8Array {
+  const flags = adopt(wasm.strings_in_use(count));
+  const values = flags.dataSync<'bool'>();
+  flags.dispose();
+  return values;
+}
+
 /** A tensor whose stale elements the caller must overwrite through `view()`. */
 export function allocate<T extends Tensor>(shape: readonly number[], dtype: DataType): T {
-  if (dtype === 'string') sweepStrings();
+  if (dtype === 'string') sweepStrings(stringKeysInUse);
   return adopt(wasm.allocate(dtypeCode(dtype), list(shape)));
 }
 

@@ -3,7 +3,6 @@ import {asTensor} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {Tensor} from '../core/tensor.js';
-import {QueueError, withCodes} from '../queue/errors.js';
 import {batch} from './batching.js';
 import {checkHeld} from './checks.js';
 import {collatePadded, combinePadded, type PaddingOptions} from './collate.js';
@@ -11,6 +10,7 @@ import {Rows} from './components.js';
 import {Deque} from './deque.js';
 import {held, mapTensors, share} from './element.js';
 import {END, after, type Pass, type Step} from './pass.js';
+import {QueueError, withCodes} from './queue-error.js';
 
 const NAME = 'prependFromQueueAndPaddedBatch';
 

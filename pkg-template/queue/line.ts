@@ -1,7 +1,7 @@
 // Calls that wait, served in the order in which they came.
 import {expected} from '../core/errors.js';
 import {optionsOf} from '../data/checks.js';
-import {QueueError, coded} from './errors.js';
+import {QueueError, coded} from '../data/queue-error.js';
 
 export interface Attempt<T> {
   /** Does what can be done now, and gives the result once the call is complete. Throwing fails the call. */

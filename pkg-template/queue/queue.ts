@@ -7,7 +7,7 @@ import type {Tensor, TensorInput} from '../core/tensor.js';
 import {flag, optionsOf} from '../data/checks.js';
 import {Rows, rowCount} from '../data/components.js';
 import {discard, held, share} from '../data/element.js';
-import {QueueError, withCodes} from './errors.js';
+import {QueueError, withCodes} from '../data/queue-error.js';
 import {Line, signalOf, type Attempt} from './line.js';
 import {checkedElement, stackElements, type Signature} from './signature.js';
 import type {Store} from './stores.js';

@@ -1,9 +1,9 @@
 // Instantiates the inlined module, synchronously and on first use, fitted to what the engine and the page allow.
-import {Refusal} from '../core/errors.js';
 import {initialPages, memoryFlagsAt, packed, relaxedPatches} from '../generated/binary.js';
 import {initSync, report_panics} from '../generated/wasm.js';
 import {hasRelaxedSimd, hasSimd} from './features.js';
 import {requestMemory} from './memory.js';
+import {Refusal} from './refusal.js';
 import {unpack} from './unpack.js';
 
 export interface Runtime {

@@ -1,5 +1,5 @@
 // Asks for the largest memory that the engine will give.
-import {Refusal} from '../core/errors.js';
+import {Refusal} from './refusal.js';
 
 export interface Grant {
   memory: WebAssembly.Memory;

@@ -6,7 +6,7 @@ import {identity, kernelFunction} from './kernel.js';
 import {kernels} from './kernels/index.js';
 import {startThreadsWith} from './threads.js';
 
-export {getThreadsCount, ready, setThreadsCount} from '../runtime/threads.js';
+export {getThreadsCount, ready, setThreadsCount} from '../core/threads.js';
 
 const backendName = 'tilewise';
 /** Above the cpu backend, and level with the webgl and wasm ones, of which the first to be imported is the default. */

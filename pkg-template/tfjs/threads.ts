@@ -1,6 +1,6 @@
 // Ties the pool's start to tfjs's `setBackend` and `ready`.
 import {engine} from '@tensorflow/tfjs-core';
-import {ready, useDefaultThreads} from '../runtime/threads.js';
+import {ready, useDefaultThreads} from '../core/threads.js';
 
 /**
  * Makes both start the pool and wait for it while `backendName` is the backend. An asynchronous backend factory would not

@@ -1,7 +1,8 @@
 import {asTensor} from '../core/convert.js';
 import {Refusal, describe, expected} from '../core/errors.js';
 import {op} from '../core/op.js';
-import {closeScope, liveTensors, openScope, tensorsIn} from '../core/scope.js';
+import {liveTensors} from '../core/ownership.js';
+import {closeScope, openScope, tensorsIn} from '../core/scope.js';
 import {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {runtime} from '../runtime/loader.js';

@@ -1,10 +1,10 @@
 // How many threads are wanted, and the crew that provides them.
-import {moveArea} from '../core/arguments.js';
-import {Refusal, describe} from '../core/errors.js';
 import * as wasm from '../generated/wasm.js';
-import {Crew} from './crew.js';
-import {runtime} from './loader.js';
-import {logicalCores} from './workers.js';
+import {Crew} from '../runtime/crew.js';
+import {runtime} from '../runtime/loader.js';
+import {logicalCores} from '../runtime/workers.js';
+import {moveArea} from './arguments.js';
+import {Refusal, describe} from './errors.js';
 
 const MAX_THREADS = 64;
 /** Each lost worker costs the caller some stack for good (src/pool/crew.rs), so the pool does not restart for ever. */

@@ -14,12 +14,12 @@ import {
   type Tensor5D,
   type TensorInput,
 } from './core/tensor.js';
-import {resizeBilinear, resizeNearestNeighbor} from './namespaces/image.js';
 import * as chainable from './ops/chainable.js';
 import {buffer, type TensorBuffer} from './ops/create/buffer.js';
 import {cast} from './ops/elementwise/cast.js';
 import type * as math from './ops/elementwise/math.js';
 import {where} from './ops/elementwise/select.js';
+import {resizeBilinear, resizeNearestNeighbor} from './ops/image/geometry.js';
 import {concat, stack} from './ops/layout/join.js';
 import {reshape} from './ops/layout/shape.js';
 

@@ -1,6 +1,8 @@
 // `npm test`: every check, from a fresh clone. `npm test -- lint package` runs only the steps named.
+import assert from 'node:assert/strict';
 import {readdirSync} from 'node:fs';
 import path from 'node:path';
+import {crateSources, layerFaults} from './layers.mjs';
 import {TARGET, installPackages, root, run, rustEnvironment} from './toolchain.mjs';
 
 installPackages();
@@ -25,6 +27,8 @@ const steps = {
     run('cargo', ['clippy', '--workspace', '--all-targets', '--target', TARGET, '--', '--deny', 'warnings']);
     node('node_modules/prettier/bin/prettier.cjs', '--check', '.');
     node('node_modules/eslint/bin/eslint.js', '--max-warnings=0');
+    node('node_modules/dependency-cruiser/bin/dependency-cruise.mjs', 'pkg-template');
+    assert.deepEqual(layerFaults(crateSources()), []);
   },
   rust: () => run('cargo', ['test', '--lib']),
   wasm: testInBrowsers,

@@ -1,7 +1,7 @@
 // Turns an op's tensor arguments into tensors and handles. Those made here belong to the op's scope.
 import * as wasm from '../generated/wasm.js';
 import {list} from './arguments.js';
-import {dtypeCode, holds, isInteger, isTfjsDtype, isWide, type DataType} from './dtype.js';
+import {DTYPES, dtypeCode, holds, isInteger, isTfjsDtype, type DataType} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {adopt} from './results.js';
 import {MAX_RANK} from './shape.js';
@@ -104,9 +104,15 @@ export function partnerAmong(values: readonly unknown[]): Tensor | null {
   return first;
 }
 
+const floatDtypes: Partial<Record<DataType, DataType>> = {};
+
+/** The dtype in which a function such as `exp` computes on `dtype`. Rust has the rule, and is asked once for each. */
+export const floatDtype = (dtype: DataType): DataType =>
+  (floatDtypes[dtype] ??= DTYPES[wasm.float_dtype(dtypeCode(dtype)) - 1]);
+
 /** The dtype for the plain ones of `values` in an op that computes in floats: float64 if one of the tensors needs that. */
 export function floatsAmong(...values: unknown[]): DataType {
-  return values.some((x) => x instanceof Tensor && isWide(x.dtype)) ? 'float64' : 'float32';
+  return values.some((x) => x instanceof Tensor && floatDtype(x.dtype) === 'float64') ? 'float64' : 'float32';
 }
 
 /** The argument `tensors`, which must hold at least one. */

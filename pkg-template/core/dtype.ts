@@ -62,9 +62,6 @@ export const isInteger = (dtype: DataType): boolean => dtype.includes('int');
 /** @internal */
 export const isBigInt = (dtype: DataType): boolean => dtype === 'int64' || dtype === 'uint64';
 
-/** @internal Whether an op that needs floats takes this dtype as float64. */
-export const isWide = (dtype: DataType): boolean => dtype === 'float64' || dtype === 'uint32' || isBigInt(dtype);
-
 /** @internal Whether tfjs has this dtype, so that its rules for plain numbers apply rather than NumPy's. */
 export const isTfjsDtype = (dtype: DataType): boolean =>
   dtype === 'float32' || dtype === 'int32' || dtype === 'bool' || dtype === 'complex64' || dtype === 'string';

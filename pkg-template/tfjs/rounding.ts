@@ -1,5 +1,9 @@
 // tfjs leaves `dimRoundingMode` out when it asks for the gradient of a 2-D pool or convolution. The shape of `dy` tells it.
-import {perAxis, type Padding, type RoundingMode} from '../core/window.js';
+import {list} from '../core/arguments.js';
+import {adoptShape} from '../core/results.js';
+import type {Padding, RoundingMode} from '../core/window.js';
+import * as wasm from '../generated/wasm.js';
+import {poolWindow} from '../ops/windows/arguments.js';
 
 interface Attrs {
   strides: number | number[];
@@ -12,12 +16,12 @@ interface Attrs {
 export function roundingOf(input: number[], filter: unknown, dy: number[], attrs: Attrs): RoundingMode | undefined {
   const {strides, pad, dataFormat, dimRoundingMode} = attrs;
   if (dimRoundingMode || typeof pad === 'string' || input.length !== 4) return dimRoundingMode;
-  const first = dataFormat === 'NCHW' ? 2 : 1;
-  const steps = perAxis(strides, 2, 'strides');
-  const lengths = perAxis(filter, 2, 'filterSize').map((taps, i) => {
-    const [before, after] = typeof pad === 'number' ? [pad, pad] : pad[first + i];
-    return (before + input[first + i] + after - taps) / steps[i] + 1;
+  const channelsFirst = dataFormat === 'NCHW';
+  const first = channelsFirst ? 2 : 1;
+  const image = list([input[first], input[first + 1], 1]);
+  return (['floor', 'round', 'ceil'] as const).find((mode) => {
+    const window = poolWindow(2, filter, {strides, pad, dimRoundingMode: mode, channelsFirst});
+    const [height, width] = adoptShape(wasm.pooled_shape(image, ...window));
+    return height === dy[first] && width === dy[first + 1];
   });
-  const modes = ['floor', 'round', 'ceil'] as const;
-  return modes.find((mode) => lengths.every((length, i) => Math[mode](length) === dy[first + i]));
 }

@@ -1,5 +1,5 @@
 use super::arguments::Word;
-use crate::ops::elementwise::{self, Row, batch_norm, cast, complex, power};
+use crate::ops::elementwise::{self, Row, arithmetic, batch_norm, cast, complex, power};
 use crate::tensor::{DType, Tensor};
 
 exports! {
@@ -7,6 +7,8 @@ exports! {
     fn find_elementwise(name: Word) { Ok(elementwise::find(&name).expect("the table has this op") as u32 + 1) }
     fn unary(code: usize, x: Tensor) { Row::at(code).apply(&[&x]) }
     fn binary(code: usize, a: Tensor, b: Tensor) { Row::at(code).apply(&[&a, &b]) }
+    // 2 for yes and 1 for no, as 0 would mean an error.
+    fn floors_quotient(a: DType, b: DType) { Ok(1 + u32::from(arithmetic::floors_quotient(a, b))) }
     fn select(condition: Tensor, a: Tensor, b: Tensor) { elementwise::select(&condition, &a, &b) }
     fn power(base: Tensor, exponent: Tensor) { power::pow(&base, &exponent) }
     fn clip_by_value(x: Tensor, low: f64, high: f64) { power::clip_by_value(&x, low, high) }

@@ -12,8 +12,9 @@ exports! {
     // The commonest operand of all, made without a view of the memory.
     fn float_scalar(value: f64) { Tensor::build(DType::F32, &Shape::SCALAR, |out| out[0] = value as f32) }
     fn share(x: Tensor) { Ok(x) }
-    // One more than the code of the dtype, as 0 would mean an error.
+    // These two give one more than the code of a dtype, as 0 would mean an error.
     fn promote(a: DType, b: DType) { cast::common_dtype([a, b]).map(|dtype| dtype as u32 + 1) }
+    fn float_dtype(dtype: DType) { Ok(dtype.to_float() as u32 + 1) }
     // For each key of the wrapper's string table, whether a live tensor holds it.
     fn strings_in_use(keys: usize) {
         Tensor::build(DType::Bool, &Shape::new(&[keys])?, |used: &mut [u8]| {

@@ -1,7 +1,7 @@
 use super::arguments::{Ints, Word};
 use crate::ops::dense::fused::Fusion;
 use crate::ops::windows::conv::{self, Options};
-use crate::ops::windows::options::WindowOptions;
+use crate::ops::windows::options::{self, WindowOptions};
 use crate::ops::windows::pooling::{self, Pooling};
 use crate::ops::windows::{depthwise, maxima};
 use crate::tensor::{Shape, Tensor};
@@ -56,14 +56,15 @@ exports! {
     fn pool_windows(kind: usize, x: Tensor, filter: Ints, window: WindowOptions) {
         pooling::pool([Pooling::Max, Pooling::Mean, Pooling::Sum][kind], &x, &filter, &window)
     }
+    fn pooled_shape(x: Shape, filter: Ints, window: WindowOptions) { Ok(options::plan(&x, &filter, &window)?.1) }
     fn mean_pool_gradient(dy: Tensor, x: Tensor, filter: Ints, window: WindowOptions, counts_padding: bool) {
         pooling::mean_gradient(&dy, x.shape(), &filter, &window, counts_padding)
     }
     fn max_pool_gradient(dy: Tensor, x: Tensor, filter: Ints, window: WindowOptions) {
-        maxima::max_pool_gradient(&dy, &x, &filter, &window)
+        pooling::max_pool_gradient(&dy, &x, &filter, &window)
     }
     fn max_pool_with_argmax(x: Tensor, filter: Ints, window: WindowOptions, include_batch: bool) {
-        maxima::max_pool_with_argmax(&x, &filter, &window, include_batch)
+        pooling::max_pool_with_argmax(&x, &filter, &window, include_batch)
     }
     fn dilate(x: Tensor, filter: Tensor, window: WindowOptions) { maxima::dilate(&x, &filter, &window) }
     fn dilation_gradient(x: Tensor, filter: Tensor, dy: Tensor, window: WindowOptions, of_filter: bool) {

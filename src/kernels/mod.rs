@@ -1,4 +1,4 @@
-//! Inner loops over slices. Kernels trust the op that calls them, and cannot fail.
+//! Inner loops over slices. A kernel trusts the op that calls it, and fails only if it has no memory for working space.
 
 pub mod dense;
 pub mod elementwise;

@@ -1,5 +1,6 @@
 // Every op here broadcasts its operands and promotes their dtypes.
 import {operand, wholeOperand} from '../../core/convert.js';
+import {dtypeCode} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -42,9 +43,8 @@ export const floorDiv = op('floorDiv', <T extends Tensor>(a: TensorInput, b: Ten
 export const div = op('div', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
   const x = operand(a, 'a', b);
   const y = operand(b, 'b', a);
-  const floors =
-    (x.dtype === 'int32' && (y.dtype === 'int32' || y.dtype === 'bool')) || (x.dtype === 'bool' && y.dtype === 'int32');
-  return floors ? floorDiv(x, y) : adopt(wasm.binary(divide(), x.handle, y.handle));
+  const floors = wasm.floors_quotient(dtypeCode(x.dtype), dtypeCode(y.dtype)) === 2;
+  return adopt(wasm.binary(floors ? divideDown() : divide(), x.handle, y.handle));
 });
 
 /** Like `div`, but 0 wherever `b` is 0. */

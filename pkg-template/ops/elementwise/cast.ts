@@ -1,5 +1,5 @@
-import {handle} from '../../core/convert.js';
-import {dtypeCode, isWide, type DataType} from '../../core/dtype.js';
+import {floatDtype, handle} from '../../core/convert.js';
+import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -7,8 +7,8 @@ import * as wasm from '../../generated/wasm.js';
 
 /** Integers and bools as the floats that `mean` gives for them. */
 export function asFloat(x: Tensor): Tensor {
-  if (!/int|bool/.test(x.dtype)) return x;
-  return cast(x, isWide(x.dtype) ? 'float64' : 'float32');
+  const dtype = floatDtype(x.dtype);
+  return dtype === x.dtype ? x : cast(x, dtype);
 }
 
 /** Converts to `dtype`. Floats truncate towards zero, integers wrap, and whatever is not zero is true. */

@@ -5,7 +5,12 @@ use crate::kernels::dense::activation::prelu;
 use crate::kernels::elementwise::arithmetic::*;
 use crate::tensor::DType::*;
 
-/// tfjs floors a quotient of int32s, which the wrapper sees to. Its other dtypes divide as float32, and NumPy's as float64.
+/// Whether `div` is `floorDiv` for operands of these dtypes. It is for tfjs's int32, also beside a bool.
+pub fn floors_quotient(a: DType, b: DType) -> bool {
+    matches!((a, b), (I32, I32 | Bool) | (Bool, I32))
+}
+
+/// Any other integers divide as float64, as in NumPy.
 const QUOTIENT: Rule = |dtype| if dtype.is_integer() { SAME(F64) } else { FLOAT(dtype) };
 
 #[rustfmt::skip]

@@ -21,7 +21,7 @@ macro_rules! row {
     };
 }
 
-mod arithmetic;
+pub mod arithmetic;
 pub mod batch_norm;
 mod bitwise;
 pub mod cast;

@@ -4,7 +4,7 @@ use super::to_float32;
 use crate::error::{AllocResult, Result};
 use crate::kernels::image::resample::{Resampling, Taps};
 use crate::ops::indexing::gather::checked_indices;
-use crate::ops::windows::pooling::expect_gradient;
+use crate::ops::windows::options::expect_gradient;
 use crate::tensor::{DType, Shape, Tensor};
 
 /// Where the outputs of a resize lie on the input.

@@ -1,7 +1,7 @@
 //! Depthwise convolution and its gradients. A filter's axes are height, width, input channels and the multiplier.
 
 use super::conv::Options;
-use super::pooling::expect_gradient;
+use super::options::expect_gradient;
 use crate::error::Result;
 use crate::kernels::dense::activation::Activation;
 use crate::kernels::dense::gemm::{self, Addend, Store, store_late};

@@ -5,8 +5,7 @@ use std::ops::AddAssign;
 
 use bytemuck::Pod;
 
-use super::options::WindowOptions;
-use super::pooling::{Pooling, expect_gradient, plan, pool};
+use super::options::{WindowOptions, expect_gradient, plan};
 use crate::error::Result;
 use crate::kernels::windows::walk::{Target, Walk};
 use crate::ops::elementwise::apply;
@@ -14,7 +13,7 @@ use crate::ops::elementwise::cast::{cast, common_dtype};
 use crate::tensor::{DType, Shape, Tensor};
 
 /// The place of a window that holds nothing but padding and NaN.
-const NOWHERE: i32 = -1;
+pub const NOWHERE: i32 = -1;
 
 trait Value: Pod + PartialOrd + Send + Sync {
     const LOWEST: Self;
@@ -97,7 +96,7 @@ impl Search {
 
     /// For each of the `maxima`, the flat index in `target` of the first tap that gives it, or of the last.
     #[optimize(size)]
-    fn places(&self, maxima: &Tensor, target: Target, last: bool) -> Result<Tensor> {
+    pub fn places(&self, maxima: &Tensor, target: Target, last: bool) -> Result<Tensor> {
         let maxima = recast(maxima, self.x.dtype())?;
         Tensor::build(DType::I32, &self.shape, |out| by_value!(self.find_places(&maxima, target, last, out)))
     }
@@ -127,7 +126,7 @@ impl Search {
     }
 
     /// Sends each of `dy` to the place of its maximum in `target`, which has `shape`.
-    fn gradient(&self, maxima: &Tensor, dy: &Tensor, target: Target, last: bool, shape: &Shape) -> Result<Tensor> {
+    pub fn gradient(&self, maxima: &Tensor, dy: &Tensor, target: Target, last: bool, shape: &Shape) -> Result<Tensor> {
         fn scatter<T: Pod + AddAssign + From<f32>>(out: &mut [T], places: &Tensor, dy: &Tensor) {
             bytemuck::fill_zeroes(out);
             for (&place, &dy) in places.data::<u32>().iter().zip(dy.data::<f32>()) {
@@ -146,42 +145,6 @@ impl Search {
             _ => Tensor::build(DType::F32, shape, |out| scatter::<f32>(out, &places, dy)),
         }
     }
-}
-
-#[optimize(size)]
-fn max_pool(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<(Search, Tensor)> {
-    let (walk, shape) = plan(x.shape(), filter, options)?;
-    Ok((Search::new(x, None, walk, shape)?, pool(Pooling::Max, x, filter, options)?))
-}
-
-/// The maxima and their flat indices, within the whole of `x` or within each image.
-#[optimize(size)]
-pub fn max_pool_with_argmax(
-    x: &Tensor,
-    filter: &[i32],
-    options: &WindowOptions,
-    include_batch: bool,
-) -> Result<[Tensor; 2]> {
-    x.expect_rank(4, "x")?;
-    let (search, maxima) = max_pool(x, filter, options)?;
-    let places = search.places(&maxima, Target::Input, false)?;
-    if include_batch {
-        return Ok([maxima, places]);
-    }
-    let image_len = x.shape()[1..].iter().product::<usize>().max(1) as i32;
-    let within_image = Tensor::build(DType::I32, places.shape(), |out: &mut [i32]| {
-        for (out, &place) in out.iter_mut().zip(places.data::<i32>()) {
-            *out = if place == NOWHERE { place } else { place % image_len };
-        }
-    })?;
-    Ok([maxima, within_image])
-}
-
-/// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.
-#[optimize(size)]
-pub fn max_pool_gradient(dy: &Tensor, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
-    let (search, maxima) = max_pool(x, filter, options)?;
-    search.gradient(&maxima, dy, Target::Input, filter.len() == 3, x.shape())
 }
 
 #[optimize(size)]

@@ -2,7 +2,8 @@
 
 use crate::error::{List, Result};
 use crate::kernels::windows::slide::{AXES, Slide, Window};
-use crate::tensor::MAX_ELEMENTS;
+use crate::kernels::windows::walk::Walk;
+use crate::tensor::{DType, MAX_ELEMENTS, PerAxis, Shape, Tensor};
 
 #[derive(Clone, Copy)]
 pub enum Rounding {
@@ -76,4 +77,28 @@ impl WindowOptions {
         }
         Ok(window)
     }
+}
+
+/// The walk of a filter with these spatial lengths over `x`, which may lack the batch axis, and the result's shape.
+#[optimize(size)]
+pub fn plan(x: &Shape, filter: &[i32], options: &WindowOptions) -> Result<(Walk, Shape)> {
+    let axes = filter.len();
+    ensure!(
+        x.rank() == axes + 1 || x.rank() == axes + 2,
+        "x must have rank {} or {}, got shape {x}",
+        axes + 1,
+        axes + 2
+    );
+    ensure!(filter.iter().all(|&length| length > 0), "the filter's size must be positive, got {}", List(filter));
+    let filter: PerAxis<usize> = filter.iter().map(|&length| length as usize).collect();
+    let (batch, image) = x.split_at(x.rank() - axes - 1);
+    let window = options.over(&image[..axes], &filter)?;
+    let shape = Shape::join(&[batch, &window.map(|slide| slide.output)[AXES - axes..], &image[axes..]])?;
+    Ok((Walk { window, images: batch.iter().product(), channels: image[axes] }, shape))
+}
+
+#[optimize(size)]
+pub fn expect_gradient(dy: &Tensor, shape: &Shape) -> Result<()> {
+    ensure!(dy.shape() == shape, "dy must have the result's shape {shape}, got {}", dy.shape());
+    dy.expect_dtype(DType::F32, "dy")
 }

@@ -1,41 +1,17 @@
 //! Pooling over two or three spatial axes, and its gradients.
 
-use super::maxima::Search;
-use super::options::WindowOptions;
-use crate::error::{List, Result};
+use super::maxima::{NOWHERE, Search};
+use super::options::{WindowOptions, expect_gradient, plan};
+use crate::error::Result;
 pub use crate::kernels::windows::pooling::Pooling;
 use crate::kernels::windows::pooling::pool as pool_rows;
-use crate::kernels::windows::slide::{AXES, Slide};
+use crate::kernels::windows::slide::Slide;
 use crate::kernels::windows::walk::{Target, Walk};
 use crate::ops::elementwise::cast::cast;
-use crate::tensor::{DType, PerAxis, Shape, Tensor};
+use crate::tensor::{DType, Shape, Tensor};
 
 /// A window that reads more than this along one axis is summed in float64, so that it does not drift.
 const LONGEST_FLOAT32_SUM: usize = 256;
-
-/// The walk of a filter with these spatial lengths over `x`, which may lack the batch axis, and the result's shape.
-#[optimize(size)]
-pub fn plan(x: &Shape, filter: &[i32], options: &WindowOptions) -> Result<(Walk, Shape)> {
-    let axes = filter.len();
-    ensure!(
-        x.rank() == axes + 1 || x.rank() == axes + 2,
-        "x must have rank {} or {}, got shape {x}",
-        axes + 1,
-        axes + 2
-    );
-    ensure!(filter.iter().all(|&length| length > 0), "the filter's size must be positive, got {}", List(filter));
-    let filter: PerAxis<usize> = filter.iter().map(|&length| length as usize).collect();
-    let (batch, image) = x.split_at(x.rank() - axes - 1);
-    let window = options.over(&image[..axes], &filter)?;
-    let shape = Shape::join(&[batch, &window.map(|slide| slide.output)[AXES - axes..], &image[axes..]])?;
-    Ok((Walk { window, images: batch.iter().product(), channels: image[axes] }, shape))
-}
-
-#[optimize(size)]
-pub fn expect_gradient(dy: &Tensor, shape: &Shape) -> Result<()> {
-    ensure!(dy.shape() == shape, "dy must have the result's shape {shape}, got {}", dy.shape());
-    dy.expect_dtype(DType::F32, "dy")
-}
 
 pub fn pool(kind: Pooling, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
     let (walk, shape) = plan(x.shape(), filter, options)?;
@@ -101,4 +77,40 @@ pub fn mean_gradient(
             sums.iter_mut().zip(&dy[visit.output..]).for_each(|(sum, dy)| *sum += share * dy);
         });
     })
+}
+
+#[optimize(size)]
+fn max_pool(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<(Search, Tensor)> {
+    let (walk, shape) = plan(x.shape(), filter, options)?;
+    Ok((Search::new(x, None, walk, shape)?, pool(Pooling::Max, x, filter, options)?))
+}
+
+/// The maxima and their flat indices, within the whole of `x` or within each image.
+#[optimize(size)]
+pub fn max_pool_with_argmax(
+    x: &Tensor,
+    filter: &[i32],
+    options: &WindowOptions,
+    include_batch: bool,
+) -> Result<[Tensor; 2]> {
+    x.expect_rank(4, "x")?;
+    let (search, maxima) = max_pool(x, filter, options)?;
+    let places = search.places(&maxima, Target::Input, false)?;
+    if include_batch {
+        return Ok([maxima, places]);
+    }
+    let image_len = x.shape()[1..].iter().product::<usize>().max(1) as i32;
+    let within_image = Tensor::build(DType::I32, places.shape(), |out: &mut [i32]| {
+        for (out, &place) in out.iter_mut().zip(places.data::<i32>()) {
+            *out = if place == NOWHERE { place } else { place % image_len };
+        }
+    })?;
+    Ok([maxima, within_image])
+}
+
+/// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.
+#[optimize(size)]
+pub fn max_pool_gradient(dy: &Tensor, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
+    let (search, maxima) = max_pool(x, filter, options)?;
+    search.gradient(&maxima, dy, Target::Input, filter.len() == 3, x.shape())
 }

@@ -3,7 +3,6 @@
 
 use std::array::from_fn;
 
-use super::tile::load;
 use super::{Matrix, Target};
 use crate::simd::*;
 
@@ -101,4 +100,12 @@ impl Block {
             }
         }
     }
+}
+
+/// # Safety
+/// There are `W` values at `from`.
+#[inline(always)]
+pub(super) unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
+    // SAFETY: the caller has `W` values at `from`.
+    unsafe { from.cast::<Simd<f32, W>>().read_unaligned() }
 }

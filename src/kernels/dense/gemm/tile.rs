@@ -7,6 +7,7 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
+use super::copy::load;
 use super::{Addend, Matrix, PANEL, Panels, Store, Target, copy, pieces, stack_floats};
 use crate::kernels::dense::activation::Activation;
 use crate::simd::*;
@@ -180,14 +181,6 @@ unsafe fn sum_products<const R: usize, const W: usize>(
         steps!(0 1 2 3);
         (rows, panel, depth) = (rows.map(|row| row.wrapping_add(4)), panel.wrapping_add(4 * PANEL), depth - 4);
     }
-}
-
-/// # Safety
-/// There are `W` values at `from`.
-#[inline(always)]
-pub(super) unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
-    // SAFETY: the caller has `W` values at `from`.
-    unsafe { from.cast::<Simd<f32, W>>().read_unaligned() }
 }
 
 #[cfg(test)]

@@ -5,8 +5,8 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
+use super::copy::load;
 use super::split::for_each_block;
-use super::tile::load;
 use super::{Matrix, Size, pieces, stack_floats};
 use crate::simd::*;
 

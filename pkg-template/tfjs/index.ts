@@ -1,20 +1,16 @@
-// Importing this module registers the 'tilewise' backend with tfjs.
-import {registerBackend, registerKernel} from '@tensorflow/tfjs-core';
-import {TilewiseBackend} from './backend.js';
-import {postponing} from './fusion/postpone.js';
-import {identity, kernelFunction} from './kernel.js';
-import {kernels} from './kernels/index.js';
-import {startThreadsWith} from './threads.js';
+// Importing this module registers the 'tilewise' backend with tfjs. Each export is that of the copy which tfjs has.
+import * as threads from '../core/threads.js';
+import {register, registeredEntry} from './register.js';
 
-export {getThreadsCount, ready, setThreadsCount} from '../core/threads.js';
+const own = {getThreadsCount: threads.getThreadsCount, ready: threads.ready, setThreadsCount: threads.setThreadsCount};
+register(own);
+const registered = registeredEntry(own);
 
-const backendName = 'tilewise';
-/** Above the cpu backend, and level with the webgl and wasm ones, of which the first to be imported is the default. */
-const PRIORITY = 2;
+/** How many threads the backend is really running on, the calling thread included. */
+export const getThreadsCount = registered.getThreadsCount;
 
-registerBackend(backendName, () => new TilewiseBackend(), PRIORITY);
-startThreadsWith(backendName);
-registerKernel({kernelName: 'Identity', backendName, kernelFunc: identity});
-for (const [kernelName, kernel] of Object.entries(kernels)) {
-  registerKernel({kernelName, backendName, kernelFunc: postponing(kernelName, kernelFunction(kernelName, kernel))});
-}
+/** Loads the module, and resolves when the workers have started or failed to. tfjs's `ready` and `setBackend` wait for this. */
+export const ready = registered.ready;
+
+/** Sets how many threads share the backend's large ops, the calling thread included. Results are the same for every count. */
+export const setThreadsCount = registered.setThreadsCount;

@@ -2,6 +2,7 @@
 import {initialPages, memoryFlagsAt, packed, relaxedPatches} from '../generated/binary.js';
 import {initSync, report_panics} from '../generated/wasm.js';
 import {hasRelaxedSimd, hasSimd} from './features.js';
+import {BROWSERS, compileModule} from './host.js';
 import {requestMemory} from './memory.js';
 import {Refusal} from './refusal.js';
 import {unpack} from './unpack.js';
@@ -22,9 +23,7 @@ export function runtime(): Runtime {
 }
 
 function start(): Runtime {
-  if (!hasSimd()) {
-    throw new Refusal('tilewise needs WebAssembly with SIMD (Chrome 96, Firefox 90, Safari 16.4 or later)');
-  }
+  if (!hasSimd()) throw new Refusal(`tilewise needs WebAssembly with SIMD (${BROWSERS})`);
   const bytes = unpack(packed);
   for (const [instruction, gaps] of hasRelaxedSimd() ? relaxedPatches : []) {
     let at = 0;
@@ -32,7 +31,7 @@ function start(): Runtime {
   }
   const {memory, shared} = requestMemory(initialPages);
   if (!shared) bytes[memoryFlagsAt] = UNSHARED_WITH_MAXIMUM;
-  const module = new WebAssembly.Module(bytes);
+  const module = compileModule(bytes);
   initSync({module, memory});
   report_panics();
   return {module, memory, shared};

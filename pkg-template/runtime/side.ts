@@ -1,4 +1,5 @@
 // Runs a side module (scripts/build/side.mjs), which starts synchronously on first use, like the main one.
+import {compileModule} from './host.js';
 import {unpack, type Packed} from './unpack.js';
 
 /** A wasm memory never shrinks, so an instance that has outgrown this is left to the garbage collector. */
@@ -15,7 +16,7 @@ export function sideModule<Functions>(packed: Packed): <T>(use: (exports: SideEx
   let module: WebAssembly.Module | undefined;
   let idle: SideExports<Functions> | undefined;
   return (use) => {
-    module ??= new WebAssembly.Module(unpack(packed));
+    module ??= compileModule(unpack(packed));
     const exports = idle ?? (new WebAssembly.Instance(module).exports as SideExports<Functions>);
     idle = undefined;
     const result = use(exports);

@@ -1,4 +1,5 @@
 // Turns the inlined text back into the module's bytes. scripts/build/pack.mjs explains the form.
+import {compileModule} from './host.js';
 
 export interface Packed {
   /** The streams, one after another, and where each starts. */
@@ -35,7 +36,7 @@ export function unpack(packed: Packed): Uint8Array<ArrayBuffer> {
   });
   new TextEncoder().encodeInto(text, heap.subarray(textAt));
 
-  const unpacker = new WebAssembly.Module(Uint8Array.from(packed.unpacker));
+  const unpacker = compileModule(Uint8Array.from(packed.unpacker));
   const fill = new WebAssembly.Instance(unpacker, {'': {memory}}).exports.fill as (...values: number[]) => void;
   let at = moduleAt;
   for (const [end, state] of parts) fill(at, (at = moduleAt + end), state, firstEscape, ...tables);

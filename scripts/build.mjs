@@ -32,8 +32,8 @@ await refresh('wasm', compile(options), (file) => embed(bind(file, generated, op
 for (const name of SIDE_MODULES) await refresh(name, compileSide(name), (file) => embedSide(name, file, generated));
 
 rmSync(pkg, {recursive: true, force: true});
-const {exportNames, bundledFiles} = await writeModules();
-await writeNodeModules(exportNames);
+const {entries, bundledFiles} = await writeModules();
+await writeNodeModules(entries);
 if (!options.dev) {
   await writeClassicScripts();
   writeNotices(bundledFiles);

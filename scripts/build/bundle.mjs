@@ -1,14 +1,27 @@
 // Bundles the wrapper, the inlined wasm and the libraries they use, once for each way of loading them.
+import {appendFileSync} from 'node:fs';
 import path from 'node:path';
 import esbuild from 'esbuild';
 import {root} from '../toolchain.mjs';
-import {ENTRIES, PEER, pkg, source, writeInPackage} from './layout.mjs';
+import {ENTRIES, PEER, WITH_DEFAULT, pkg, source, writeInPackage} from './layout.mjs';
 import {markPure} from './pure.mjs';
 
 // The licences are gathered in one file instead.
 const COMMON = {absWorkingDir: root, bundle: true, target: 'es2022', legalComments: 'none', logLevel: 'warning'};
 
-/** ES modules for browsers and bundlers. Returns each entry's export names, and the files that went in. */
+/** Added after bundling, which would list every name a second time. Parcel miscompiles the shorter `export * as default`. */
+const SELF_AS_DEFAULT = `import * as $self from './index.js';\nexport default $self;\n`;
+
+/** Runs `program`, which sets `module.exports`, in place of importing tfjs-core. */
+const peerFrom = (program) => ({
+  name: 'peer',
+  setup(build) {
+    build.onResolve({filter: new RegExp(`^${PEER}$`)}, () => ({path: 'tfjs', namespace: 'peer'}));
+    build.onLoad({filter: /./, namespace: 'peer'}, () => ({contents: program}));
+  },
+});
+
+/** ES modules for browsers and bundlers. Returns what each entry exports and needs, and the files that went in. */
 export async function writeModules() {
   const {outputFiles, metafile} = await esbuild.build({
     ...COMMON,
@@ -23,47 +36,58 @@ export async function writeModules() {
     write: false,
   });
   for (const file of outputFiles) writeInPackage(file.path, markPure(file.text));
-  const exportsOf = ([name, entry]) => [name, metafile.outputs[`pkg/${entry}.js`].exports];
-  return {
-    exportNames: Object.fromEntries(Object.entries(ENTRIES).map(exportsOf)),
-    bundledFiles: Object.keys(metafile.inputs),
-  };
+  const importsPeer = (file) => file === PEER || metafile.outputs[file]?.imports.some(({path}) => importsPeer(path));
+  const entries = Object.entries(ENTRIES).map(([name, entry]) => {
+    const file = `pkg/${entry}.js`;
+    if (WITH_DEFAULT.includes(name)) appendFileSync(path.join(root, file), SELF_AS_DEFAULT);
+    return {name, exportNames: metafile.outputs[file].exports, needsPeer: importsPeer(file)};
+  });
+  return {entries, bundledFiles: Object.keys(metafile.inputs)};
+}
+
+/** Writes an entry for `require`, whose exports are those of `expression`, and a view of it for `import`. */
+function writeNodeEntry(name, expression, exportNames) {
+  const hasDefault = WITH_DEFAULT.includes(name);
+  const ownDefault = hasDefault ? 'module.exports.default = module.exports;\n' : '';
+  writeInPackage(`node/${name}.cjs`, `module.exports = {...${expression}};\n${ownDefault}`);
+  // An export's name may be a reserved word, which a binding's may not.
+  const bindings = exportNames.map((each) => `${each}: $${each}`).join(', ');
+  const exported = [...exportNames.map((each) => `$${each} as ${each}`), ...(hasDefault ? ['all as default'] : [])];
+  writeInPackage(
+    `node/${name}.js`,
+    `import all from './${name}.cjs';\nconst {${bindings}} = all;\nexport {${exported.join(', ')}};\n`,
+  );
 }
 
 /**
  * Node 20 cannot always `require` an ES module, and two copies would have two memories. So in Node every entry, imported or
- * required, is a view of one CommonJS file, which evaluates an entry's modules only when it is asked for.
+ * required, is a view of one CommonJS file, which evaluates an entry's modules only when it is asked for. An entry that needs
+ * tfjs hands it in, so that a bundler which meets only the others does not look for it.
  */
-export async function writeNodeModules(exportNames) {
-  const loaders = Object.entries(ENTRIES).map(([name, entry]) => `exports.${name} = () => require('./${entry}.ts');`);
+export async function writeNodeModules(entries) {
+  const loaders = Object.entries(ENTRIES).map(
+    ([name, entry]) => `exports['${name}'] = (peer) => ((givenPeer ??= peer), require('./${entry}.ts'));`,
+  );
   await esbuild.build({
     ...COMMON,
     stdin: {contents: loaders.join('\n'), resolveDir: source},
     outfile: path.join(pkg, 'node', 'shared.cjs'),
     format: 'cjs',
-    external: [PEER],
-    banner: {js: `'use strict';`},
+    plugins: [peerFrom('module.exports = givenPeer;')],
+    banner: {js: `'use strict';\nlet givenPeer;`},
   });
-  for (const [name, names] of Object.entries(exportNames)) {
-    writeInPackage(`node/${name}.cjs`, `module.exports = {...require('./shared.cjs').${name}()};\n`);
-    // An export's name may be a reserved word, which a binding's may not.
-    const bindings = names.map((each) => `${each}: $${each}`).join(', ');
-    const exported = names.map((each) => `$${each} as ${each}`).join(', ');
-    writeInPackage(
-      `node/${name}.js`,
-      `import all from './${name}.cjs';\nconst {${bindings}} = all;\nexport {${exported}};\n`,
-    );
+  for (const {name, exportNames, needsPeer} of entries) {
+    writeNodeEntry(name, `require('./shared.cjs')['${name}'](${needsPeer ? `require('${PEER}')` : ''})`, exportNames);
   }
 }
 
+const NO_GLOBAL_TFJS =
+  "tilewise-tfjs.min.js needs tfjs as the global `tf`. Load tfjs's script before it or, after a script that has tfjs " +
+  'inside, name that one first, as in `globalThis.tf = faceapi.tf`.';
+
 /** Takes tfjs from the global that its own classic script defines. */
-const globalTfjs = {
-  name: 'global-tfjs',
-  setup(build) {
-    build.onResolve({filter: new RegExp(`^${PEER}$`)}, () => ({path: 'tf', namespace: 'global'}));
-    build.onLoad({filter: /./, namespace: 'global'}, () => ({contents: 'module.exports = globalThis.tf'}));
-  },
-};
+const globalTfjs = peerFrom(`if (!globalThis.tf?.KernelBackend) throw new Error(${JSON.stringify(NO_GLOBAL_TFJS)});
+  module.exports = globalThis.tf;`);
 
 /** Minified scripts for CDNs, each whole in itself. */
 export async function writeClassicScripts() {

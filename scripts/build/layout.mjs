@@ -10,6 +10,9 @@ export const pkg = path.join(root, 'pkg');
 /** Each entry's path without its extension, in both pkg-template/ and pkg/. */
 export const ENTRIES = {index: 'index', tfjs: 'tfjs/index', npy: 'npy/index', linalg: 'linalg/index'};
 
+/** The entries that are also their own default export, as tfjs's packages are in Node. */
+export const WITH_DEFAULT = ['index'];
+
 export const PEER = '@tensorflow/tfjs-core';
 
 export function writeInPackage(file, text) {

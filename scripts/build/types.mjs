@@ -1,7 +1,8 @@
 // Checks the wrapper's types, and writes the declarations that its entries reach.
+import {appendFileSync} from 'node:fs';
 import path from 'node:path';
 import {root} from '../toolchain.mjs';
-import {ENTRIES, pkg, writeInPackage} from './layout.mjs';
+import {ENTRIES, WITH_DEFAULT, pkg, writeInPackage} from './layout.mjs';
 
 /** `Tensor` names `Symbol.dispose`, which a user's `lib` setting may lack. */
 const DISPOSABLE = '/// <reference lib="esnext.disposable" />\n';
@@ -27,8 +28,10 @@ export async function writeTypes() {
   }
   // One set serves `require` and, through these, `import`, so that a project with both has one `Tensor`.
   writeInPackage('types/package.json', '{"type": "commonjs"}\n');
-  for (const entry of Object.values(ENTRIES)) {
+  for (const [name, entry] of Object.entries(ENTRIES)) {
     const up = entry.includes('/') ? '..' : '.';
-    writeInPackage(`${entry}.d.ts`, `export * from '${up}/types/${entry}.js';\n`);
+    const selfAsDefault = WITH_DEFAULT.includes(name) ? `export * as default from './index.js';\n` : '';
+    appendFileSync(path.join(folder, `${entry}.d.ts`), selfAsDefault);
+    writeInPackage(`${entry}.d.ts`, `export * from '${up}/types/${entry}.js';\n${selfAsDefault}`);
   }
 }

@@ -1,12 +1,16 @@
 // The packed package in browsers, through both doors.
 import assert from 'node:assert/strict';
+import {appendFileSync, readFileSync} from 'node:fs';
+import path from 'node:path';
 import {after} from 'node:test';
 import {createServer} from 'vite';
+import {ENTRIES} from '../../scripts/build/layout.mjs';
 import {ISOLATED, browserTest, workerTest} from '../support/browser.mjs';
 import {bundlers} from './bundlers.mjs';
-import {addTfjs, outcomeOn, pack, projectWith} from './project.mjs';
+import {addTfjs, copyOf, install, outcomeOn, pack, projectWith, run} from './project.mjs';
 
-const folder = addTfjs(await projectWith(await pack()));
+const tarball = await pack();
+const folder = addTfjs(await projectWith(tarball));
 const [OWN, TFJS] = ['/node_modules/tilewise/pkg', '/node_modules/@tensorflow/tfjs-core/dist'];
 
 const scripts = (...sources) => sources.map((source) => `<script src="${source}"></script>`).join('');
@@ -47,6 +51,32 @@ for (const [name, bundle] of Object.entries(bundlers)) {
     files: {'/main.js': await bundle(folder, './main.js')},
   }));
 }
+
+siteTest('a bundle by Parcel, which ignores `exports`', 2, async () => {
+  const project = copyOf('app', 'parcel');
+  await install(project, ['--ignore-scripts', tarball]);
+  const subpaths = Object.keys(ENTRIES).filter((name) => name !== 'index');
+  const imports = subpaths.map((name) => `import 'tilewise/${name}';`).join('');
+  appendFileSync(path.join(project, 'main.js'), `${imports} import tf from 'tilewise'; tf.scalar(1);`);
+  await run(project, process.execPath, ['node_modules/parcel/lib/bin.js', 'build', 'index.html', '--no-autoinstall']);
+  const dist = path.join(project, 'dist');
+  return {folder: dist, html: readFileSync(path.join(dist, 'index.html'), 'utf8')};
+});
+
+browserTest('the classic backend script says what is missing when there is no global tfjs', async (open) => {
+  const html = `<script>onerror = (message) => (globalThis.failure = message)</script>`;
+  const files = {'/index.html': html + scripts(`${OWN}/tilewise-tfjs.min.js`)};
+  const page = await open({folder, files, tolerated: /needs tfjs/});
+  assert.match(await page.evaluate(() => globalThis.failure), /needs tfjs as the global `tf`/);
+});
+
+browserTest('a content security policy that forbids wasm gets an error that says what to allow', async (open) => {
+  const files = {'/index.html': scripts(`${OWN}/tilewise.min.js`, '/start.js')};
+  files['/start.js'] = 'globalThis.failure = tilewise.ready().catch((error) => error.message)';
+  const headers = {'content-security-policy': `default-src 'self'`};
+  const page = await open({folder, files, headers, tolerated: /Content-Security-Policy/});
+  assert.match(await page.evaluate(() => globalThis.failure), /'wasm-unsafe-eval' in any content security policy/);
+});
 
 workerTest('a Web Worker', async (run) => {
   assert.deepEqual(await run(await bundlers.esbuild(folder, './main.js')), outcomeOn(2));

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import {copyFileSync, readFileSync, readdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {test} from 'node:test';
+import {ENTRIES} from '../../scripts/build/layout.mjs';
 import {bundlers} from './bundlers.mjs';
 import {RUN_APP, addTfjs, evaluate, outcomeOn, pack, projectWith, run, tool} from './project.mjs';
 
@@ -39,7 +40,44 @@ test('import and require share one runtime, and need no tfjs', async () => {
   assert.deepEqual(await evaluate(bare, source, WITHOUT_REQUIRE_OF_MODULES), [3, 0]);
 });
 
+test('package.json leads every kind of resolver to each entry', () => {
+  const {exports, typesVersions, alias} = JSON.parse(readFileSync(path.join(installed, 'package.json'), 'utf8'));
+  for (const [name, entry] of Object.entries(ENTRIES)) {
+    const [module, types] = [`./pkg/${entry}.js`, `./pkg/types/${entry}.d.ts`];
+    assert.deepEqual(exports[name === 'index' ? '.' : `./${name}`], {
+      types: {require: types, default: `./pkg/${entry}.d.ts`},
+      module,
+      require: `./pkg/node/${name}.cjs`,
+      node: `./pkg/node/${name}.js`,
+      default: module,
+    });
+    // By default, Parcel and TypeScript's older resolution do not read `exports`.
+    if (name !== 'index') assert.deepEqual([alias[`./${name}`], typesVersions['*'][name]], [module, [types]], name);
+  }
+});
+
 for (const [build, flags] of Object.entries({Node: [], browser: ['--conditions=module']})) {
+  test(`the default export of the ${build} build has every name`, async () => {
+    const source = `import tf, * as named from 'tilewise';
+      console.log(JSON.stringify([tf.add(1, 2).arraySync(), Object.keys(named).filter((name) => tf[name] !== named[name])]));`;
+    assert.deepEqual(await evaluate(bare, source, flags), [3, []]);
+  });
+
+  test(`a host that compiles only at start-up gets advice from the ${build} build, and works once it is followed`, async () => {
+    const source = `import * as tf from 'tilewise';
+      const {Module} = WebAssembly;
+      const forbidden = function () { throw new WebAssembly.CompileError('disallowed by embedder'); };
+      WebAssembly.Module = forbidden;
+      const message = await Promise.resolve().then(() => tf.add(1, 2)).catch((error) => error.message);
+      WebAssembly.Module = Module;
+      await tf.ready();
+      WebAssembly.Module = forbidden;
+      console.log(JSON.stringify([message, tf.add(1, 2).arraySync()]));`;
+    const [message, sum] = await evaluate(bare, source, flags);
+    assert.match(message, /^add: .*disallowed by embedder.*Cloudflare Workers, await tf.ready\(\) at the top level/);
+    assert.equal(sum, 3);
+  });
+
   test(`importing the ${build} build starts nothing`, async () => {
     const source = `await import('@tensorflow/tfjs-core');
       const used = [];
@@ -75,6 +113,14 @@ for (const [name, bundle] of Object.entries(bundlers)) {
   });
 }
 
+for (const [name, bundle] of Object.entries(bundlers)) {
+  test(`${name} bundles the default export`, async () => {
+    writeFileSync(path.join(bare, 'default.js'), `import tf from 'tilewise'; console.log(tf.add(1, 2).arraySync());`);
+    writeFileSync(path.join(bare, 'bundle.js'), await bundle(bare, './default.js'));
+    assert.equal(await run(bare, process.execPath, ['bundle.js']), '3');
+  });
+}
+
 test('a bundle of everything has every telltale, also when it is built for Node', async () => {
   writeFileSync(
     path.join(bare, 'whole.cjs'),
@@ -84,6 +130,20 @@ test('a bundle of everything has every telltale, also when it is built for Node'
   for (const telltale of Object.values(TELLTALES)) assert.ok(text.includes(telltale), telltale);
   writeFileSync(path.join(bare, 'bundle.cjs'), text);
   assert.equal(await run(bare, process.execPath, ['bundle.cjs']), '3');
+});
+
+test('a bundle for Node needs tfjs only if it has the backend', async () => {
+  // With conditions of the user's own, esbuild no longer prefers the ES modules.
+  const settings = {platform: 'node', conditions: ['production']};
+  const names = Object.keys(ENTRIES).filter((name) => name !== 'index' && !name.startsWith('tfjs'));
+  const imports = names.map((name) => `import 'tilewise/${name}';`).join('');
+  const source = `${imports} import tf from 'tilewise'; console.log(tf.add(1, 2).arraySync());`;
+  writeFileSync(path.join(bare, 'server.js'), source);
+  writeFileSync(path.join(bare, 'server.cjs'), await bundlers.esbuild(bare, './server.js', settings));
+  assert.equal(await run(bare, process.execPath, ['server.cjs']), '3');
+
+  writeFileSync(path.join(folder, 'server.cjs'), await bundlers.esbuild(folder, './main.js', settings));
+  assert.deepEqual(await evaluate(folder, RUN_APP.replace('main.js', 'server.cjs')), outcomeOn(2));
 });
 
 test('publint finds no fault', () => tool(bare, 'publint/src/cli.js', 'run', tarball, '--strict'));

@@ -57,12 +57,21 @@ export async function pack() {
   return path.join(folder, await run(folder, 'npm', ['pack', '--silent']));
 }
 
+/** A copy of the named folders beside this file, merged into one. */
+export function copyOf(...names) {
+  const folder = temporaryFolder();
+  for (const name of names) cpSync(fileURLToPath(new URL(name, import.meta.url)), folder, {recursive: true});
+  return folder;
+}
+
+export const install = (folder, args, env) =>
+  run(folder, 'npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', ...args], env);
+
 /** The sample app's folder, with tilewise installed from `origin` and nothing else. */
 export async function projectWith(origin, env) {
-  const folder = temporaryFolder();
-  cpSync(fileURLToPath(new URL('app', import.meta.url)), folder, {recursive: true});
+  const folder = copyOf('app');
   writeFileSync(path.join(folder, 'package.json'), '{"private": true, "type": "module"}');
-  await run(folder, 'npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', origin], env);
+  await install(folder, [origin], env);
   return folder;
 }
 

@@ -1,9 +1,10 @@
-import * as tf from 'tilewise';
+import byDefault, * as tf from 'tilewise';
 import {loadNpy, saveNpy} from 'tilewise/npy';
 import {getThreadsCount} from 'tilewise/tfjs';
 
 const x: tf.Tensor = loadNpy(saveNpy(tf.tensor([1, 2, 3])));
 export const shape: number[] = tf.linalg.bandPart(x.add(1).tile([2]).reshape([2, 3]), 0, 0).shape;
+export const same: byDefault.Tensor = byDefault.clone(x);
 export const threads: number = getThreadsCount();
 
 // @ts-expect-error: handles are internal.

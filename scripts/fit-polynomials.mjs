@@ -103,6 +103,18 @@ const FITS = [
     size: (x) => erf(x) / erfc(x),
   },
   {
+    name: 'NORMAL_TAIL',
+    form: 'erfc(t / sqrt(2)) / 2 = exp(-t^2 / 2) u P(u - 1) for u = 3 / (3 + t), 0 <= t <= 15',
+    terms: 9,
+    range: [1 / 6, 1],
+    exact(u) {
+      const x = (3 / u - 3) / Math.SQRT2;
+      return ((x < 1 ? 1 - erf(x) : erfc(x)) / 2) * Math.exp(x * x);
+    },
+    factor: (u) => u,
+    variable: (u) => u - 1,
+  },
+  {
     name: 'WIDE_LOG2',
     form: 'log2((1 + s) / (1 - s)) = s P(s^2) for |s| <= 3 - sqrt(8)',
     terms: 5,

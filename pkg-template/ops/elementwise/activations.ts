@@ -1,6 +1,7 @@
 // Activation functions. All of them keep NaN.
 import {float} from '../../core/arguments.js';
-import {asTensor, operand} from '../../core/convert.js';
+import {asTensor, handle, operand} from '../../core/convert.js';
+import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -23,6 +24,21 @@ export const sigmoid = unary('sigmoid', 'float32');
 export const logSigmoid = unary('logSigmoid');
 /** `log(1 + exp(x))`, which stays finite for large `x`. */
 export const softplus = unary('softplus');
+/** `x * sigmoid(x)`, also known as swish. */
+export const silu = unary('silu');
+
+const [geluRow, geluTanhRow] = [row('gelu'), row('geluTanh')];
+
+/**
+ * `x` times the probability that a standard normal value is below it. `approximate` picks the form with `tanh` that GPT-2 uses.
+ * @example
+ * tf.gelu([-1, 0, 1]).print();
+ */
+export const gelu = op('gelu', <T extends Tensor>(x: TensorInput<T>, approximate: boolean = false): T => {
+  // PyTorch's 'none' would count as true.
+  if (typeof approximate === 'string') expected('approximate', 'true or false', approximate);
+  return adopt(wasm.unary(approximate ? geluTanhRow() : geluRow(), handle(x, 'x')));
+});
 
 /** `x` from zero up and `alpha * x` below, as floats. */
 export const leakyRelu = op('leakyRelu', <T extends Tensor>(x: TensorInput<T>, alpha: number = 0.2): T =>

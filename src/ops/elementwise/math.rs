@@ -76,6 +76,9 @@ pub static ROWS: &[Row] = &[
         {U64 => u64x1} |x, y| lanewise(x, y, unsigned_pow)),
 
     function!("sigmoid", SAME, f32x16, sigmoid, double::sigmoid),
+    function!("silu", FLOAT, f32x16, silu, double::silu),
+    function!("gelu", FLOAT, f32x16, gelu, double::gelu),
+    function!("geluTanh", FLOAT, f32x16, gelu_tanh, double::gelu_tanh),
     function!("softplus", FLOAT, f32x16, softplus, double::softplus),
     function!("logSigmoid", FLOAT, f32x8, |x: f32x8| -softplus(-x), |x: f64| -double::softplus(-x)),
     function!("elu", SAME, f32x16, |x| scaled_elu(x, 1.0, 1.0), |x| double::scaled_elu(x, 1.0, 1.0)),

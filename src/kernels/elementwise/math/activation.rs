@@ -1,8 +1,9 @@
-//! The smooth activations, and the error function that GELU is made from.
+//! The smooth activations, and the error function.
 
-use super::coefficients::{ERF_FAR, ERF_NEAR, LOG1P};
+use super::coefficients::{ERF_FAR, ERF_NEAR, LOG1P, NORMAL_TAIL};
+use super::double::{GELU_CUBIC, GELU_LINEAR};
 use super::exponential::{SATURATION, exp_nonpositive, expm1_bounded};
-use super::{Floats, odd};
+use super::{Floats, magnitude, odd};
 use crate::simd::*;
 
 /// e^-|x|, which cannot overflow.
@@ -16,6 +17,33 @@ fn decay<const N: usize>(x: Floats<N>) -> Floats<N> {
 pub fn sigmoid<const N: usize>(x: Floats<N>) -> Floats<N> {
     let (e, one) = (decay(x), constant(&1.0));
     blend(x.is_sign_negative(), e, one) / (e + one)
+}
+
+/// `x gate`, for a gate that is 0 from -128 down, where an infinite x must not make NaN of it.
+#[inline(always)]
+fn gated<const N: usize>(x: Floats<N>, gate: Floats<N>) -> Floats<N> {
+    pmax(x, constant(&-128.0)) * gate
+}
+
+/// x sigmoid(x), within 4 ULP of its value at an argument within 2 ULP of x.
+#[inline(always)]
+pub fn silu<const N: usize>(x: Floats<N>) -> Floats<N> {
+    gated(x, sigmoid(x))
+}
+
+/// x times the normal distribution function, as accurate as [`silu`]. Going through `1 + erf` would cancel for negative x.
+#[inline(always)]
+pub fn gelu<const N: usize>(x: Floats<N>) -> Floats<N> {
+    let (t, one, three) = (magnitude(x), constant(&1.0), constant(&3.0));
+    let u = three / (three + t);
+    let tail = u * polynomial(u - one, &NORMAL_TAIL) * exp_nonpositive(t * t * constant(&-0.5));
+    gated(x, blend(x.is_sign_negative(), tail, one - tail))
+}
+
+/// GPT-2's approximation of [`gelu`], as accurate as [`silu`]. Its `(1 + tanh(y)) / 2` is `sigmoid(2y)`, which does not cancel.
+#[inline(always)]
+pub fn gelu_tanh<const N: usize>(x: Floats<N>) -> Floats<N> {
+    gated(x, sigmoid(x * mul_add(x * x, constant(&(GELU_CUBIC as f32)), constant(&(GELU_LINEAR as f32)))))
 }
 
 /// ln(1 + e^x), within 3 ULP.

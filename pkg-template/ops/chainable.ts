@@ -12,6 +12,7 @@ export * from './layout/batch.js';
 export * from './layout/pad.js';
 export * from './layout/rearrange.js';
 export * from './layout/shape.js';
+export * from './reduce/normalization.js';
 export * from './reduce/reductions.js';
 export * from './reduce/softmax.js';
 export * from './reduce/statistics.js';

@@ -15,5 +15,8 @@ exports! {
     fn top_k(x: Tensor, k: i32) { reduce::top_k(&x, k) }
     fn cumsum(x: Tensor, axis: i32, exclusive: bool, reverse: bool) { reduce::cumsum(&x, axis, exclusive, reverse) }
     fn cumprod(x: Tensor, axis: i32, exclusive: bool, reverse: bool) { reduce::cumprod(&x, axis, exclusive, reverse) }
+    fn normalise_rows(x: Tensor, gain: Option<Tensor>, bias: Option<Tensor>, epsilon: f64, centred: bool) {
+        reduce::normalise(&x, gain.as_ref(), bias.as_ref(), epsilon, centred)
+    }
     fn softmax(logits: Tensor, axis: i32, logarithm: bool) { reduce::softmax(&logits, axis, logarithm) }
 }

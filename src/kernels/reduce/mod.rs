@@ -3,6 +3,7 @@
 pub mod argmax;
 pub mod fold;
 mod lanes;
+pub mod normalise;
 pub mod scan;
 mod short_rows;
 pub mod softmax;

@@ -1,11 +1,13 @@
 //! Ops along axes: reductions, running totals, softmax and top-k.
 
 mod fold;
+mod normalise;
 mod scan;
 mod search;
 mod softmax;
 
 pub use fold::{all, any, max, mean, min, prod, sum};
+pub use normalise::normalise;
 pub use scan::{cumprod, cumsum};
 pub use search::{arg_max, arg_min, top_k};
 pub use softmax::softmax;

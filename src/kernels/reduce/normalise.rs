@@ -1,0 +1,68 @@
+//! `layerNorm` and `rmsNorm` along rows of `float32`. A row is read from memory once, and again from the cache.
+
+use super::results_per_task;
+use super::walk::{indices, vectors};
+use crate::pool;
+use crate::simd::*;
+
+const LANES: usize = 8;
+
+/// The most values that are summed in `float32`, so that a long row's error does not grow with its length.
+const SPAN: usize = 1024;
+
+/// Rows are as long as `gain` and `bias`. Unless `centred`, their mean counts as 0.
+pub fn normalise(src: &[f32], gain: &[f32], bias: &[f32], epsilon: f64, centred: bool, dst: &mut [f32]) {
+    let len = gain.len();
+    pool::for_pieces(dst, results_per_task(len.saturating_mul(8)) * len, &|start, dst| {
+        for (row, out) in src[start..].chunks(len).zip(dst.chunks_mut(len)) {
+            // Squares about a first estimate of the mean do not cancel, and `rest` is what that estimate missed.
+            let centre = if centred { moments(row, row[0])[0] as f32 + row[0] } else { 0.0 };
+            let [rest, square] = moments(row, centre);
+            let rest = if centred { rest } else { 0.0 };
+            let scale = ((square - rest * rest).abs() + epsilon).sqrt().recip();
+            write(row, [centre, rest as f32, scale as f32], gain, bias, out);
+        }
+    });
+}
+
+/// The means of `x - centre` and of its square.
+#[inline(never)]
+fn moments(row: &[f32], centre: f32) -> [f64; 2] {
+    let (mut total, mut total_square) = (0.0, 0.0);
+    for span in row.chunks(SPAN) {
+        let (mut sums, mut squares) = (f32x8::splat(0.0), f32x8::splat(0.0));
+        for x in vectors::<f32, LANES>(span) {
+            let x = x - Simd::splat(centre);
+            (sums, squares) = (sums + x, mul_add(x, x, squares));
+        }
+        let (mut sum, mut square) = (across(sums), across(squares));
+        let tail = span.as_chunks::<LANES>().1;
+        for x in indices(tail.len()).map(|i| tail[i] - centre) {
+            (sum, square) = (sum + x, square + x * x);
+        }
+        (total, total_square) = (total + f64::from(sum), total_square + f64::from(square));
+    }
+    [total / row.len() as f64, total_square / row.len() as f64]
+}
+
+/// The sum of the lanes, as a tree: `reduce_sum` adds them one after another.
+#[inline(always)]
+fn across(x: f32x8) -> f32 {
+    let x = x.extract::<0, 4>() + x.extract::<4, 4>();
+    let x = x + x.rotate_elements_left::<2>();
+    x[0] + x[1]
+}
+
+#[inline(always)]
+fn write(row: &[f32], [centre, rest, scale]: [f32; 3], gain: &[f32], bias: &[f32], out: &mut [f32]) {
+    let (out, out_tail) = out.as_chunks_mut::<LANES>();
+    let [row_vectors, gains, biases] = [row, gain, bias].map(|values| &values.as_chunks::<LANES>().0[..out.len()]);
+    for i in indices(out.len()) {
+        let x = (f32x8::from(row_vectors[i]) - Simd::splat(centre) - Simd::splat(rest)) * Simd::splat(scale);
+        out[i] = (x * f32x8::from(gains[i]) + f32x8::from(biases[i])).into();
+    }
+    for i in indices(out_tail.len()) {
+        let at = out.len() * LANES + i;
+        out_tail[i] = (row[at] - centre - rest) * scale * gain[at] + bias[at];
+    }
+}

@@ -33,6 +33,13 @@ instruction!(trunc32(a: f32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_trunc_f32
 instruction!(swizzle(a: u8x16, indices: u8x16) -> u8x16, "relaxed-simd", i8x16_relaxed_swizzle, a.swizzle_dyn(indices));
 instruction!(narrow32(a: i32x4, b: i32x4) -> i16x8, "simd128", i16x8_narrow_i32x4, join(a.cast(), b.cast()));
 instruction!(narrow16(a: i16x8, b: i16x8) -> i8x16, "simd128", i8x16_narrow_i16x8, join(a.cast(), b.cast()));
+instruction!(dot16(a: i16x8, b: i16x8) -> i32x4, "simd128", i32x4_dot_i16x8, lane_dots(a.cast(), b.cast()));
+instruction!(dot8(a: i8x16, b: i8x16, c: i32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_dot_i8x16_i7x16_add, lane_dots(a.cast(), b.cast()) + c);
+
+#[cfg(not(target_feature = "relaxed-simd"))]
+fn lane_dots<const N: usize>(a: Simd<i32, N>, b: Simd<i32, N>) -> i32x4 {
+    Simd::from_array(std::array::from_fn(|i| (a * b)[i * N / 4..][..N / 4].iter().sum()))
+}
 
 #[cfg(not(target_feature = "simd128"))]
 fn join<T: SimdElement, const N: usize, const M: usize>(a: Simd<T, N>, b: Simd<T, N>) -> Simd<T, M> {
@@ -162,6 +169,25 @@ pub fn transpose4<T: SimdElement>([a, b, c, d]: [Simd<T, 4>; 4]) -> [Simd<T, 4>;
 /// Whether the CPU is an x86, with its 16 vector registers: there an invalid operation gives a NaN with the sign set.
 pub fn is_x86() -> bool {
     (black_box(f32::INFINITY) - black_box(f32::INFINITY)).is_sign_negative()
+}
+
+/// The sums of the products of each two neighbouring lanes.
+#[inline(always)]
+pub fn dot_words(a: i16x8, b: i16x8) -> i32x4 {
+    dot16(a, b)
+}
+
+/// `sums` plus the products of each four neighbouring lanes. A negative lane of `b` gives a result that depends on the CPU.
+#[inline(always)]
+pub fn dot_bytes(a: i8x16, b: i8x16, sums: i32x4) -> i32x4 {
+    dot8(a, b, sums)
+}
+
+/// Whether [`dot_bytes`] is the CPU's own instruction, which shows in how it reads a negative `b`: Arm's as signed and x86's
+/// (VNNI) as unsigned. Older x86s saturate, and the plain form in scripts/build/relaxed.mjs drops bits.
+pub fn has_fast_dot_bytes() -> bool {
+    let sum = dot8(black_box(i8x16::splat(127)), black_box(i8x16::splat(-1)), i32x4::splat(0))[0];
+    sum == -4 * 127 || sum == 4 * 127 * 255
 }
 
 /// The bytes of `source` at `indices`, each of which is below 16.

@@ -5,6 +5,7 @@ import {liveTensors} from '../core/ownership.js';
 import {closeScope, openScope, tensorsIn} from '../core/scope.js';
 import {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
+import {QuantizedMatrix} from '../ops/dense/quantized-matrix.js';
 import {runtime} from '../runtime/loader.js';
 
 /** A tensor, or arrays and objects that hold tensors at any depth. Anything else in it is ignored. */
@@ -48,8 +49,8 @@ const exempt = op('keep', (x: unknown): void => {
 });
 
 /** Exempts a tensor from every enclosing `tidy`, and returns it. */
-export function keep<T extends Tensor>(x: T): T {
-  exempt(x);
+export function keep<T extends Tensor | QuantizedMatrix>(x: T): T {
+  for (const tensor of x instanceof QuantizedMatrix ? x.parts : [x]) exempt(tensor);
   return x;
 }
 

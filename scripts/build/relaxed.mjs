@@ -8,6 +8,9 @@ const NOP = 0x01;
 const V128 = 0x7b;
 const LOCAL_GET = 0x20;
 const LOCAL_SET = 0x21;
+const I32_CONST = 0x41;
+/** The most vector locals that a replacement needs. */
+const SPARE_LOCALS = 3;
 /** How wasmparser numbers the opcodes from `0xfd 256` on, which are the relaxed ones. */
 const RELAXED_BASE = 0xfd000;
 
@@ -26,6 +29,24 @@ const multiplyAdd = (product, add) => (spare) => [
   ...simd(add),
 ];
 
+const [SHIFT_LEFT, SHIFT_SIGNED, SHIFT_UNSIGNED] = [0x8b, 0x8c, 0x8d]; // of i16x8
+
+/** `dot(a, b) + c` of bytes, as the dot products of their odd and their even lanes. Only seven bits of `b`'s even ones count. */
+function dotBytes(spare) {
+  const [a, b, c] = [0, 1, 2].map((i) => leb(spare + i, 2));
+  const shifted = (local, bits, ...shifts) => [
+    ...[LOCAL_GET, ...local],
+    ...shifts.flatMap((shift) => [I32_CONST, bits, ...simd(shift)]),
+  ];
+  const dotAndAdd = [...simd(0xba), ...simd(0xae)]; // i32x4.dot_i16x8_s, i32x4.add
+  return [
+    ...[c, b, a].flatMap((local) => [LOCAL_SET, ...local]),
+    ...[LOCAL_GET, ...c],
+    ...[...shifted(a, 8, SHIFT_SIGNED), ...shifted(b, 8, SHIFT_UNSIGNED), ...dotAndAdd],
+    ...[...shifted(a, 8, SHIFT_LEFT, SHIFT_SIGNED), ...shifted(b, 9, SHIFT_LEFT, SHIFT_UNSIGNED), ...dotAndAdd],
+  ];
+}
+
 const PLAIN = new Map([
   [0x100, () => simd(0x0e)], // i8x16.relaxed_swizzle: i8x16.swizzle
   [0x101, () => simd(0xf8)], // i32x4.relaxed_trunc_f32x4_s: i32x4.trunc_sat_f32x4_s
@@ -34,6 +55,7 @@ const PLAIN = new Map([
   [0x107, multiplyAdd([0xf2], 0xf0)], // f64x2.relaxed_madd
   [0x108, multiplyAdd([0xf2, 0xed], 0xf0)], // f64x2.relaxed_nmadd
   [0x10b, () => simd(0x52)], // i32x4.relaxed_laneselect: v128.bitselect
+  [0x113, dotBytes], // i32x4.relaxed_dot_i8x16_i7x16_add_s
 ]);
 
 /** LLVM turns `pmin` and `pmax` into relaxed forms that treat NaN as the CPU likes. These undo that, for good. */
@@ -77,7 +99,7 @@ function replacement(opcode, spare) {
 /** A function's body in pieces: runs of bytes, and `{plain, relaxed}` for each site. */
 function rewrite(bytes, {locals, spare, start, end, sites}) {
   const declared = locals.map(({count, type}) => [...leb(count), type.kind & 0x7f]);
-  if (sites.length) declared.push([1, V128]);
+  if (sites.length) declared.push([SPARE_LOCALS, V128]);
   const pieces = [{plain: [...leb(declared.length), ...declared.flat()]}];
   let at = start;
   for (const site of sites) {

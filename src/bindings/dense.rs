@@ -1,7 +1,8 @@
 use super::arguments::Word;
 use crate::ops::dense::fused::Fusion;
+use crate::ops::dense::quantized::{self, Quantized};
 use crate::ops::dense::{linalg, matmul};
-use crate::tensor::Tensor;
+use crate::tensor::{Shape, Tensor};
 
 exports! {
     fn mat_mul(a: Tensor, b: Tensor, transpose_a: bool, transpose_b: bool) {
@@ -16,4 +17,16 @@ exports! {
 
     fn qr(x: Tensor, full: bool) { linalg::qr(&x, full) }
     fn gram_schmidt(xs: Tensor) { linalg::gram_schmidt(&xs) }
+
+    fn quantize(matrix: Tensor, axis: i32) { quantized::quantize(&matrix, axis) }
+    fn quantized_rows(parts: Vec<Tensor>, shape: Shape, axis: usize, indices: Option<Tensor>) {
+        Quantized { parts, shape, axis }.rows(indices.as_ref())
+    }
+    fn quantized_mat_mul(
+        a: Tensor, parts: Vec<Tensor>, shape: Shape, axis: usize, transpose_a: bool, transpose_b: bool,
+        bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
+    ) {
+        let fusion = Fusion::new(bias, &activation, prelu_weights, alpha)?;
+        Quantized { parts, shape, axis }.product(&a, [transpose_a, transpose_b], &fusion)
+    }
 }

@@ -7,8 +7,8 @@ import 'tilewise/tfjs';
 import {publicApi} from '../../scripts/api.mjs';
 import {TENSOR, formReader} from './forms.mjs';
 
-/** These wait for a frame or start threads, or are exported as types only. */
-const SKIPPED = /^(nextFrame|ready|setThreadsCount|queue\.Queue|queue\.QueueError)$/;
+/** These wait for a frame or start threads, are exported as types only, or have no method that takes an argument. */
+const SKIPPED = /^(QuantizedMatrix|nextFrame|ready|setThreadsCount|queue\.Queue|queue\.QueueError)$/;
 
 /** tfjs's own JavaScript loops or allocates without bound on a huge argument to these, before any kernel runs. */
 const UNBOUNDED_IN_TFJS =

@@ -241,6 +241,6 @@ export const OTHERS = `
   randomUniform randomUniformInt randomNormal truncatedNormal randomStandardNormal randomGamma cosineWindow
   enclosingPowerOfTwo signal.hannWindow signal.hammingWindow broadcastShapes upcastType multiRNNCell
   tidy keep dispose memory print time nextFrame ready getBackend setBackend getThreadsCount setThreadsCount Tensor TensorBuffer
-  enableProdMode default browser data queue util`
+  QuantizedMatrix dequantize enableProdMode default browser data queue util`
   .trim()
   .split(/\s+/);

@@ -38,6 +38,12 @@ export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
   'float64 matMul': () => tf.matMul(x(131, 137).cast('float64'), x(137, 103)),
   'fused.matMul': () =>
     tf.fused.matMul({a: x(9, 700), b: x(700, 403), bias: x(403), activation: 'prelu', preluActivationWeights: x(403)}),
+  'int8 matMul': () =>
+    tf.fused.matMul({a: x(217, 307), b: tf.quantize(x(307, 203), 1), bias: x(203), activation: 'relu'}),
+  'narrow int8 matMul': () => tf.matMul(x(1001, 307), tf.quantize(x(307, 7), 1)),
+  'vector times int8 matrix': () => tf.matMul(x(1, 1031), tf.quantize(x(1003, 1031), 0), false, true),
+  dequantize: () => tf.dequantize(tf.quantize(x(701, 303), 0)),
+  layerNorm: () => tf.layerNorm(x(301, 1001), x(1001), x(1001)),
   conv2dTranspose: () => tf.conv2dTranspose(x(2, 21, 19, 24), x(3, 3, 13, 24), [2, 42, 38, 13], 2, 'same'),
   conv2d: () => tf.conv2d(x(1, 45, 43, 32), x(3, 3, 32, 40), 1, 'same'),
   'strided conv2d': () => tf.conv2d(x(2, 99, 101, 3), x(5, 5, 3, 17), 2, 'valid'),

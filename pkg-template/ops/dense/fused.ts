@@ -4,10 +4,11 @@ import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {fusionArguments, type Fusion} from './epilogue.js';
+import {QuantizedMatrix, quantizedProduct} from './quantized-matrix.js';
 
 interface MatMulOptions extends Fusion {
   a: TensorInput;
-  b: TensorInput;
+  b: TensorInput | QuantizedMatrix;
   transposeA?: boolean;
   transposeB?: boolean;
 }
@@ -20,6 +21,7 @@ interface MatMulOptions extends Fusion {
 export const matMul = op('fused.matMul', (options: MatMulOptions): Tensor => {
   const fusion = fusionArguments(options);
   const {a, b, transposeA, transposeB} = options;
+  if (b instanceof QuantizedMatrix) return quantizedProduct(a, b, transposeA, transposeB, fusion);
   const partner = partnerAmong([a, b, options.bias]);
   const [left, right] = [operand(a, 'a', partner), operand(b, 'b', partner)];
   return adopt(wasm.fused_mat_mul(left.handle, right.handle, !!transposeA, !!transposeB, ...fusion));

@@ -6,17 +6,25 @@ import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {reshape} from '../layout/shape.js';
+import {QuantizedMatrix, quantizedProduct} from './quantized-matrix.js';
 
 /**
  * The matrix product over the last two axes, each operand optionally transposed there. Earlier axes broadcast.
- * Integers wrap.
+ * Integers wrap: for weights in int8, make `b` with `quantize`, and the result is float32.
  * @example
  * tf.matMul([[1, 2]], [[1, 2], [3, 4]]).print();
  */
 export const matMul = op(
   'matMul',
-  <T extends Tensor>(a: TensorInput, b: TensorInput, transposeA: boolean = false, transposeB: boolean = false): T =>
-    adopt(wasm.mat_mul(operand(a, 'a', b).handle, operand(b, 'b', a).handle, !!transposeA, !!transposeB)),
+  <T extends Tensor>(
+    a: TensorInput,
+    b: TensorInput | QuantizedMatrix,
+    transposeA: boolean = false,
+    transposeB: boolean = false,
+  ): T =>
+    b instanceof QuantizedMatrix
+      ? quantizedProduct(a, b, transposeA, transposeB)
+      : adopt(wasm.mat_mul(operand(a, 'a', b).handle, operand(b, 'b', a).handle, !!transposeA, !!transposeB)),
 );
 
 /** The product of two vectors or matrices, summed over the last axis of `t1` and the first of `t2`. */

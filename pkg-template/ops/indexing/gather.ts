@@ -1,21 +1,40 @@
 import {int} from '../../core/arguments.js';
 import {handle} from '../../core/convert.js';
+import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
+import {QuantizedMatrix, quantizedArguments} from '../dense/quantized-matrix.js';
 
 /**
  * Picks slices along `axis`. The first `batchDims` axes of `x` and `indices` run together. An index out of range throws.
+ * Of a `QuantizedMatrix` it picks rows, as float32.
  * @example
  * tf.gather([[1, 2], [3, 4], [5, 6]], [2, 0]).print();
  */
 export const gather = op(
   'gather',
-  <T extends Tensor>(x: TensorInput<T>, indices: TensorInput, axis: number = 0, batchDims: number = 0): T =>
-    adopt(
-      wasm.gather(handle(x, 'x'), handle(indices, 'indices', 'int32'), int(axis, 'axis'), int(batchDims, 'batchDims')),
-    ),
+  <T extends Tensor>(
+    x: TensorInput<T> | QuantizedMatrix,
+    indices: TensorInput,
+    axis: number = 0,
+    batchDims: number = 0,
+  ): T => {
+    if (!(x instanceof QuantizedMatrix)) {
+      return adopt(
+        wasm.gather(
+          handle(x, 'x'),
+          handle(indices, 'indices', 'int32'),
+          int(axis, 'axis'),
+          int(batchDims, 'batchDims'),
+        ),
+      );
+    }
+    if (axis !== 0 && axis !== -2) expected('axis', '0 for a QuantizedMatrix', axis);
+    if (batchDims !== 0) expected('batchDims', '0 for a QuantizedMatrix', batchDims);
+    return adopt(wasm.quantized_rows(...quantizedArguments(x, 'x'), handle(indices, 'indices', 'int32')));
+  },
 );
 
 /**

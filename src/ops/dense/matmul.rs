@@ -32,25 +32,29 @@ struct Plan<'a> {
 }
 
 /// The rows and columns of an operand as it is multiplied.
-fn matrix_size(x: &Tensor, transposed: bool) -> (usize, usize) {
-    let matrix = &x.shape()[x.rank() - 2..];
+fn matrix_size(x: &Shape, transposed: bool) -> (usize, usize) {
+    let matrix = &x[x.rank() - 2..];
     (matrix[usize::from(transposed)], matrix[usize::from(!transposed)])
+}
+
+/// The size of one product of matrices from operands with these shapes, which have rank 2 or more.
+#[inline]
+pub fn product_size(a: &Shape, b: &Shape, transposed: [bool; 2]) -> Result<Size> {
+    let ((rows, depth), (b_depth, columns)) = (matrix_size(a, transposed[0]), matrix_size(b, transposed[1]));
+    let [a_note, b_note] = transposed.map(|transposed| if transposed { " (transposed)" } else { "" });
+    ensure!(
+        depth == b_depth,
+        "a of shape {a}{a_note} has {depth} columns, but b of shape {b}{b_note} has {b_depth} rows"
+    );
+    Ok(Size { batches: 1, rows, depth, columns })
 }
 
 impl<'n> Plan<'n> {
     fn new(a: &Tensor, b: &Tensor, transposed: [bool; 2], batches: &'n mut Nest<2>) -> Result<Self> {
         a.expect_min_rank(2, "a")?;
         b.expect_min_rank(2, "b")?;
-        let ((rows, depth), (b_depth, columns)) = (matrix_size(a, transposed[0]), matrix_size(b, transposed[1]));
-        let [a_note, b_note] = transposed.map(|transposed| if transposed { " (transposed)" } else { "" });
-        ensure!(
-            depth == b_depth,
-            "a of shape {}{a_note} has {depth} columns, but b of shape {}{b_note} has {b_depth} rows",
-            a.shape(),
-            b.shape()
-        );
-        let size = Size { batches: 1, rows, depth, columns };
-        let mut plan = Plan { shape: Shape::new(&[rows, columns])?, size, transposed, batches };
+        let size = product_size(a.shape(), b.shape(), transposed)?;
+        let mut plan = Plan { shape: Shape::new(&[size.rows, size.columns])?, size, transposed, batches };
         if a.rank() > 2 || b.rank() > 2 {
             plan.add_batches(a.shape(), b.shape())?;
         }

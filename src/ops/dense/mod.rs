@@ -3,4 +3,5 @@
 pub mod fused;
 pub mod linalg;
 pub mod matmul;
+pub mod quantized;
 pub mod weights;

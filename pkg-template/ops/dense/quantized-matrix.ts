@@ -1,0 +1,67 @@
+import {list} from '../../core/arguments.js';
+import {handle} from '../../core/convert.js';
+import {Refusal} from '../../core/errors.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {fusionArguments} from './epilogue.js';
+
+/**
+ * A matrix in int8, made by `quantize`. `matMul` and `fused.matMul` take it as `b`, `gather` takes its rows, and `dequantize` makes
+ * a tensor of it. `tidy`, `keep` and `dispose` treat it like a tensor.
+ */
+export class QuantizedMatrix {
+  /** The rows and columns of the matrix that it was made from. */
+  readonly shape: readonly [number, number];
+  /** The axis, 0 or 1, along which each index has its own scale. */
+  readonly axis: number;
+  /** @internal The tensors that only Rust can read (src/ops/dense/quantized.rs). */
+  readonly parts: readonly Tensor[];
+
+  /** @internal */
+  constructor(shape: readonly number[], axis: number, parts: readonly Tensor[]) {
+    if (!parts) throw new Refusal('it comes from tf.quantize(), not from `new`', 'QuantizedMatrix');
+    this.shape = Object.freeze([shape[0], shape[1]] as const);
+    this.axis = axis;
+    this.parts = Object.freeze(parts);
+    Object.freeze(this);
+  }
+
+  /** Whether its memory has been freed. */
+  get isDisposed(): boolean {
+    return this.parts[0].isDisposed;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'QuantizedMatrix';
+  }
+
+  /** Frees its memory. Disposing twice is harmless. */
+  dispose(): void {
+    for (const part of this.parts) part.dispose();
+  }
+
+  /** Lets `using` dispose of it. */
+  declare [Symbol.dispose]: () => void;
+}
+
+QuantizedMatrix.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as typeof Symbol.dispose] =
+  QuantizedMatrix.prototype.dispose;
+
+/** @internal The three parameters from which an export makes Rust's `Quantized`. */
+export function quantizedArguments({parts, shape, axis}: QuantizedMatrix, name: string): [number, number, number] {
+  return [list(parts.map((part) => handle(part, name))), list(shape), axis];
+}
+
+/** @internal `matMul` with a quantized `b`, and the epilogue that `fusionArguments` gave. */
+export function quantizedProduct<T extends Tensor>(
+  a: unknown,
+  b: QuantizedMatrix,
+  transposeA: unknown,
+  transposeB: unknown,
+  fusion = fusionArguments({}),
+): T {
+  return adopt(
+    wasm.quantized_mat_mul(handle(a, 'a'), ...quantizedArguments(b, 'b'), !!transposeA, !!transposeB, ...fusion),
+  );
+}

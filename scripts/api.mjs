@@ -6,6 +6,7 @@ import {root} from './toolchain.mjs';
 export const ENTRIES = {
   tilewise: 'index.ts',
   'tilewise/npy': 'npy/index.ts',
+  'tilewise/safetensors': 'safetensors/index.ts',
   'tilewise/linalg': 'linalg/index.ts',
   'tilewise/tfjs': 'tfjs/index.ts',
 };

@@ -4,8 +4,9 @@ import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import {flag, optionsOf} from '../data/checks.js';
+import {asBytes, type Bytes} from '../files/bytes.js';
 import {readArchive, writeArchive} from './archive.js';
-import {asBytes, readArray, writeArray, type Bytes} from './array.js';
+import {readArray, writeArray} from './array.js';
 import {readTable, writeTable, type LoadTextOptions, type SaveTextOptions} from './text.js';
 
 export type {Bytes, LoadTextOptions, SaveTextOptions};

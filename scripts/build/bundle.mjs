@@ -92,7 +92,11 @@ const globalTfjs = peerFrom(`if (!globalThis.tf?.KernelBackend) throw new Error(
 /** Minified scripts for CDNs, each whole in itself. */
 export async function writeClassicScripts() {
   const scripts = [
-    ['tilewise.min.js', 'tilewise', `export * from './index.js'; export * as npy from './npy/index.js';`],
+    [
+      'tilewise.min.js',
+      'tilewise',
+      `export * from './index.js'; export * as npy from './npy/index.js'; export * as safetensors from './safetensors/index.js';`,
+    ],
     ['tilewise-tfjs.min.js', 'tf.tilewise', `export * from './tfjs/index.js';`],
   ];
   for (const [file, globalName, contents] of scripts) {

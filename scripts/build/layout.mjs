@@ -8,7 +8,13 @@ export const generated = path.join(source, 'generated');
 export const pkg = path.join(root, 'pkg');
 
 /** Each entry's path without its extension, in both pkg-template/ and pkg/. */
-export const ENTRIES = {index: 'index', tfjs: 'tfjs/index', npy: 'npy/index', linalg: 'linalg/index'};
+export const ENTRIES = {
+  index: 'index',
+  tfjs: 'tfjs/index',
+  npy: 'npy/index',
+  safetensors: 'safetensors/index',
+  linalg: 'linalg/index',
+};
 
 /** The entries that are also their own default export, as tfjs's packages are in Node. */
 export const WITH_DEFAULT = ['index'];

@@ -33,7 +33,7 @@ test('everything public has a doc comment, and the reference is current', () => 
 test("the reference's examples run", () => {
   const blocks = examplesIn('docs/api.md').map((code) => `{\n${code}}`);
   assert.ok(blocks.length > 0);
-  const imports = `import * as tf from 'tilewise'; import * as npy from 'tilewise/npy'; Object.assign(globalThis, npy, await import('tilewise/linalg'));`;
+  const imports = `import * as tf from 'tilewise'; import * as npy from 'tilewise/npy'; Object.assign(globalThis, npy, await import('tilewise/linalg'), await import('tilewise/safetensors'));`;
   assertRuns([imports, ...blocks].join('\n'));
 });
 

@@ -2,6 +2,7 @@
 import * as tf from 'tilewise';
 import * as linalg from 'tilewise/linalg';
 import * as npy from 'tilewise/npy';
+import * as safetensors from 'tilewise/safetensors';
 
 const MOST_ELEMENTS = 12;
 
@@ -38,7 +39,7 @@ async function onQueue(kind, method, [options, contents, ...args]) {
 
 export const callers = {
   function: (path) => {
-    const call = lookUp(tf, path) ?? npy[path] ?? linalg[path];
+    const call = lookUp(tf, path) ?? npy[path] ?? safetensors[path] ?? linalg[path];
     return async (args) => read(await call(...args));
   },
   constructor: (path) => (args) => new tf[path](...args).toTensor(),

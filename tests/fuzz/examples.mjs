@@ -76,6 +76,12 @@ const OPS = [
   ['tensor6d', '', {values: "nested('float32', [2, 1, 3, 1, 4, 5])"}, {}],
   ['loadNpy', '', {bytes: `damaged(npy.saveNpy(${floats([2, 3])}), 130, 7, 0)`}, {}],
   ['loadNpz', '', {bytes: `damaged(npy.saveNpz([${floats([2, 3])}, ${strings([4])}], {compressed: true}), 11, 7, 0)`}, {}],
+  ['loadSafetensors', '', {bytes: `damaged(safetensors.saveSafetensors({x: ${floats([2, 3])}}), 80, 7, 0)`}, {}],
+  ['saveSafetensors', '', {tensors: object({x: floats([2, 3]), y: ints([4])})}, {}],
+  ['quantize', '', {matrix: floats([5, 7])}, {axis: 1}],
+  ['dequantize', '', {q: `quantized(${floats([5, 7])}, 1)`}, {}],
+  ['matMul', '', {a: floats([2, 7, 5]), b: `quantized(${floats([5, 3])}, 1)`}, {}],
+  ['gather', '', {x: `quantized(${floats([5, 7])}, 0)`, indices: ints([3])}, {}],
   ['loadText', '', {text: '"x;y\\n1;2\\n3;4"'}, {options: "{skipRows: 1, columns: [0], dtype: 'int32'}"}],
   ['fused.conv2d fused.depthwiseConv2d', '', {options: object({x: image, filter, ...window, bias: floats([]), activation: "'relu'"})}, {}],
 ];

@@ -1,6 +1,7 @@
 // The functions that recipes call.
 import * as tf from 'tilewise';
 import * as npy from 'tilewise/npy';
+import * as safetensors from 'tilewise/safetensors';
 import {sizeOf} from '../support/index.mjs';
 import {EXTREMES} from './recipes.mjs';
 
@@ -38,10 +39,16 @@ function valuesOf([dtype, shape, filling], read) {
 const INGREDIENTS = {
   tf,
   npy,
+  safetensors,
   make,
   nested: (...contents) => valuesOf(contents, 'arraySync'),
   flat: (...contents) => valuesOf(contents, 'dataSync'),
   vector: (...values) => made[made.push(tf.tensor1d(values, 'int32')) - 1],
+  quantized(matrix, axis) {
+    const q = tf.quantize(matrix, axis);
+    made.push(...q.parts);
+    return q;
+  },
   returning: (value) => () => value,
   disposed() {
     const x = make('float32', [2]);

@@ -1,0 +1,137 @@
+// The files in tests/vectors/transformers were written by Python's `safetensors`.
+import assert from 'node:assert/strict';
+import {readFileSync} from 'node:fs';
+import * as tf from 'tilewise';
+import {loadSafetensors, saveSafetensors} from 'tilewise/safetensors';
+import {INTEGERS, assertRefuses, test} from '../support/index.mjs';
+
+const vector = (name) => readFileSync(new URL(`../vectors/transformers/${name}.safetensors`, import.meta.url));
+const contents = (x) => [x.dtype, x.shape, [...x.dataSync()]];
+const FLOATS = [0, -0, 1.5, -2.25, Infinity, 2 ** -20];
+
+/** A file with this header, as text or an object, and these bytes of data, or so many zeros. */
+function fileOf(header, data = 0) {
+  const text = Buffer.from(header.constructor === Object ? JSON.stringify(header) : header);
+  const length = BigUint64Array.of(BigInt(text.length));
+  return Buffer.concat([new Uint8Array(length.buffer), text, new Uint8Array(data)]);
+}
+const entry = (dtype, shape, start, end) => ({dtype, shape, data_offsets: [start, end]});
+
+function recordedTensors() {
+  const limits = (dtype) => {
+    const [bits, signed] = [BigInt(dtype.match(/\d+/)[0]), dtype.startsWith('int')];
+    const low = signed ? -(2n ** (bits - 1n)) : 0n;
+    return tf.tensor([low, 1n, low + 2n ** bits - 1n], [3], dtype);
+  };
+  return {
+    ...Object.fromEntries(INTEGERS.map((dtype) => [dtype, limits(dtype)])),
+    float32: tf.tensor(FLOATS, [2, 3]),
+    float64: tf.tensor(FLOATS, [2, 3], 'float64'),
+    bool: tf.tensor([true, false, true]),
+    complex64: tf.complex([1, -0], [2, -3.5]),
+    scalar: tf.scalar(7),
+    empty: tf.zeros([2, 0]),
+    ...Object.fromEntries(['größe/"1"', '10', '9'].map((name) => [name, tf.ones([1])])),
+  };
+}
+
+test("every dtype loads from Python's file, wherever in a buffer it starts", () => {
+  const want = recordedTensors();
+  for (const offset of [0, 1]) {
+    const got = loadSafetensors(Buffer.concat([Buffer.alloc(offset), vector('dtypes')]).subarray(offset));
+    assert.deepEqual(Object.keys(got).sort(), Object.keys(want).sort());
+    for (const name in want) assert.deepEqual(contents(got[name]), contents(want[name]), name);
+  }
+});
+
+test("a saved file equals Python's, byte for byte", () => {
+  assert.deepEqual(Buffer.from(saveSafetensors(recordedTensors())), vector('dtypes'));
+});
+
+test('float16 and bfloat16 widen, and names leaves out a dtype that tensors lack', () => {
+  const loaded = loadSafetensors(vector('narrow'), {names: ['float16', 'bfloat16', 'float16']});
+  assert.deepEqual(Object.values(loaded).map(contents), Array(2).fill(['float32', [2, 3], FLOATS]));
+  assertRefuses(() => loadSafetensors(vector('narrow')), /'float8_e5m2' has dtype 'F8_E5M2'.* \{names\}/);
+  assertRefuses(() => loadSafetensors(vector('narrow'), {names: ['x']}), /each name must be one of .* got 'x'/);
+});
+
+test('every 16-bit pattern widens exactly', () => {
+  const patterns = Uint16Array.from({length: 1 << 16}, (_, i) => i);
+  for (const [code, fractionBits, bias] of [
+    ['F16', 10, 15],
+    ['BF16', 7, 127],
+  ]) {
+    const got = loadSafetensors(fileOf({x: entry(code, [1 << 16], 0, 1 << 17)}, patterns.buffer)).x.dataSync();
+    const want = Array.from(patterns, (bits) => {
+      const [exponent, fraction] = [(bits & 0x7fff) >> fractionBits, (bits / 2 ** fractionBits) % 1];
+      const finite = exponent ? (1 + fraction) * 2 ** (exponent - bias) : fraction * 2 ** (1 - bias);
+      return (bits >> 15 ? -1 : 1) * (exponent <= 2 * bias ? finite : fraction ? NaN : Infinity);
+    });
+    assert.deepEqual([...got], want);
+  }
+});
+
+test('widening takes no memory beyond its result', () => {
+  const [count, before] = [1 << 24, tf.memory().heapBytes];
+  loadSafetensors(fileOf({x: entry('F16', [count], 0, 2 * count)}, 2 * count));
+  assert.ok(tf.memory().heapBytes - before < 1.3 * 4 * count);
+});
+
+test('odd names, plain values, bytes as bools and an empty file all work', () => {
+  const loaded = loadSafetensors(saveSafetensors({['__proto__']: [1, 2], '': 3}).buffer);
+  assert.deepEqual(
+    Object.entries(loaded).map(([name, x]) => [name, x.arraySync()]),
+    [
+      ['', 3],
+      ['__proto__', [1, 2]],
+    ],
+  );
+  assert.deepEqual(loadSafetensors(fileOf({x: entry('BOOL', [3], 0, 3)}, [0, 1, 200])).x.arraySync(), [0, 1, 1]);
+  assert.deepEqual(loadSafetensors(saveSafetensors({})), {});
+});
+
+test('a damaged or oversized header is refused before anything is allocated', () => {
+  // A sound tensor comes first, which would grow the heap if it were loaded.
+  const size = tf.memory().heapBytes;
+  const data = new Uint8Array(size + 8);
+  const after = (x) => fileOf({large: entry('U8', [size], 0, size), x}, data);
+  const lengthOf = (length) => BigUint64Array.of(length, 0n);
+  for (const [file, message] of [
+    [new Uint8Array(7), /7 bytes, too few/],
+    [lengthOf(2n ** 64n - 1n), /claims 18446744073709551615 bytes, past the limit/],
+    [fileOf(`{}${' '.repeat(1 << 25)}`), /past the limit of 33554432/],
+    [lengthOf(9n), /cut short/],
+    [Buffer.from('version https://git-lfs.github.com/spec/v1\n'), /Git LFS pointer/],
+    [Buffer.from('<!DOCTYPE html>'), /a web page/],
+    [fileOf('{"x":'), /not valid JSON/],
+    [fileOf([0x22, 0xff, 0x22]), /not valid JSON in UTF-8/],
+    [fileOf('[]'), /the header must be an object/],
+    [vector('dtypes').subarray(0, -1), /cut short/],
+    [fileOf({}, 1), /goes on after its last tensor/],
+    [after(null), /entry for 'x' must be an object/],
+    [after(entry(4, [2], size, size + 8)), /dtype of 'x' must be a string/],
+    [after(entry('constructor', [2], size, size + 8)), /has dtype 'constructor'/],
+    [after(entry('F32', [-1, -2], size, size + 8)), /shape of 'x'/],
+    [after(entry('F32', [0.5, 4], size, size + 8)), /shape of 'x'/],
+    [after(entry('F32', [2 ** 32 + 2], size, size + 8)), /takes 17179869192 bytes, but its data_offsets span 8/],
+    [after(entry('F32', [2, ...Array(16).fill(1)], size, size + 8)), /17 axes/],
+    [after(entry('F32', [2], size + 8, size)), /data_offsets of 'x'/],
+    [after(entry('F32', [2], 0, 8)), /starts at 0, but that before it ends at 8/],
+    [after(entry('F32', [1], size + 4, size + 8)), /the data of 'x' starts at/],
+    [after(entry('F32', [2 ** 28], size, size + 2 ** 30)), /cut short/],
+    [fileOf({x: entry('F32', [0, 2 ** 32], 0, 0)}), /shape of 'x' must be .* within the limit/],
+  ]) {
+    assertRefuses(() => loadSafetensors(file), new RegExp(`^loadSafetensors: .*${message.source}`));
+  }
+  assert.equal(tf.memory().heapBytes, size);
+});
+
+test('bad arguments are refused', () => {
+  assertRefuses(() => loadSafetensors('model.safetensors'), /bytes must be a file's contents/);
+  assertRefuses(() => loadSafetensors(vector('dtypes'), {names: 'bool'}), /names must be a list/);
+  assertRefuses(() => loadSafetensors(vector('dtypes'), {name: []}), /each option must be one of names/);
+  assertRefuses(() => saveSafetensors([1]), /tensors must be an object/);
+  assertRefuses(() => saveSafetensors({x: ['a']}), /tensors\['x'\] has dtype string/);
+  assertRefuses(() => saveSafetensors({__metadata__: 1}), /each name must be/);
+  assertRefuses(() => saveSafetensors({'\ud800': 1}), /each name must be valid Unicode/);
+});

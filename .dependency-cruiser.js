@@ -5,7 +5,7 @@ const LAYERS = [
   ['generated'],
   ['runtime'],
   ['core'],
-  ['utilities'],
+  ['files', 'utilities'],
   ['ops'],
   ['methods'],
   ['compile', 'data', 'linalg'],

@@ -2,6 +2,7 @@ import './methods.js';
 
 export type {Axes} from './core/axes.js';
 export type {DataType, DataTypeMap, NumericDataType, TypedArray} from './core/dtype.js';
+export {QuantizedMatrix} from './core/quantized-matrix.js';
 export {Rank, type ShapeMap} from './core/rank.js';
 export {Tensor} from './core/tensor.js';
 export type {RecursiveArray, Scalar, ScalarLike, TensorInput, TensorLike} from './core/tensor.js';

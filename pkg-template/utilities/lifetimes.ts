@@ -1,11 +1,11 @@
 import {asTensor} from '../core/convert.js';
 import {Refusal, describe, expected} from '../core/errors.js';
 import {op} from '../core/op.js';
+import {QuantizedMatrix} from '../core/quantized-matrix.js';
 import {liveTensors} from '../core/ownership.js';
 import {closeScope, openScope, tensorsIn} from '../core/scope.js';
 import {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
-import {QuantizedMatrix} from '../ops/dense/quantized-matrix.js';
 import {runtime} from '../runtime/loader.js';
 
 /** A tensor, or arrays and objects that hold tensors at any depth. Anything else in it is ignored. */

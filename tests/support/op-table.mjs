@@ -47,7 +47,7 @@ ops('abs neg', NUMERIC, one(), linear);
 ops('square', NUMERIC, one(), bilinear);
 ops('round relu', REALS, one(), linear);
 ops('relu6 isNaN isInf isFinite leakyRelu selu softplus logSigmoid reciprocal erf exp expm1 log1p', REALS, one());
-ops('asin acos atan sinh asinh acosh atanh', REALS, one());
+ops('asin acos atan sinh asinh acosh atanh gelu silu', REALS, one());
 ops('sign step', REALS, one(), skipsNaN);
 ops('clipByValue', REALS, one(1, 4));
 ops('ceil floor sqrt rsqrt log sin cos tan cosh tanh sigmoid elu', FLOATS, one());
@@ -82,6 +82,9 @@ ops('euclideanNorm', NUMERIC, overEach);
 ops('norm', NUMERIC, (op, x) => [1, 2, Infinity, -Infinity].map((order) => op(x(2, 19), order, 1)));
 ops('softmax', FLOATS, one());
 ops('logSoftmax', REALS, one());
+ops('layerNorm', REALS, (op, x) => op(x(2, 19), x(19), x(19)));
+ops('rmsNorm', REALS, two);
+ops('quantize', REALS, (op, x) => tf.dequantize(op(x(2, 19), 0)));
 ops('topk', REALS, one(3), picks);
 
 // Moving elements.

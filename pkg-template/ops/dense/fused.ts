@@ -1,10 +1,11 @@
 import {operand, partnerAmong} from '../../core/convert.js';
 import {op} from '../../core/op.js';
+import {QuantizedMatrix} from '../../core/quantized-matrix.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {fusionArguments, type Fusion} from './epilogue.js';
-import {QuantizedMatrix, quantizedProduct} from './quantized-matrix.js';
+import {quantizedProduct} from './quantized-product.js';
 
 interface MatMulOptions extends Fusion {
   a: TensorInput;

@@ -1,12 +1,13 @@
 import {operand} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
+import {QuantizedMatrix} from '../../core/quantized-matrix.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {reshape} from '../layout/shape.js';
-import {QuantizedMatrix, quantizedProduct} from './quantized-matrix.js';
+import {quantizedProduct} from './quantized-product.js';
 
 /**
  * The matrix product over the last two axes, each operand optionally transposed there. Earlier axes broadcast.

@@ -2,10 +2,10 @@ import {int} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
+import {QuantizedMatrix, quantizedArguments} from '../../core/quantized-matrix.js';
 import {adopt, adoptAll} from '../../core/results.js';
 import type {Tensor2D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
-import {QuantizedMatrix, quantizedArguments} from './quantized-matrix.js';
 
 /**
  * `matrix` in int8, a quarter of its float32 size, with a scale for each index along `axis`. For `matMul` that must be the axis

@@ -2,10 +2,10 @@ import {int} from '../../core/arguments.js';
 import {handle} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
+import {QuantizedMatrix, quantizedArguments} from '../../core/quantized-matrix.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
-import {QuantizedMatrix, quantizedArguments} from '../dense/quantized-matrix.js';
 
 /**
  * Picks slices along `axis`. The first `batchDims` axes of `x` and `indices` run together. An index out of range throws.

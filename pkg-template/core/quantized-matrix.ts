@@ -1,10 +1,7 @@
-import {list} from '../../core/arguments.js';
-import {handle} from '../../core/convert.js';
-import {Refusal} from '../../core/errors.js';
-import {adopt} from '../../core/results.js';
-import type {Tensor} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
-import {fusionArguments} from './epilogue.js';
+import {list} from './arguments.js';
+import {handle} from './convert.js';
+import {Refusal} from './errors.js';
+import type {Tensor} from './tensor.js';
 
 /**
  * A matrix in int8, made by `quantize`. `matMul` and `fused.matMul` take it as `b`, `gather` takes its rows, and `dequantize` makes
@@ -51,17 +48,4 @@ QuantizedMatrix.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as ty
 /** @internal The three parameters from which an export makes Rust's `Quantized`. */
 export function quantizedArguments({parts, shape, axis}: QuantizedMatrix, name: string): [number, number, number] {
   return [list(parts.map((part) => handle(part, name))), list(shape), axis];
-}
-
-/** @internal `matMul` with a quantized `b`, and the epilogue that `fusionArguments` gave. */
-export function quantizedProduct<T extends Tensor>(
-  a: unknown,
-  b: QuantizedMatrix,
-  transposeA: unknown,
-  transposeB: unknown,
-  fusion = fusionArguments({}),
-): T {
-  return adopt(
-    wasm.quantized_mat_mul(handle(a, 'a'), ...quantizedArguments(b, 'b'), !!transposeA, !!transposeB, ...fusion),
-  );
 }

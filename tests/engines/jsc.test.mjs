@@ -11,8 +11,8 @@ import which from 'which';
 
 const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
 const jsc = which.sync('jsc', {nothrow: true});
-const KERNEL_SUITES = /^(binary|layout|matmul|conv|depthwise|pool)/;
-const suites = readdirSync(beside('../ops')).filter((file) => KERNEL_SUITES.test(file) && file.endsWith('.test.mjs'));
+const KERNEL_SUITES = /\b(binary|extrema|layout|matmul|conv|depthwise|pooling)\.test\.mjs$/;
+const suites = readdirSync(beside('../ops'), {recursive: true}).filter((file) => KERNEL_SUITES.test(file));
 
 // CI installs jsc, so there its absence is a failure.
 const skip = !jsc && !process.env.CI && 'jsc is not installed (Debian: libjavascriptcoregtk-4.0-bin)';

@@ -2,6 +2,11 @@
 //!
 //! Each kernel exists once. The build turns every relaxed instruction into its plain equivalent and the loader puts it back
 //! where the engine has it (scripts/build/relaxed.mjs), so a kernel must be right whether or not [`mul_add`] is fused.
+//!
+//! LLVM compiles [`pmin`] and [`pmax`] to the relaxed minimum and maximum, with the operands in the same order, and the build
+//! turns those back for every engine. But LLVM emits the same instructions for `simd_min` and `simd_max` of floats, and for
+//! `f32::min` and `f32::max` in a loop that it vectorises. These then return a NaN in the first operand, though Rust promises
+//! to ignore it. So where a float may be NaN, use `pmin` and `pmax`.
 #![allow(unsafe_code)]
 
 use std::hint::black_box;
@@ -29,7 +34,6 @@ instruction!(pmax32(a: f32x4, b: f32x4) -> f32x4, "simd128", f32x4_pmax, a.simd_
 instruction!(pmax64(a: f64x2, b: f64x2) -> f64x2, "simd128", f64x2_pmax, a.simd_lt(b).select(b, a));
 instruction!(laneselect(a: i32x4, b: i32x4, mask: i32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_laneselect, a & mask | b & !mask);
 instruction!(demote64(a: f64x2) -> f32x4, "simd128", f32x4_demote_f64x2_zero, a.cast().resize(0.0));
-instruction!(trunc32(a: f32x4) -> i32x4, "relaxed-simd", i32x4_relaxed_trunc_f32x4, a.cast());
 instruction!(swizzle(a: u8x16, indices: u8x16) -> u8x16, "relaxed-simd", i8x16_relaxed_swizzle, a.swizzle_dyn(indices));
 instruction!(narrow32(a: i32x4, b: i32x4) -> i16x8, "simd128", i16x8_narrow_i32x4, join(a.cast(), b.cast()));
 instruction!(narrow16(a: i16x8, b: i16x8) -> i8x16, "simd128", i8x16_narrow_i16x8, join(a.cast(), b.cast()));
@@ -115,15 +119,6 @@ pub fn blend<T: SimdElement, const N: usize>(mask: Mask<T::Mask, N>, a: Simd<T, 
     from_registers(
         #[inline(always)]
         |i| laneselect(register(a, i), register(b, i), register(mask, i)),
-    )
-}
-
-/// Truncates towards zero. NaN and values outside `i32` give a result that depends on the CPU.
-#[inline(always)]
-pub fn truncate<const N: usize>(x: Simd<f32, N>) -> Simd<i32, N> {
-    from_registers(
-        #[inline(always)]
-        |i| trunc32(register(x, i)),
     )
 }
 

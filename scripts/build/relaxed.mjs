@@ -58,7 +58,10 @@ const PLAIN = new Map([
   [0x113, dotBytes], // i32x4.relaxed_dot_i8x16_i7x16_add_s
 ]);
 
-/** LLVM turns `pmin` and `pmax` into relaxed forms that treat NaN as the CPU likes. These undo that, for good. */
+/**
+ * LLVM turns `pmin` and `pmax` into relaxed forms that treat NaN as the CPU likes. These undo that on every engine, assuming
+ * that the operands kept their order. src/simd.rs says what that means for kernels, and extrema.test.mjs tests it.
+ */
 const UNWANTED = new Map([
   [0x10d, 0xea], // f32x4.pmin
   [0x10e, 0xeb], // f32x4.pmax

@@ -1,5 +1,5 @@
 // Builds pkg/. `--dev` rebuilds in seconds: it keeps panic messages and function names, and leaves out the types, the classic
-// scripts and the licence notices.
+// scripts and the licence notices. `--checked` is `--dev` with debug assertions and overflow checks.
 import {createHash} from 'node:crypto';
 import {existsSync, readFileSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
@@ -13,7 +13,8 @@ import {SIDE_MODULES, compileSide, embedSide} from './build/side.mjs';
 import {writeTypes} from './build/types.mjs';
 import {root} from './toolchain.mjs';
 
-const {values: options} = parseArgs({options: {dev: {type: 'boolean', default: false}}});
+const {dev, checked} = parseArgs({options: {dev: {type: 'boolean'}, checked: {type: 'boolean'}}}).values;
+const options = {dev: dev || checked, checked};
 
 /** Calls `write`, which embeds the module `compiled`, unless neither that nor the build has changed since the last time. */
 async function refresh(name, compiled, write) {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import {readdirSync} from 'node:fs';
 import path from 'node:path';
+import {testOnArm, whyNoEmulator} from './arm.mjs';
 import {crateSources, layerFaults} from './layers.mjs';
 import {TARGET, installPackages, root, run, rustEnvironment} from './toolchain.mjs';
 
@@ -11,15 +12,35 @@ const {testInBrowsers} = await import('./wasm-pack.mjs');
 
 const node = (...args) => run(process.execPath, args);
 
-const testFiles = (...folders) =>
-  folders.flatMap((folder) => {
-    const files = readdirSync(path.join(root, 'tests', folder), {recursive: true});
-    return files.filter((file) => file.endsWith('.test.mjs')).map((file) => path.join('tests', folder, file));
-  });
+const allTests = readdirSync(path.join(root, 'tests'), {recursive: true})
+  .filter((file) => file.endsWith('.test.mjs'))
+  .map((file) => `tests/${file.replaceAll(path.sep, '/')}`);
 
-const nodeTests = (files, flags = []) => node(...flags, '--test', '--test-reporter=spec', ...files);
+function testFiles(...folders) {
+  const files = allTests.filter((file) => folders.some((folder) => file.startsWith(`tests/${folder}/`)));
+  assert.ok(files.length, `there are tests in ${folders}`);
+  return files;
+}
+
+/** Runs test files, each after the modules of tests/support that `preloads` names. */
+function nodeTests(files, ...preloads) {
+  const imports = ['lost-workers', ...preloads].map((name) => `--import=./tests/support/${name}.mjs`);
+  node(...imports, '--test', '--test-reporter=spec', ...files);
+}
+
+/** The families whose kernels do arithmetic on vectors of floats, or pick bytes from them. */
+const NUMERIC = ['dense', 'elementwise', 'image', 'layout', 'reduce', 'signal', 'windows'].map(
+  (family) => `ops/${family}`,
+);
+
+const leftOut = [];
 
 const steps = {
+  /** It comes first because it leaves its own build in pkg/. */
+  checked() {
+    node('scripts/build.mjs', '--checked');
+    nodeTests(testFiles('ops', 'compile', 'backend'), 'two-threads');
+  },
   /** Includes the type check. */
   build: () => node('scripts/build.mjs'),
   lint() {
@@ -32,9 +53,16 @@ const steps = {
   },
   rust: () => run('cargo', ['test', '--lib']),
   wasm: testInBrowsers,
-  package: () => nodeTests(testFiles('.')),
+  package: () => nodeTests(allTests),
   /** The kernels again, on the SIMD path that this Node does not take by itself. */
-  'other-simd': () => nodeTests(testFiles('ops'), ['--import', './tests/support/other-simd.mjs']),
+  'other-simd': () => nodeTests(testFiles('ops', 'compile'), 'other-simd'),
+  async arm() {
+    // On such a machine the other steps have run on Arm.
+    if (process.arch === 'arm64') return;
+    const reason = whyNoEmulator();
+    if (reason) leftOut.push(`the tests on Arm, as ${reason}`);
+    else await testOnArm(testFiles(...NUMERIC, 'compile'));
+  },
   conformance() {
     for (const door of ['api', 'backend']) {
       for (const threads of ['1', '3']) node('tests/conformance/run.mjs', door, '--threads', threads);
@@ -50,3 +78,6 @@ for (const name of chosen) {
   await steps[name]();
   console.log(`== ${name}: ${Math.round((performance.now() - start) / 1000)} s`);
 }
+
+for (const what of leftOut) console.error(`\n!! NOT RUN: ${what}`);
+if (leftOut.length && process.env.CI) process.exitCode = 1;

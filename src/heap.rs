@@ -119,6 +119,7 @@ mod platform {
     unsafe impl GlobalAlloc for Heap {
         #[inline(never)]
         unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            crate::checks::assert_may_allocate();
             // SAFETY: one thread uses the state, and the reserve came from the same allocator with this size.
             unsafe {
                 let State { blocks, reserve } = &mut *self.0.get();
@@ -133,6 +134,7 @@ mod platform {
 
         #[inline(never)]
         unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+            crate::checks::assert_may_allocate();
             // SAFETY: one thread uses the state, and the caller passes a block from `alloc`.
             unsafe { (*self.0.get()).blocks.free(block, layout.size(), layout.align()) }
         }

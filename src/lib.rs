@@ -12,6 +12,7 @@ pub mod error;
 
 #[cfg(target_arch = "wasm32")]
 mod bindings;
+mod checks;
 mod heap;
 pub mod kernels;
 pub mod ops;

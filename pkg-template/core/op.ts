@@ -23,7 +23,7 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
       return (result = value instanceof Tensor && !madeInScope(value) ? adopt(wasm.share(value.handle)) : value);
     } catch (error) {
       if (error instanceof Refusal) throw new Refusal(error.reason, name);
-      if (!recoverFromLostWorker()) throw error;
+      if (!recoverFromLostWorker(error)) throw error;
       return (result = op(name, body)(...args));
     } finally {
       area.used = used;

@@ -68,9 +68,10 @@ export function useDefaultThreads(): void {
   if (!chosen) setThreadsCount(Math.min(cores, Math.max(4, cores >> 1), 8));
 }
 
-/** @internal If the last call into wasm was cut short in a job, gives up the pool so that the op can be run again. */
-export function recoverFromLostWorker(): boolean {
+/** @internal If `error` cut the last call into wasm short in the middle of a job, gives up the pool so that the op can be run again. */
+export function recoverFromLostWorker(error: unknown): boolean {
   if (!crew || !wasm.crew_was_interrupted()) return false;
+  console.warn(`tilewise: lost a worker, and going on with one thread (${error})`);
   crew.terminate();
   crew = undefined;
   losses++;

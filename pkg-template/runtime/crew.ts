@@ -74,7 +74,8 @@ export class Crew {
   #left(seat: number): void {
     this.#workers.get(seat)?.terminate();
     this.#workers.delete(seat);
-    this.#running.delete(seat);
+    const wasRunning = this.#running.delete(seat);
+    if (wasRunning && !this.#dismissed) console.warn(`tilewise: lost a worker, and going on with ${this.threads}`);
     this.#update();
   }
 

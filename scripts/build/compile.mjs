@@ -12,8 +12,8 @@ const LINK_ARGUMENTS = [
 ];
 
 /** Returns the path of the .wasm that cargo wrote. Shared memory needs a standard library rebuilt with atomics. */
-export function compile({dev}) {
-  const profile = dev ? 'quick' : 'release';
+export function compile({dev, checked}) {
+  const profile = checked ? 'checked' : dev ? 'quick' : 'release';
   const targetDir = path.resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'package');
   const flags = [
     '-Ctarget-feature=+simd128,+relaxed-simd,+atomics,+bulk-memory',

@@ -49,8 +49,7 @@ mod platform {
     }
 
     pub fn abandon_call() -> ! {
-        web_sys::console::warn_1(&"tilewise: a worker failed or stopped answering; going on with one thread".into());
-        wasm_bindgen::throw_str("a worker was lost")
+        wasm_bindgen::throw_str("it failed or stopped answering")
     }
 }
 

@@ -14,6 +14,8 @@ use std::cell::Cell;
 
 pub use crew::{Crew, WaitPolicy};
 
+use crate::checks;
+
 pub const TASK_STACK: usize = 512 << 10;
 
 /// Memory-bound work is cut into tasks of about this many bytes; less does not repay waking a worker.
@@ -50,6 +52,14 @@ pub fn threads() -> usize {
 // Inlined, it would copy the body of every task into its caller.
 #[inline(never)]
 pub fn for_each(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
+    if cfg!(debug_assertions) {
+        return checks::watch_tasks(task, TASK_STACK, |task| dispatch(tasks, task));
+    }
+    dispatch(tasks, task);
+}
+
+#[inline(always)]
+fn dispatch(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
     match STATE.get() {
         idle @ State::Idle(crew, _) if tasks > 1 => {
             STATE.set(State::InJob);

@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 use bytemuck::Pod;
 
 use crate::error::{AllocError, AllocResult, Result};
-use crate::heap;
+use crate::{checks, heap};
 
 /// A cache line, so that aligned vectors never straddle two.
 const ALIGN: usize = 64;
@@ -55,11 +55,16 @@ fn block_size(bytes: usize) -> usize {
 #[inline(never)]
 fn allocate(bytes: u64) -> Result<(NonNull<u8>, NonNull<u8>)> {
     ensure!(bytes <= MAX_BYTES as u64, "{bytes} bytes are past the limit of {MAX_BYTES} for one tensor");
+    checks::assert_may_allocate();
     let Some(block) = heap::allocate(block_size(bytes as usize)) else {
         refuse!("out of memory: no room for {bytes} more bytes within the limit of 4 GiB");
     };
-    // SAFETY: the block has `ALIGN` bytes to spare.
-    Ok((block, unsafe { block.add(block.addr().get().wrapping_neg() % ALIGN) }))
+    // SAFETY: the block has `ALIGN` bytes more than `bytes`.
+    unsafe {
+        let start = block.add(block.addr().get().wrapping_neg() % ALIGN);
+        checks::poison(start.as_ptr(), bytes as usize);
+        Ok((block, start))
+    }
 }
 
 impl<T> Deref for Scratch<T> {
@@ -80,6 +85,7 @@ impl<T> DerefMut for Scratch<T> {
 
 impl<T> Drop for Scratch<T> {
     fn drop(&mut self) {
+        checks::assert_may_allocate();
         // SAFETY: this is the block and the size that `allocate` asked for.
         unsafe { heap::free(self.block, block_size(self.len * size_of::<T>())) }
     }

@@ -7,6 +7,7 @@ import {memory} from 'tilewise';
 import 'tilewise/tfjs';
 import {load} from '../conformance/specs.mjs';
 import {seeded, sizeOf} from '../support/index.mjs';
+import '../support/lost-workers.mjs';
 
 // Makes tfjs check every kernel for leaks, and silences its advice.
 tf.env().set('IS_TEST', true);

@@ -1,5 +1,6 @@
 // Runs tfjs's own specs on the built package.
 // Usage: run.mjs api|backend [--only FILE_REGEX] [--threads N]
+import assert from 'node:assert/strict';
 import {createRequire} from 'node:module';
 import {parseArgs} from 'node:util';
 import {isRefusal} from '../support/refusal.mjs';
@@ -22,20 +23,28 @@ const EXCLUDED = [
   {specs: /sliced tensor has no mem leak|postpones disposal/, only: 'api', why: 'counts tensors from an engine reset'},
 ];
 
-// Nine specs compare a message with tfjs's own sentence. They pass here if the op refused in its own words.
+/** How many specs must end in each way, so that a file that stops loading, or a pattern that excludes too much, fails the run. */
+const EXPECTED = {
+  api: {passed: 2916, reworded: 9, failed: 0},
+  backend: {passed: 3515, reworded: 0, failed: 0},
+};
+
+// Some specs compare a message with tfjs's own sentence. They count as reworded if the op refused in its own words.
 const OWN_WORDS = /^Expected '(booleanMaskAsync|inTopKAsync|setdiff1dAsync|whereAsync): .*' to (be|equal|match) /s;
 
+const own = await import(standalone ? 'tilewise' : 'tilewise/tfjs');
+const threads = Number(options.threads);
+
 async function openDoor() {
-  const own = await import(standalone ? 'tilewise' : 'tilewise/tfjs');
   const tf = standalone ? own : (await import('@tensorflow/tfjs-core')).default;
-  own.setThreadsCount(Number(options.threads));
+  own.setThreadsCount(threads);
   if (!standalone) {
     tf.env().set('IS_TEST', true);
     if (!(await tf.setBackend('tilewise'))) throw new Error('the backend did not start');
     await load(['register_all_gradients.js', 'public/chained_ops/register_all_chained_ops.js']);
   }
   await tf.ready();
-  if (own.getThreadsCount() !== Number(options.threads)) throw new Error('the workers did not start');
+  if (own.getThreadsCount() !== threads) throw new Error('the workers did not start');
   return tf;
 }
 
@@ -82,13 +91,15 @@ globalThis.it = (title, body, timeout) => {
   const name = `${file.replace('_test.js', '')}: ${spec.getFullName()}`;
   const excluded = EXCLUDED.some(({specs, only = door}) => only === door && specs.test(name));
   if (!excluded && !(standalone && NEEDS_ENGINE.test(String(body))))
-    inScope.set(spec.id, {name, failure: 'did not run'});
+    inScope.set(spec.id, {name, outcome: 'failed', message: 'did not run'});
   return spec;
 };
 runner.addReporter({
   specDone({id, status, failedExpectations: [first, ...others]}) {
-    const reworded = !others.length && OWN_WORDS.test(first?.message);
-    if (inScope.has(id)) inScope.get(id).failure = status === 'passed' || reworded ? null : (first?.message ?? status);
+    if (!inScope.has(id)) return;
+    const isReworded = !others.length && OWN_WORDS.test(first?.message);
+    const outcome = status === 'passed' ? status : isReworded ? 'reworded' : 'failed';
+    Object.assign(inScope.get(id), {outcome, message: first?.message ?? status});
   },
 });
 
@@ -100,7 +111,12 @@ const {log} = console;
 console.log = console.warn = () => {};
 await runner.execute();
 
-const failed = [...inScope.values()].filter(({failure}) => failure);
-for (const {name, failure} of failed) log(`${name}\n    ${failure.slice(0, 200)}`);
-log(`${door}: ${inScope.size - failed.length} passed, ${failed.length} failed`);
-process.exitCode = failed.length || !inScope.size ? 1 : 0;
+const counts = {passed: 0, reworded: 0, failed: 0};
+for (const {name, outcome, message} of inScope.values()) {
+  counts[outcome]++;
+  if (outcome === 'failed') log(`${name}\n    ${message.slice(0, 200)}`);
+}
+log(`${door}: ${counts.passed} passed, ${counts.reworded} differ only in an error's wording, ${counts.failed} failed`);
+assert.equal(own.getThreadsCount(), threads, 'a worker was lost, so some op ran again on one thread');
+if (options.only) assert.ok(inScope.size > 0 && counts.failed === 0, 'the chosen specs exist and pass');
+else assert.deepEqual(counts, EXPECTED[door]);

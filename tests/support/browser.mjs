@@ -4,6 +4,7 @@ import esbuild from 'esbuild';
 import {ensureBrowsers, launch, launchUndriven} from '../../scripts/browsers.mjs';
 import {ISOLATED, serve} from '../../scripts/server.mjs';
 import {root} from '../../scripts/toolchain.mjs';
+import {LOST_WORKER} from './warnings.mjs';
 
 export {ISOLATED};
 
@@ -14,7 +15,7 @@ after(() => Promise.all([...started.values()].map(async (browser) => (await brow
 /**
  * Declares a test for each browser. `body(open, browserName)` calls `open(site)` for a Puppeteer page that has loaded the
  * site, which is what `serve` takes, with an optional `path`. An uncaught error in a page fails the test,
- * unless its message matches the optional `tolerated`.
+ * unless its message matches the optional `tolerated`. So does the loss of one of the library's workers.
  */
 export function browserTest(title, body) {
   for (const browser of browsers) {
@@ -28,6 +29,7 @@ export function browserTest(title, body) {
         const page = await (await started.get(browser)).newPage();
         context.after(() => page.close());
         page.on('pageerror', (error) => site.tolerated?.test(error.message) || fail(error));
+        page.on('console', (message) => LOST_WORKER.test(message.text()) && fail(new Error(message.text())));
         await page.goto(new URL(site.path ?? '', server.url).href, {timeout: 120e3});
         return page;
       };

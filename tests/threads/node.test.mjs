@@ -9,7 +9,7 @@ import {scenarios} from './scenarios.mjs';
 
 /** What a module prints in a process of its own, which must end by itself. */
 async function printedBy(source) {
-  const args = ['--input-type=module', '--eval', source];
+  const args = ['--import', './tests/support/lost-workers.mjs', '--input-type=module', '--eval', source];
   return (await promisify(execFile)(process.execPath, args, {cwd: root, timeout: 240e3})).stdout.trim();
 }
 
@@ -21,6 +21,17 @@ for (const name of Object.keys(scenarios)) {
     assert.equal(await printedBy(source), 'done');
   });
 }
+
+test('a trap in a worker fails a suite that does not expect it', async () => {
+  const source = `import {spoilNextWorker} from './tests/threads/faults.mjs';
+    import * as tf from 'tilewise';
+    await tf.ready();
+    const worker = spoilNextWorker('traps');
+    tf.setThreadsCount(2);
+    await tf.ready();
+    while (!worker.hasStruck()) tf.tidy(() => void tf.exp(tf.ones([2000, 1000])));`;
+  await assert.rejects(printedBy(source), {code: 1, stderr: /^tilewise: lost a worker/});
+});
 
 test('a bad count is refused', () => {
   for (const count of [0, -1, 1.5, 65, NaN, '2', undefined]) {

@@ -4,6 +4,7 @@
 //! picks a kernel for the innermost one or two loops; its children hold the kernels.
 #![allow(unsafe_code)]
 
+mod overlap;
 mod repeat;
 mod transpose;
 mod units;
@@ -33,6 +34,7 @@ type Axes = ArrayVec<Axis, MAX_LOOPS>;
 /// element `from` of `src` and element `to` of `dst`. No destination element may be visited twice.
 pub fn copy(nest: &Nest<2>, width: usize, src: &[u8], from: usize, dst: &mut [u8], to: usize) {
     if reaches(nest, width, [from, to], [src.len(), dst.len()]) {
+        debug_assert!(overlap::writes_once(nest.loops()));
         // SAFETY: every element visited lies within its slice.
         unsafe { split(nest.loops(), width, src.as_ptr().add(from * width), dst.as_mut_ptr().add(to * width)) }
     }
@@ -41,6 +43,7 @@ pub fn copy(nest: &Nest<2>, width: usize, src: &[u8], from: usize, dst: &mut [u8
 /// Like [`copy`], between two regions of `data` that have no element in common.
 pub fn copy_within(nest: &Nest<2>, width: usize, data: &mut [u8], from: usize, to: usize) {
     if reaches(nest, width, [from, to], [data.len(); 2]) {
+        debug_assert!(overlap::writes_once(nest.loops()) && !overlap::reads_what_it_writes(nest.loops(), from, to));
         let start = data.as_mut_ptr();
         // SAFETY: every element visited lies within the slice.
         unsafe { split(nest.loops(), width, start.add(from * width), start.add(to * width)) }

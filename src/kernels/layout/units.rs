@@ -75,9 +75,10 @@ unsafe fn each(rows: usize, count: usize, unit: usize, locate: impl Fn(usize, us
 /// Copies one unit.
 ///
 /// # Safety
-/// `unit` bytes are valid to read at `src` and to write at `dst`.
+/// `unit` bytes are valid to read at `src` and to write at `dst`, and the two ranges do not overlap.
 #[inline(never)]
 pub unsafe fn copy_bytes(src: *const u8, dst: *mut u8, unit: usize) {
+    debug_assert!(src.addr().abs_diff(dst.addr()) >= unit);
     // SAFETY: the caller's promise.
     unsafe { each(1, 1, unit, |_, _| (src, dst)) }
 }

@@ -173,6 +173,7 @@ pub fn stack_floats<const N: usize>(space: &mut MaybeUninit<Aligned<N>>) -> &mut
     // SAFETY: to the compiler, this empty instruction may have written all of `space`. It might as
     // well have: every byte of wasm memory has a value, and any four bytes are an `f32`.
     let filled = unsafe {
+        crate::checks::poison(space.as_mut_ptr().cast(), size_of_val(space));
         std::arch::asm!("/* {0} */", in(local) space.as_mut_ptr(), options(nostack));
         space.assume_init_mut()
     };

@@ -20,7 +20,7 @@ const LIBRARIES = {
     return Object.fromEntries(JOBS.map((job) => [job, () => tf.dispose(linalg[job](a, b))]));
   },
   async 'ml-matrix'() {
-    const ml = (await import('ml-matrix')).default;
+    const ml = await import('ml-matrix');
     const [a, b] = [new ml.Matrix(ROWS), ml.Matrix.columnVector(ROWS[0])];
     return {
       solve: () => ml.solve(a, b),
@@ -34,7 +34,7 @@ const LIBRARIES = {
     await jax.init('wasm');
     jax.defaultDevice('wasm');
     const {array, float64, linalg} = jax.numpy;
-    const [a, b] = [ROWS, ROWS[0]].map((values) => array(values, {dtype: float64}));
+    const [a, b] = [ROWS, ROWS[0]].map((values) => array(Float64Array.from(values.flat()), {dtype: float64, shape: values === ROWS ? [SIDE, SIDE] : [SIDE]}));
     const read = (results) => [results].flat().forEach((result) => result.dataSync());
     return {
       solve: () => read(linalg.solve(a.ref, b.ref)),

@@ -1,7 +1,7 @@
 // Makes one batch of many elements. These run within an op, which frees what they made after an error.
 import {intArray} from '../core/arguments.js';
 import {asTensor} from '../core/convert.js';
-import {storedDtype} from '../core/dtype.js';
+import {dtypeCode, storedDtype, type DataType} from '../core/dtype.js';
 import {Refusal, describe, expected, refuse} from '../core/errors.js';
 import {MAX_RANK} from '../core/shape.js';
 import {Tensor, type ScalarLike} from '../core/tensor.js';
@@ -20,7 +20,15 @@ export type PaddedShapes =
 export type PaddingValues =
   ScalarLike | Tensor | readonly PaddingValues[] | {readonly [key: string]: PaddingValues | undefined};
 
-export interface PaddingOptions {
+/** A dtype for each component, laid out like the element, or one dtype for all. */
+export type DataTypes = DataType | readonly (DataTypes | null)[] | {readonly [key: string]: DataTypes | undefined};
+
+export interface CollateOptions {
+  /** The dtype of plain numbers, which by default is what `tf.tensor` gives them. Tensors and strings keep their own. */
+  dtype?: DataTypes;
+}
+
+export interface PaddingOptions extends CollateOptions {
   /** By default, each axis is as long as the longest in that batch. */
   paddedShapes?: PaddedShapes;
   /** By default 0, false or the empty string. */
@@ -39,20 +47,44 @@ function forComponent(path: string, values: readonly unknown[], make: () => Tens
   }
 }
 
-/** Plain values take the dtype of the first component that shows one, which an empty array does not. */
-function asTensorsOfOneDtype(values: readonly unknown[]): Tensor[] {
+/** The dtype that the option gives to the plain values of a component, if it has any say. */
+function chosenDtype(values: readonly unknown[], option: unknown, path: string): DataType | undefined {
+  if (option == null) return undefined;
+  dtypeCode(option, `dtype for ${path}`);
+  return values.some((value) => value instanceof Tensor || inferDtype(value) === 'string')
+    ? undefined
+    : (option as DataType);
+}
+
+/** Unless one is chosen, plain values take the dtype of the first component that shows one, which an empty array does not. */
+function asTensorsOfOneDtype(values: readonly unknown[], chosen?: DataType): Tensor[] {
+  if (chosen) return values.map((value) => upload(value, undefined, chosen, 'each value'));
   const sample = values.find((value) => !Array.isArray(value) || !nestingOf(value).includes(0));
   const dtype = sample instanceof Tensor ? sample.dtype : inferDtype(sample);
   return values.map((value) => asTensor(value, 'each value', dtype));
 }
 
-export function collate(elements: readonly unknown[]): unknown {
-  return combineComponents(elements, (values, path) =>
-    forComponent(path, values, () =>
-      values.some((value) => value instanceof Tensor)
-        ? stack(asTensorsOfOneDtype(values))
-        : upload(values, undefined, undefined, 'values'),
-    ),
+function stackValues(values: readonly unknown[], dtype?: DataType): Tensor {
+  try {
+    return values.some((value) => value instanceof Tensor)
+      ? stack(asTensorsOfOneDtype(values))
+      : upload(values, undefined, dtype, 'values');
+  } catch (error) {
+    const shapes = new Set(values.map((value) => `[${value instanceof Tensor ? value.shape : nestingOf(value)}]`));
+    if (shapes.size === 1 || !(error instanceof Refusal)) throw error;
+    refuse(`its values have shapes ${[...shapes].slice(0, 2).join(' and ')}; paddedBatch takes different lengths`);
+  }
+}
+
+export function collate(elements: readonly unknown[], {dtype}: CollateOptions = {}): unknown {
+  return combineComponents<unknown>(
+    elements,
+    (values, path, option) => {
+      const chosen = chosenDtype(values, option, path);
+      return forComponent(path, values, () => stackValues(values, chosen));
+    },
+    dtype,
+    (option, ...child) => entryOrAll(option, 'dtype', ...child),
   );
 }
 
@@ -70,42 +102,63 @@ function entry(option: unknown, name: string, container: object, key: string | n
   return Object.hasOwn(option, key) ? (option as Container)[key] : undefined;
 }
 
+/** Like `entry`, for an option that may also be one value for every component. */
+function entryOrAll(...[option, ...rest]: Parameters<typeof entry>): unknown {
+  return typeof option === 'object' && !(option instanceof Tensor) ? entry(option, ...rest) : option;
+}
+
+/** What the options say about one component. */
+interface Padding {
+  shape?: number[];
+  value?: ScalarLike;
+  dtype?: DataType;
+}
+
 /** A shape with -1 for each length that is null. */
 export function lengthsOf(shape: unknown, name: string): number[] {
   const isShort = Array.isArray(shape) && shape.length <= MAX_RANK;
   return [...intArray(isShort ? shape.map((length) => length ?? -1) : shape, name)];
 }
 
-/** Like `combineComponents`, giving each component its own padded shape and padding value. */
+/** Like `combineComponents`, giving each component its own part of the options. */
 export function combinePadded(
   elements: readonly unknown[],
   options: PaddingOptions,
-  combine: (values: readonly unknown[], path: string, shape: number[] | undefined, value?: ScalarLike) => unknown,
+  combine: (values: readonly unknown[], path: string, padding: Padding) => unknown,
 ): unknown {
-  return combineComponents<[unknown, unknown]>(
+  return combineComponents<unknown[]>(
     elements,
-    (values, path, [shape, value]) => {
+    (values, path, [shape, value, dtype]) => {
       const lengths = shape == null ? undefined : lengthsOf(shape, `paddedShapes for ${path}`);
       if (value instanceof Tensor) {
         if (value.rank) refuse(`paddingValues for ${path} must be a scalar, got shape [${value.shape}]`);
         value = asTensor(value, 'paddingValues').arraySync();
       }
-      return combine(values, path, lengths, (value ?? undefined) as ScalarLike | undefined);
+      return combine(values, path, {
+        shape: lengths,
+        value: (value ?? undefined) as ScalarLike | undefined,
+        dtype: chosenDtype(values, dtype, path),
+      });
     },
-    [options.paddedShapes, options.paddingValues],
-    ([shapes, values], ...child) => [
+    [options.paddedShapes, options.paddingValues, options.dtype],
+    ([shapes, values, dtypes], ...child) => [
       entry(shapes, 'paddedShapes', ...child),
-      typeof values === 'object' && !(values instanceof Tensor) ? entry(values, 'paddingValues', ...child) : values,
+      entryOrAll(values, 'paddingValues', ...child),
+      entryOrAll(dtypes, 'dtype', ...child),
     ],
   );
 }
 
 /** Writes plain vectors straight into their batch. It gives nothing for other values, which first become tensors. */
-function padVectors(values: readonly unknown[], shape?: number[], padding: ScalarLike = 0): Tensor | undefined {
-  const dtype = inferDtype(values[0]);
+function padVectors(
+  values: readonly unknown[],
+  {shape, value: padding = 0, dtype: chosen}: Padding,
+): Tensor | undefined {
+  const dtype = chosen ?? inferDtype(values[0]);
+  const storesNumbers = /^(float|u?int(?!64))/.test(dtype) && (chosen || dtype === 'float32');
   const isVector = (value: unknown): value is ArrayLike<number> =>
     Array.isArray(value)
-      ? dtype === 'float32' && value.findIndex((item) => typeof item !== 'number') < 0
+      ? !!storesNumbers && value.findIndex((item) => typeof item !== 'number') < 0
       : storedDtype(value) === dtype;
   if (!values.every(isVector) || (shape != null && shape.length !== 1)) return undefined;
   const longest = values.reduce((most, {length}) => Math.max(most, length), 0);
@@ -118,12 +171,14 @@ function padVectors(values: readonly unknown[], shape?: number[], padding: Scala
 }
 
 export function collatePadded(elements: readonly unknown[], options: PaddingOptions): unknown {
-  return combinePadded(elements, options, (values, path, shape, value) =>
+  return combinePadded(elements, options, (values, path, padding) =>
     forComponent(
       path,
       values,
-      () => padVectors(values, shape, value) ?? paddedStack(asTensorsOfOneDtype(values), shape, value),
-      value,
+      () =>
+        padVectors(values, padding) ??
+        paddedStack(asTensorsOfOneDtype(values, padding.dtype), padding.shape, padding.value),
+      padding.value,
     ),
   );
 }

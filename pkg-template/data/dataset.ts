@@ -5,7 +5,7 @@ import type {ScalarLike, Tensor, TensorInput} from '../core/tensor.js';
 import {seededGenerator} from '../ops/random/seed.js';
 import * as batching from './batching.js';
 import {callable, countOrAll, flag, named, optionsOf, positive} from './checks.js';
-import {collate, collatePadded, type PaddingOptions} from './collate.js';
+import {collate, collatePadded, type CollateOptions, type PaddingOptions} from './collate.js';
 import {discard, tensorsOf} from './element.js';
 import {END, Pass, readWhile, type Step} from './pass.js';
 import {requeuedBatch} from './requeue.js';
@@ -19,10 +19,12 @@ export type Batched<T> = T extends Tensor | Plain ? Tensor : {-readonly [K in ke
 /** An element's structure with a tensor, or values that make one, for each component. */
 export type BatchedInput<T> = T extends Tensor | Plain ? TensorInput : {readonly [K in keyof T]: BatchedInput<T[K]>};
 
-export interface PaddedBatchOptions extends PaddingOptions {
+export interface BatchOptions extends CollateOptions {
   /** Whether a last batch of fewer elements is given, as it is by default. */
   smallLastBatch?: boolean;
 }
+
+export interface PaddedBatchOptions extends BatchOptions, PaddingOptions {}
 
 export interface SlidingWindowOptions {
   /** How many elements apart windows start. By default 1. */
@@ -38,8 +40,6 @@ export interface RequeueableBatch<T> {
 }
 
 type Size = number | null;
-
-const stackBatch = op('batch', collate);
 
 /**
  * A sequence of elements that is computed as it is read, and can be read any number of times. Whoever receives an element
@@ -83,12 +83,21 @@ export class Dataset<T = unknown> implements AsyncIterable<T> {
   }
 
   /**
-   * Stacks each `batchSize` consecutive elements along a new first axis, component by component.
+   * Stacks each `batchSize` consecutive elements along a new first axis, component by component. As in tfjs, the second
+   * argument may be just `smallLastBatch`.
    * @example
    * await tf.data.array([1, 2, 3, 4, 5]).batch(2).forEachAsync((batch) => batch.print());
    */
-  batch(batchSize: number, smallLastBatch: boolean = true): Dataset<Batched<T>> {
-    return named('batch', () => this.#grouped(batchSize, smallLastBatch, stackBatch));
+  batch(batchSize: number, options: boolean | BatchOptions = true): Dataset<Batched<T>> {
+    return named('batch', () => {
+      const given = typeof options === 'object' ? options : {smallLastBatch: options};
+      const {smallLastBatch = true, ...rest} = optionsOf(given, 'dtype', 'smallLastBatch');
+      return this.#grouped(
+        batchSize,
+        smallLastBatch,
+        op('batch', (group: unknown[]) => collate(group, rest)),
+      );
+    });
   }
 
   /**
@@ -98,7 +107,13 @@ export class Dataset<T = unknown> implements AsyncIterable<T> {
    */
   paddedBatch(batchSize: number, options: PaddedBatchOptions = {}): Dataset<Batched<T>> {
     return named('paddedBatch', () => {
-      const {smallLastBatch = true, ...padding} = optionsOf(options, 'paddedShapes', 'paddingValues', 'smallLastBatch');
+      const {smallLastBatch = true, ...padding} = optionsOf(
+        options,
+        'paddedShapes',
+        'paddingValues',
+        'dtype',
+        'smallLastBatch',
+      );
       const combine = op('paddedBatch', (group: unknown[]) => collatePadded(group, padding));
       return this.#grouped(batchSize, smallLastBatch, combine);
     });
@@ -111,7 +126,7 @@ export class Dataset<T = unknown> implements AsyncIterable<T> {
   prependFromQueueAndPaddedBatch(batchSize: number, options: PaddingOptions = {}): Dataset<RequeueableBatch<T>> {
     return named('prependFromQueueAndPaddedBatch', () => {
       positive(batchSize, 'batchSize');
-      const padding = {...optionsOf(options, 'paddedShapes', 'paddingValues')};
+      const padding = {...optionsOf(options, 'paddedShapes', 'paddingValues', 'dtype')};
       return this.through((source) => requeuedBatch(source, batchSize, padding), endlessOrUnknown);
     });
   }

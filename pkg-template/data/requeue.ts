@@ -16,7 +16,7 @@ const NAME = 'prependFromQueueAndPaddedBatch';
 
 /** `rows` as new tensors, if they could be rows of `sample`, of which only the dtypes and ranks are read. */
 function checkedRows(rows: unknown, sample: unknown, options: PaddingOptions): unknown {
-  return combinePadded([sample, rows], options, (values, path, padded) => {
+  return combinePadded([sample, rows], options, (values, path, {shape: padded}) => {
     const {dtype, rank} = values[0] as Tensor;
     const tensor = asTensor(values[1], path, dtype);
     const shape = [-1, ...(padded ?? new Array<number>(rank - 1).fill(-1))];

@@ -1,8 +1,9 @@
-export type {PaddedShapes, PaddingOptions, PaddingValues} from '../data/collate.js';
+export type {DataTypes, PaddedShapes, PaddingOptions, PaddingValues} from '../data/collate.js';
 export {Dataset} from '../data/dataset.js';
 export type {
   Batched,
   BatchedInput,
+  BatchOptions,
   PaddedBatchOptions,
   RequeueableBatch,
   SlidingWindowOptions,

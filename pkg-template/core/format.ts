@@ -11,11 +11,11 @@ const GAP = -1;
 const range = (start: number, count: number): number[] => Array.from({length: count}, (_, i) => start + i);
 
 /** The indices to show on each axis, with `GAP` for those left out. */
-function shownIndices(shape: number[]): number[][] {
+function shownIndices(shape: number[], longest: number): number[][] {
   let entries = 1;
   const innermostFirst = [...shape].reverse().map((length) => {
-    const crowded = entries * Math.min(length, LONGEST_WHOLE_AXIS) > MOST_ENTRIES;
-    const ends = length > LONGEST_WHOLE_AXIS ? [0, 1, 2, GAP, ...range(length - 3, 3)] : range(0, length);
+    const crowded = entries * Math.min(length, longest) > MOST_ENTRIES;
+    const ends = length > longest ? [0, 1, 2, GAP, ...range(length - 3, 3)] : range(0, length);
     const shown = crowded && length > 1 ? [0, GAP] : ends;
     entries *= shown.filter((index) => index !== GAP).length || 1;
     return shown;
@@ -38,9 +38,9 @@ function elementText(tensor: Elements): (at: number) => string {
   }
 }
 
-export function format(tensor: Elements, verbose: boolean): string {
-  const {shape, rank, dtype} = tensor;
-  const [shown, text] = [shownIndices(shape), elementText(tensor)];
+function layOut(tensor: Elements, longest: number): string {
+  const {shape, rank} = tensor;
+  const [shown, text] = [shownIndices(shape, longest), elementText(tensor)];
   const columns = shape.at(-1) ?? 1;
   const widths = rank < 2 ? [] : shown[rank - 1].map(() => 0);
   // As in tfjs, rows that are left out widen the columns too, though here only the first of them.
@@ -64,6 +64,19 @@ export function format(tensor: Elements, verbose: boolean): string {
   };
 
   render(0, 0); // widens the columns for every row that is shown
+  return `    ${render(0, 0)}`;
+}
+
+/** What Node's `console.log` shows. As in NumPy, a large tensor has only the ends of each axis. */
+export function summarise(tensor: Elements, isDisposed: boolean): string {
+  const heading = `Tensor ${tensor.dtype} [${tensor.shape}]`;
+  if (isDisposed) return `${heading} (disposed)`;
+  const values = layOut(tensor, tensor.size > 1000 ? 6 : LONGEST_WHOLE_AXIS);
+  return tensor.rank < 2 ? `${heading} ${values.trimStart()}` : `${heading}\n${values}`;
+}
+
+export function format(tensor: Elements, verbose: boolean): string {
+  const {shape, rank, dtype} = tensor;
   const details = verbose ? `  dtype: ${dtype}\n  rank: ${rank}\n  shape: [${shape}]\n  values:\n` : '';
-  return `Tensor\n${details}    ${render(0, 0)}`;
+  return `Tensor\n${details}${layOut(tensor, LONGEST_WHOLE_AXIS)}`;
 }

@@ -7,8 +7,8 @@ import {textReader} from './strings.js';
 /** An entry takes 8 bytes, and an array or a BigInt some tens, so each limit stands for about half a gigabyte. */
 const MAX_ENTRIES = 2 ** 26;
 const MAX_OBJECTS = 2 ** 23;
-/** An array that grows has room to spare, which for a short row is most of it. */
-const LONGEST_PRESIZED = 1024;
+/** V8 makes a hash table of an array that starts out longer. */
+const LONGEST_PRESIZED = 2 ** 25;
 
 export function checkHeapRoom({shape}: Elements, caller: string, entries: number, objects: number): void {
   if (entries <= MAX_ENTRIES && objects <= MAX_OBJECTS) return;
@@ -23,14 +23,27 @@ export function nested(x: Elements): unknown {
   for (const length of shape) [entries, arrays] = [entries * length, arrays + entries];
   checkHeapRoom(x, 'arraySync', entries, arrays + (isBigInt(x.dtype) ? entries : 0));
 
+  const values = x.dtype === 'string' ? Array.from(view, textReader()) : view;
+  if (shape.length === 0) return values[0];
+  const rowOf = x.dtype === 'string' || isBigInt(x.dtype) ? objectRow : numberRow;
   let at = 0;
-  const textOf = x.dtype === 'string' && textReader();
-  const next = textOf ? () => textOf(view[at++]) : () => view[at++];
-  const nest = (axis: number): unknown => {
-    if (axis === shape.length) return next();
-    const items = shape[axis] > LONGEST_PRESIZED ? [] : new Array<unknown>(shape[axis]);
-    for (let i = 0; i < shape[axis]; i++) items[i] = nest(axis + 1);
+  const nest = (axis: number): unknown[] => {
+    const length = shape[axis];
+    if (axis === shape.length - 1) return rowOf(values, (at += length) - length, length);
+    const items = new Array<unknown>(length);
+    for (let i = 0; i < length; i++) items[i] = nest(axis + 1);
     return items;
   };
   return nest(0);
+}
+
+/** Only numbers may go into the arrays made here: once one has held an object, V8 boxes every number of the later ones. */
+function numberRow(values: ArrayLike<unknown>, start: number, length: number): unknown[] {
+  const row = length > LONGEST_PRESIZED ? [] : new Array<unknown>(length);
+  for (let i = 0; i < length; i++) row[i] = values[start + i];
+  return row;
+}
+
+function objectRow(values: ArrayLike<unknown>, start: number, length: number): unknown[] {
+  return Array.prototype.slice.call(values, start, start + length);
 }

@@ -1,6 +1,6 @@
 import {STORAGE, type DataType, type DataTypeMap, type NumericDataType, type TypedArray} from './dtype.js';
 import {Refusal} from './errors.js';
-import {format} from './format.js';
+import {format, summarise} from './format.js';
 import {viewOf} from './heap.js';
 import {checkHeapRoom, nested} from './nested.js';
 import {free, track} from './ownership.js';
@@ -118,6 +118,22 @@ export class Tensor<out R extends Rank = Rank> {
   /** The values laid out in rows, with the middle of long axes left out. `verbose` adds the dtype, rank and shape. */
   toString(verbose = false): string {
     return format(this, verbose);
+  }
+
+  /** As in NumPy, a tensor of one number stands for it in `x > 2` or `Number(x)`. Where text may be meant, it is `toString`. */
+  [Symbol.toPrimitive](hint: string): number | bigint | string {
+    if (hint !== 'number' || this.dtype === 'string') return this.toString();
+    if (this.size !== 1 || this.dtype === 'complex64') {
+      const advice = 'compare with an op such as greater, and reduce with any or all';
+      throw new Refusal(`${this.dtype} [${this.shape}] is not one real number; ${advice}`, 'Tensor');
+    }
+    const value = this.view('Tensor')[0];
+    return typeof value === 'bigint' && !Number.isSafeInteger(Number(value)) ? value : Number(value);
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return summarise(this, this.isDisposed);
   }
 
   /** Logs `toString`. */

@@ -152,9 +152,14 @@ unsafe fn walk(axes: &[Axis], unit: usize, src: *const u8, dst: *mut u8) {
             [rows, cols] if rows.from == step && cols.to == step && cols.from > step && unit < 64 => {
                 transpose::transpose(rows, cols, unit, src, dst);
             }
-            [rows, cols] if cols.len < 8 && rows.len > cols.len && unit < 16 => by_columns(rows, cols, unit, src, dst),
+            [rows, cols] if cols.len < 8 && rows.len > cols.len && unit < 16 => {
+                by_columns(rows, Axis::ONCE, cols, unit, src, dst)
+            }
             [rows, cols] if (unit != 4 || cols.len < 8) && !repeat::worth_doubling(cols, &[], unit) => {
                 units::grid(rows, cols, unit, src, dst)
+            }
+            [blocks, rows, cols] if blocks.len >= 16 && rows.len < 8 && cols.len < 8 && unit < 16 => {
+                by_columns(blocks, rows, cols, unit, src, dst)
             }
             [outer, ref inner @ ..] => {
                 for i in 0..outer.len as isize {
@@ -165,20 +170,18 @@ unsafe fn walk(axes: &[Axis], unit: usize, src: *const u8, dst: *mut u8) {
     }
 }
 
-/// Walks short rows down their columns, a cache-sized band at a time, so that no call moves only a few units.
-unsafe fn by_columns(rows: Axis, cols: Axis, unit: usize, src: *const u8, dst: *mut u8) {
-    let band = (2048 / unit).clamp(8, 128);
-    for first in (0..rows.len).step_by(band) {
-        let (line, row) = (Axis { len: band.min(rows.len - first), ..rows }, first as isize);
-        for col in 0..cols.len as isize {
-            // SAFETY: the bands and columns cover the caller's two axes.
-            unsafe {
-                units::line(
-                    line,
-                    unit,
-                    src.offset(row * rows.from + col * cols.from),
-                    dst.offset(row * rows.to + col * cols.to),
-                )
+/// Copies many small blocks of `rows` by `cols`. Each place in a block is taken from a cache-sized band of blocks at once, so
+/// that no call moves only a few units.
+unsafe fn by_columns(blocks: Axis, rows: Axis, cols: Axis, unit: usize, src: *const u8, dst: *mut u8) {
+    let band = (2048 / unit / rows.len).clamp(8, 128);
+    for first in (0..blocks.len).step_by(band) {
+        let (line, block) = (Axis { len: band.min(blocks.len - first), ..blocks }, first as isize);
+        for row in 0..rows.len as isize {
+            for col in 0..cols.len as isize {
+                let from = block * blocks.from + row * rows.from + col * cols.from;
+                let to = block * blocks.to + row * rows.to + col * cols.to;
+                // SAFETY: the bands, rows and columns cover the caller's three axes.
+                unsafe { units::line(line, unit, src.offset(from), dst.offset(to)) }
             }
         }
     }

@@ -73,7 +73,9 @@ pub(super) unsafe fn stretch(rows: Axis, count: usize, unit: usize, src: *const 
         let (src, dst) = (src.add(done * unit), dst.add(done * run));
         let rows = Axis { len: rows.len - done, ..rows };
         match unit {
-            _ if run < 16 => super::by_columns(rows, Axis { len: count, from: 0, to: unit as isize }, unit, src, dst),
+            _ if run < 16 => {
+                super::by_columns(rows, Axis::ONCE, Axis { len: count, from: 0, to: unit as isize }, unit, src, dst)
+            }
             1 => splatted::<u8, 16>(rows, run, src, dst),
             2 => splatted::<u16, 8>(rows, run, src, dst),
             4 => splatted::<u32, 4>(rows, run, src, dst),

@@ -1,9 +1,12 @@
 //! Running sums and products. `float32` runs in `float64`, so that long ones do not drift.
 
+use std::convert::identity;
+
 use arrayvec::ArrayVec;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::lanes::{Combine, Product, Sum};
+use super::short_rows::{TILE_BYTES, are_short, for_tiles};
 use super::walk::{indices, steps};
 use super::{Extent, results_per_task};
 use crate::pool;
@@ -13,6 +16,8 @@ use crate::simd::*;
 const STRIP: usize = 256;
 /// Fewer columns than this are scanned one by one.
 const FEW_COLUMNS: usize = 8;
+/// Shorter rows are scanned in turned tiles.
+const SHORT: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Direction {
@@ -25,10 +30,12 @@ pub struct Direction {
 trait Running: SimdElement + Pod {
     type Total: SimdElement + From<Self> + From<u8>;
     fn from_total(total: Self::Total) -> Self;
+    fn to_totals(x: Simd<Self, 4>) -> Simd<Self::Total, 4>;
+    fn from_totals(totals: Simd<Self::Total, 4>) -> Simd<Self, 4>;
 }
 
 macro_rules! running {
-    ($($T:ty => $Total:ty),+) => {$(
+    ($($T:ty => $Total:ty: $narrow:expr),+) => {$(
         impl Running for $T {
             type Total = $Total;
 
@@ -36,11 +43,21 @@ macro_rules! running {
             fn from_total(total: $Total) -> $T {
                 total as $T
             }
+
+            #[inline(always)]
+            fn to_totals(x: Simd<$T, 4>) -> Simd<$Total, 4> {
+                x.cast()
+            }
+
+            #[inline(always)]
+            fn from_totals(totals: Simd<$Total, 4>) -> Simd<$T, 4> {
+                $narrow(totals)
+            }
         }
     )+};
 }
 
-running!(f32 => f64, f64 => f64, i32 => i32, i64 => i64);
+running!(f32 => f64: demote, f64 => f64: identity, i32 => i32: identity, i64 => i64: identity);
 
 /// For `f32`, `f64`, `i32` and `i64`.
 pub static SUMS: [Scan; 4] =
@@ -77,22 +94,41 @@ impl Scan {
     }
 
     #[inline(never)]
-    pub fn run(&self, Extent { len, inner, .. }: Extent, direction: Direction, src: &[u8], dst: &mut [u8]) {
+    pub fn run(&self, extent @ Extent { len, inner, .. }: Extent, direction: Direction, src: &[u8], dst: &mut [u8]) {
+        let (block, unit) = (len * inner * self.width, inner * self.width);
+        pool::for_pieces(dst, results_per_task(block) * block, &|start, dst| {
+            let src = &src[start..][..dst.len()];
+            if !are_short(extent, self.width, SHORT) {
+                return self.blocks(len, inner, direction, src, dst);
+            }
+            let mut turned = [0u64; TILE_BYTES / 8];
+            for_tiles(src, len, unit, &mut |tile| {
+                let turned = &mut cast_slice_mut(&mut turned)[..len * tile.stride * unit];
+                self.blocks(len, tile.stride * inner, direction, tile.bytes, turned);
+                tile.store_from(turned, dst);
+            });
+        });
+    }
+
+    /// Scans each block of `[len, inner]`.
+    #[inline(never)]
+    fn blocks(&self, len: usize, inner: usize, direction: Direction, src: &[u8], dst: &mut [u8]) {
         let (step, start) = if direction.reverse { (inner.wrapping_neg(), (len - 1) * inner) } else { (inner, 0) };
         let (lag, rows) = if direction.exclusive { (step, len - 1) } else { (0, len) };
         let walk = Walk { identity: self.identity, start, step, lag, rows, block: len * inner };
-        let block = walk.block * self.width;
-        pool::for_pieces(dst, results_per_task(block) * block, &|start, dst| {
-            if inner < FEW_COLUMNS {
-                return (self.lines)(&walk, inner, &src[start..], dst);
+        if inner < FEW_COLUMNS {
+            return (self.lines)(&walk, inner, src, dst);
+        }
+        for first in steps(0, dst.len(), walk.block * self.width) {
+            let mut column = 0;
+            while column < inner {
+                // The last vector moves back to overlap its neighbour.
+                column = column.min(inner - 4);
+                let (at, columns) = (first + column * self.width, STRIP.min(inner - column) / 4 * 4);
+                (self.strip)(&walk, columns, &src[at..], &mut dst[at..]);
+                column += columns;
             }
-            for first in steps(0, dst.len(), block) {
-                for column in steps(0, inner, STRIP) {
-                    let at = first + column * self.width;
-                    (self.strip)(&walk, STRIP.min(inner - column), &src[start + at..], &mut dst[at..]);
-                }
-            }
-        });
+        }
     }
 }
 
@@ -117,20 +153,21 @@ fn lines<T: Running, Op: Combine<T::Total>>(walk: &Walk, columns: usize, src: &[
     }
 }
 
-/// Scans the first `columns` of a block together.
+/// Scans the first `columns` of a block together, which are a multiple of four.
 fn strip<T: Running, Op: Combine<T::Total>>(walk: &Walk, columns: usize, src: &[u8], dst: &mut [u8]) {
     let (src, dst, identity) = (cast_slice::<u8, T>(src), cast_slice_mut::<u8, T>(dst), walk.identity.into());
-    let mut totals = ArrayVec::<T::Total, STRIP>::new();
-    for column in indices(columns) {
-        totals.push(identity);
-        dst[walk.start + column] = T::from_total(identity);
+    let mut totals = ArrayVec::<[T::Total; 4], { STRIP / 4 }>::new();
+    for out in dst[walk.start..][..columns].as_chunks_mut().0 {
+        totals.push([identity; 4]);
+        *out = [T::from_total(identity); 4];
     }
     let mut at = walk.start;
     for _ in indices(opaque_load(&walk.rows)) {
-        let (row, out) = (&src[at..][..totals.len()], &mut dst[at.wrapping_add(walk.lag)..][..totals.len()]);
-        for column in indices(totals.len()) {
-            totals[column] = add::<T, Op>(totals[column], row[column]);
-            out[column] = T::from_total(totals[column]);
+        let row = src[at..][..columns].as_chunks().0;
+        let out = dst[at.wrapping_add(walk.lag)..][..columns].as_chunks_mut().0;
+        for ((total, &x), out) in totals.iter_mut().zip(row).zip(out) {
+            let next = Op::combine(Simd::from_array(*total), T::to_totals(Simd::from_array(x)));
+            (*total, *out) = (next.to_array(), T::from_totals(next).to_array());
         }
         at = at.wrapping_add(walk.step);
     }

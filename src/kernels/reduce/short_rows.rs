@@ -5,7 +5,7 @@ use crate::kernels::layout::copy;
 use crate::plan::Nest;
 
 /// Half of a first-level cache.
-const TILE_BYTES: usize = 16 << 10;
+pub const TILE_BYTES: usize = 16 << 10;
 const _: () = assert!(TILE_BYTES <= crate::pool::TASK_BYTES, "a task copies the tile, so the copy must not be split");
 
 /// Whether to turn the rows of `extent`, taking its `inner` elements of `width` bytes as one. `limit` is at most 64.
@@ -30,10 +30,15 @@ pub struct Tile<'a> {
 impl Tile<'_> {
     /// Turns the tile back, into its rows of `dst`.
     pub fn store(&self, dst: &mut [u8]) {
+        self.store_from(self.bytes, dst);
+    }
+
+    /// The same for other `bytes` in the tile's layout.
+    pub fn store_from(&self, bytes: &[u8], dst: &mut [u8]) {
         let mut nest = Nest::new();
         nest.push(self.rows, [1, self.len as isize]);
         nest.push(self.len, [self.stride as isize, 1]);
-        copy(&nest, self.width, self.bytes, 0, dst, self.first * self.len);
+        copy(&nest, self.width, bytes, 0, dst, self.first * self.len);
     }
 }
 

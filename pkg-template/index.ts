@@ -28,7 +28,7 @@ export * as fused from './namespaces/fused.js';
 export * as browser from './ops/image/pixels.js';
 export * as image from './namespaces/image.js';
 export * as losses from './ops/reduce/losses.js';
-export * as signal from './ops/signal/frames.js';
+export * as signal from './namespaces/signal.js';
 export * as spectral from './ops/signal/spectral.js';
 export * as math from './ops/indexing/confusion.js';
 export * as sparse from './ops/indexing/sparse.js';

@@ -1,5 +1,5 @@
 // Checks and arranges the operands of the routines. These run within an op, which frees the intermediate tensors.
-import {asTensor, floatsAmong} from '../core/convert.js';
+import {floatsAmong} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import {sizeOf} from '../core/shape.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
@@ -7,11 +7,11 @@ import {zeros} from '../ops/create/values.js';
 import {asFloat, cast} from '../ops/elementwise/cast.js';
 import {broadcastShapes} from '../ops/layout/join.js';
 import {broadcastTo, expandDims, reshape, transpose} from '../ops/layout/shape.js';
+import {realTensor} from '../ops/reduce/arguments.js';
 import {run, type Routine} from './routines.js';
 
 function floats(value: TensorInput, name: string, partner?: TensorInput): Tensor {
-  const x = asFloat(asTensor(value, name, floatsAmong(partner)));
-  return x.dtype.startsWith('float') ? x : refuse(`${name} must hold real numbers, got dtype ${x.dtype}`);
+  return asFloat(realTensor(value, name, floatsAmong(partner)));
 }
 
 /** The argument `a`, as floats. If it is plain values, they follow `b`. */

@@ -13,6 +13,9 @@ exports! {
     fn one_hot(indices: Tensor, depth: i32, on: Tensor, off: Tensor) { scatter::one_hot(&indices, depth, &on, &off) }
 
     fn unsorted_segment_sum(x: Tensor, ids: Tensor, segments: usize) { segment::unsorted_segment_sum(&x, &ids, segments) }
+    fn unsorted_segment_extreme(x: Tensor, ids: Tensor, segments: usize, largest: bool) {
+        segment::unsorted_segment_extreme(&x, &ids, segments, largest)
+    }
     fn sparse_segment(data: Tensor, indices: Tensor, ids: Tensor, mean: bool) { segment::sparse_segment(&data, &indices, &ids, mean) }
     fn bincount(x: Tensor, weights: Tensor, size: usize, by_row: bool, binary: bool) {
         counting::bincount(&x, &weights, size, by_row, binary)

@@ -13,6 +13,7 @@ exports! {
     fn arg_max(x: Tensor, axis: i32) { reduce::arg_max(&x, axis) }
     fn arg_min(x: Tensor, axis: i32) { reduce::arg_min(&x, axis) }
     fn top_k(x: Tensor, k: i32) { reduce::top_k(&x, k) }
+    fn sort_rows(x: Tensor, rising: bool) { reduce::sort_rows(&x, rising) }
     fn cumsum(x: Tensor, axis: i32, exclusive: bool, reverse: bool) { reduce::cumsum(&x, axis, exclusive, reverse) }
     fn cumprod(x: Tensor, axis: i32, exclusive: bool, reverse: bool) { reduce::cumprod(&x, axis, exclusive, reverse) }
     fn normalise_rows(x: Tensor, gain: Option<Tensor>, bias: Option<Tensor>, epsilon: f64, centred: bool) {

@@ -61,6 +61,7 @@ ops('div divNoNan', NUMERIC, byPositive, {round: Math.floor});
 ops('floorDiv', REALS, byPositive, {degree: 0});
 ops('mod', REALS, byPositive, linear);
 ops('equal notEqual', DTYPES, two, selects);
+ops('isClose allClose', NUMERIC, two);
 ops('less lessEqual greater greaterEqual', ORDERED, two, selects);
 ops('addN', NUMERIC, (op, x) => op([x(2, 19), x(2, 19), x(2, 19)]), linear);
 ops('where', DTYPES, (op, x) => op([[true], [false]], x(2, 19), x(19)), selects);
@@ -86,6 +87,15 @@ ops('layerNorm', REALS, (op, x) => op(x(2, 19), x(19), x(19)));
 ops('rmsNorm', REALS, two);
 ops('quantize', REALS, (op, x) => tf.dequantize(op(x(2, 19), 0)));
 ops('topk', REALS, one(3), picks);
+ops('variance std median', REALS, overEach);
+ops('nanMean', REALS, overEach, skipsNaN);
+ops('quantile', REALS, one([0.3, 1], 1));
+ops('nanSum', REALS, overEach, {...linear, ...skipsNaN});
+ops('nanMin nanMax', REALS, overEach, picks);
+ops('sort argsort', ORDERED, alongEach, picks);
+ops('histogram', REALS, one(4, [-2, 6]), skipsNaN);
+ops('trace', NUMERIC, one(), linear);
+ops('diff', NUMERIC, one());
 
 // Moving elements.
 const moves = (names, call) => ops(names, DTYPES, call, selects);
@@ -116,7 +126,10 @@ moves('copyElementToSlice', (op, x) => op(x(2, 19), x(19), 1));
 moves('copyElementToLargerSlice', (op, x) => op(x(2, 19), x(5), 1));
 moves('tensorScatterUpdate', (op, x) => op(x(2, 19), ints([[1]]), x(1, 19)));
 moves('sparseToDense', (op, x) => op(ints([4, 0, 2]), x(3), [5], x()));
-moves('booleanMaskAsync', one([false, true]));
+moves('booleanMask booleanMaskAsync', one([false, true]));
+moves('roll', one(5, 1));
+moves('diagonal', one());
+moves('takeAlongAxis', one([[18, -2]], 1));
 ops('image.flipLeftRight', BUT_INT32, image(), selects);
 ops('image.grayscaleToRGB', REALS, withArguments([4, 5, 1]), selects);
 moves('raggedGather', (op, x) => op([ints([0, 2, 5])], x(5, 3), ints([1, 0]), 1));
@@ -146,6 +159,10 @@ ops('searchSorted lowerBound upperBound', ORDERED, (op, x) => op(x.of([1, 2, 2, 
 ops('inTopKAsync', REALS, (op, x) => op(x(2, 19), ints([3, 4]), 6), selects);
 ops('scatterND', NUMERIC, (op, x) => op(ints([[1], [1], [3]]), x(3, 7), [4, 7]), linear);
 ops('unsortedSegmentSum', NUMERIC, (op, x) => op(x(3, 19), ints([2, 0, 2]), 4), linear);
+const unsorted = (op, x) => op(x(3, 19), ints([1, 0, 1]), 2);
+ops('unsortedSegmentMin unsortedSegmentMax', REALS, unsorted, selects);
+ops('unsortedSegmentMean', NUMERIC, unsorted);
+ops('nonzero', REALS, one(), skipsNaN);
 const segmented = (op, x) => op(x(3, 19), ints([2, 0, 1]), ints([0, 0, 2]));
 ops('sparse.sparseSegmentSum', NUMERIC, segmented, linear);
 ops('sparse.sparseSegmentMean', [...NUMBERS, 'complex64'], segmented, truncates);
@@ -184,7 +201,20 @@ ops('image.resizeNearestNeighbor', DTYPES, image([7, 6]), selects);
 ops('image.cropAndResize', REALS, image([[0.1, 0.1, 0.8, 0.9]], [1], [2, 3]));
 ops('image.transform', FLOATS, image([[1, 0, 1, 0, 1, 0, 0, 0]]));
 ops('image.rotateWithOffset', REALS, image(1), selects);
-ops('image.rgbToGrayscale', REALS, image(), truncates);
+// Greys, which every integer dtype keeps, and whose brightness in floats is just below their value.
+ops(
+  'image.rgbToGrayscale',
+  REALS,
+  (op, x) =>
+    op(
+      x.of([
+        [0, 0, 0],
+        [1, 1, 1],
+        [100, 100, 100],
+      ]),
+    ),
+  {round: Math.ceil},
+);
 ops('image.threshold', REALS, withArguments([4, 5, 1], 'binary', false, 0.01), skipsNaN);
 for (const kind of ['', 'WithScore', 'Padded']) {
   const names = `image.nonMaxSuppression${kind} image.nonMaxSuppression${kind}Async`;
@@ -233,6 +263,7 @@ ops('math.confusionMatrix', REALS, (op, x) => op(x.of([0, 1, 1]), x.of([1, 1, 0]
 ops('broadcastArgs', ['int32'], (op, x) => op(x.of([3, 1]), x.of([4])));
 ops('sparse.sparseReshape', bits, (op, x) => op(x.of([[1, 2]]), x.of([2, 3]), x.of([6])));
 ops('fft ifft irfft spectral.fft spectral.ifft spectral.irfft', ['complex64'], one());
+ops('signal.inverseStft', ['complex64'], withArguments([2, 5], 8, 4));
 ops('string.stringSplit', ['string'], withArguments([5], ' '));
 ops('string.stringToHashBucketFast', ['string'], one(5));
 ops('string.staticRegexReplace', ['string'], one('1', '2'));
@@ -242,7 +273,8 @@ ops('string.stringNGrams', ['string'], (op, x) => op(x(5), ints([0, 5]), '', [2]
 export const OTHERS = `
   tensor scalar tensor1d tensor2d tensor3d tensor4d tensor5d tensor6d fill zeros ones range linspace eye buffer rand
   randomUniform randomUniformInt randomNormal truncatedNormal randomStandardNormal randomGamma cosineWindow
-  enclosingPowerOfTwo signal.hannWindow signal.hammingWindow broadcastShapes upcastType multiRNNCell
+  enclosingPowerOfTwo signal.hannWindow signal.hammingWindow signal.linearToMelWeightMatrix signal.inverseStftWindowFn
+  broadcastShapes upcastType multiRNNCell
   tidy keep dispose memory print time nextFrame ready getBackend setBackend getThreadsCount setThreadsCount Tensor TensorBuffer
   QuantizedMatrix dequantize enableProdMode default browser data queue util`
   .trim()

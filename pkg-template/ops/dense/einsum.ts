@@ -1,5 +1,5 @@
 import {asTensors, operand} from '../../core/convert.js';
-import {expected, refuse} from '../../core/errors.js';
+import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {upcastType} from '../../utilities/environment.js';
@@ -7,6 +7,8 @@ import {mul} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
 import {reshape, transpose} from '../layout/shape.js';
 import {sum} from '../reduce/reductions.js';
+import {diagonal} from './diagonal.js';
+import {parseEquation} from './equation.js';
 import {matMul} from './matmul.js';
 
 /** A tensor with a label for each axis. */
@@ -15,28 +17,10 @@ interface Term {
   labels: string[];
 }
 
-const repeats = (labels: string[]) => new Set(labels).size < labels.length;
-const lengthOf = ({tensor, labels}: Term, label: string) => tensor.shape[labels.indexOf(label)];
+/** Below this many terms, a batch of dot products is faster as a product and a sum than as matrices of one row. */
+const LONG_DOT = 64;
 
-function parse(equation: unknown, tensors: Tensor[]): {terms: Term[]; output: string[]} {
-  const text = typeof equation === 'string' ? equation.replace(/\s/g, '') : '';
-  if (!/^[a-z,]*->[a-z]*$/i.test(text)) {
-    expected('equation', `letters for each tensor's axes, then '->' and the result's, as in 'ij,jk->ik'`, equation);
-  }
-  const [left, right] = text.split('->');
-  const [inputs, output] = [left.split(','), [...right]];
-  if (inputs.length !== tensors.length) refuse(`'${text}' names ${inputs.length} tensors, got ${tensors.length}`);
-  if (tensors.length > 2) refuse(`takes one or two tensors, got ${tensors.length}; nest calls for more`);
-  const terms = tensors.map((tensor, i) => ({tensor, labels: [...inputs[i]]}));
-  for (const {tensor, labels} of terms) {
-    if (labels.length !== tensor.rank) refuse(`'${labels.join('')}' does not name the axes of shape [${tensor.shape}]`);
-    if (repeats(labels)) refuse(`'${labels.join('')}' repeats a label; diagonals and traces are not supported`);
-  }
-  if (repeats(output) || output.some((label) => !left.includes(label))) {
-    refuse(`the result's labels must each come once, and from the tensors', got '${text}'`);
-  }
-  return {terms, output};
-}
+const lengthOf = ({tensor, labels}: Term, label: string) => tensor.shape[labels.indexOf(label)];
 
 /** Sums over the axes whose labels are not `needed`. */
 function reduce(term: Term, needed: string[]): Term {
@@ -45,6 +29,33 @@ function reduce(term: Term, needed: string[]): Term {
   return {
     tensor: cast(sum(term.tensor, axes), term.tensor.dtype),
     labels: term.labels.filter((label) => needed.includes(label)),
+  };
+}
+
+/** Takes the diagonal of the axes that share a label. */
+function withoutRepeats(term: Term): Term {
+  const {tensor, labels} = term;
+  const second = labels.findIndex((label, axis) => labels.indexOf(label) < axis);
+  if (second < 0) return term;
+  const pair = [labels.indexOf(labels[second]), second];
+  const [rows, columns] = pair.map((axis) => tensor.shape[axis]);
+  if (rows !== columns) refuse(`label '${labels[second]}' has lengths ${rows} and ${columns} in one tensor`);
+  const others = [...labels.keys()].filter((axis) => !pair.includes(axis));
+  return withoutRepeats({
+    tensor: diagonal(transpose(tensor, [...others, ...pair])),
+    labels: [...others, second].map((axis) => labels[axis]),
+  });
+}
+
+/** Drops the axes of length 1 that stretch to meet those of `other`, as a label that only `other` has does the same. */
+function withoutStretched(term: Term, other: Term): Term {
+  const labels = term.labels.filter((label) => lengthOf(term, label) !== 1 || (lengthOf(other, label) ?? 1) === 1);
+  return {
+    tensor: reshape(
+      term.tensor,
+      labels.map((label) => lengthOf(term, label)),
+    ),
+    labels,
   };
 }
 
@@ -64,19 +75,27 @@ function asMatrices(term: Term, batch: string[], rows: string[], columns: string
   return [reshape(arrange(term, groups.flat()), shape), transposed];
 }
 
+function multiply(left: Tensor, right: Tensor, transposeA: boolean, transposeB: boolean): Tensor {
+  const [count, rows, depth] = left.shape;
+  const areDots = rows === 1 && right.shape[2] === 1 && !transposeA && !transposeB;
+  if (!areDots || (depth >= LONG_DOT && left.dtype === 'float32')) return matMul(left, right, transposeA, transposeB);
+  return cast(sum(mul(left, reshape(right, [count, 1, depth])), 2), left.dtype);
+}
+
 /** Multiplies two terms, summing over the labels that both have and `output` lacks. */
 function contract(a: Term, b: Term, output: string[]): Term {
   const shared = a.labels.filter((label) => b.labels.includes(label));
   for (const label of shared) {
     const [first, second] = [lengthOf(a, label), lengthOf(b, label)];
-    if (first !== second) refuse(`label '${label}' has length ${first} in one tensor and ${second} in the other`);
+    const name = /\d/.test(label) ? `an axis of '...'` : `label '${label}'`;
+    if (first !== second) refuse(`${name} has length ${first} in one tensor and ${second} in the other`);
   }
   const batch = shared.filter((label) => output.includes(label));
   const summed = shared.filter((label) => !output.includes(label));
   const [rows, columns] = [a, b].map(({labels}) => labels.filter((label) => !shared.includes(label)));
   const [left, transposeA] = asMatrices(a, batch, rows, summed);
   const [right, transposeB] = asMatrices(b, batch, summed, columns);
-  const product = summed.length ? matMul(left, right, transposeA, transposeB) : mul(left, right);
+  const product = summed.length ? multiply(left, right, transposeA, transposeB) : mul(left, right);
   const labels = [...batch, ...rows, ...columns];
   const shape = labels.map((label) => lengthOf(columns.includes(label) ? b : a, label));
   return {tensor: reshape(product, shape), labels};
@@ -84,15 +103,18 @@ function contract(a: Term, b: Term, output: string[]): Term {
 
 /**
  * Einstein summation over one or two tensors: multiplies along axes with the same letter, and sums over the letters that
- * the result lacks. As in tfjs, the equation needs its `->`, and has no ellipsis and no letter twice in one tensor.
+ * the result lacks. As in NumPy, `...` stands for the other axes, a letter twice in one tensor takes a diagonal, and without
+ * `->` the result has the letters that come once, in alphabetical order.
  * @example
  * tf.einsum('ij,kj->ik', [[1, 2]], [[3, 4], [5, 6]]).print();
  */
 export const einsum = op('einsum', (equation: string, ...tensors: TensorInput[]): Tensor => {
   const operands = asTensors(tensors, 'tensors', operand);
   const promoted = operands.map((x) => cast(x, upcastType(operands[0].dtype, operands.at(-1)!.dtype)));
-  const {terms, output} = parse(equation, promoted);
+  const {inputs, output} = parseEquation(equation, promoted);
+  const terms = promoted.map((tensor, i) => withoutRepeats({tensor, labels: inputs[i]}));
   if (terms.length === 1) return arrange(reduce(terms[0], output), output);
-  const [a, b] = terms.map((term, i) => reduce(term, [...output, ...terms[1 - i].labels]));
+  const pair = terms.map((term, i) => withoutStretched(term, terms[1 - i]));
+  const [a, b] = pair.map((term, i) => reduce(term, [...output, ...pair[1 - i].labels]));
   return arrange(contract(a, b, output), output);
 });

@@ -4,6 +4,7 @@ export * from './arithmetic.js';
 export * from './batch-norm.js';
 export * from './bitwise.js';
 export {cast} from './cast.js';
+export * from './closeness.js';
 export * from './comparison.js';
 export * from './complex.js';
 export * from './math.js';

@@ -1,11 +1,15 @@
 // Ops that sort elements into classes, segments or bins. Plain numbers that stand for those are read as int32.
 import {count, int} from '../../core/arguments.js';
-import {constant, handle} from '../../core/convert.js';
+import {asTensor, constant, handle} from '../../core/convert.js';
 import type {DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import {adopt, adoptAll} from '../../core/results.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
+import {ones} from '../create/values.js';
+import {div, maximum} from '../elementwise/arithmetic.js';
+import {asFloat} from '../elementwise/cast.js';
+import {reshape} from '../layout/shape.js';
 import {hashSeed} from './arguments.js';
 
 /**
@@ -63,6 +67,42 @@ export const unsortedSegmentSum = op(
       ),
     ),
 );
+
+/** Like `unsortedSegmentSum`, giving each segment's mean as floats, or 0 for one with no slices. */
+export const unsortedSegmentMean = op(
+  'unsortedSegmentMean',
+  <T extends Tensor>(x: TensorInput<T>, segmentIds: TensorInput, numSegments: number): T => {
+    const ids = asTensor(segmentIds, 'segmentIds', 'int32');
+    const sums = unsortedSegmentSum(asFloat(asTensor(x, 'x')), ids, numSegments);
+    const counts = maximum(unsortedSegmentSum(ones(ids.shape), ids, numSegments), 1);
+    return div(
+      sums,
+      reshape(
+        counts,
+        sums.shape.map((length, axis) => (axis ? 1 : length)),
+      ),
+    );
+  },
+);
+
+/* @__NO_SIDE_EFFECTS__ */
+function segmentExtreme(name: string, largest: boolean) {
+  return op(name, <T extends Tensor>(x: TensorInput<T>, segmentIds: TensorInput, numSegments: number): T =>
+    adopt(
+      wasm.unsorted_segment_extreme(
+        handle(x, 'x'),
+        handle(segmentIds, 'segmentIds', 'int32'),
+        count(numSegments, 'numSegments'),
+        largest,
+      ),
+    ),
+  );
+}
+
+/** Like `unsortedSegmentSum`, giving the smallest elements. A segment with no slices has the dtype's largest finite value. */
+export const unsortedSegmentMin = segmentExtreme('unsortedSegmentMin', false);
+/** Like `unsortedSegmentSum`, giving the largest elements. A segment with no slices has the dtype's lowest finite value. */
+export const unsortedSegmentMax = segmentExtreme('unsortedSegmentMax', true);
 
 const countBins = <T extends Tensor>(
   x: TensorInput,

@@ -1,4 +1,4 @@
-import {count, int, word} from '../../core/arguments.js';
+import {count, word} from '../../core/arguments.js';
 import {asTensor, handle, operand, wholeOperand} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import {adopt, adoptAll} from '../../core/results.js';
@@ -6,6 +6,7 @@ import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {equal, logicalAnd} from '../elementwise/comparison.js';
 import {classIds, handleLike, hashSeed, promised} from './arguments.js';
+import {booleanMask} from './masks.js';
 import {comparable} from './string-entries.js';
 
 function insertionPoints(sortedSequence: TensorInput, values: TensorInput, side: string): Tensor {
@@ -45,16 +46,8 @@ export const whereAsync = promised(
   ),
 );
 
-/**
- * The slices of `tensor` at which `mask` is true. The mask covers the axes from `axis` on, which become one.
- * @example
- * (await tf.booleanMaskAsync([[1, 2], [3, 4], [5, 6]], [true, false, true])).print();
- */
-export const booleanMaskAsync = promised(
-  op('booleanMaskAsync', (tensor: TensorInput, mask: TensorInput, axis?: number): Tensor =>
-    adopt(wasm.boolean_mask(handle(tensor, 'tensor'), handle(mask, 'mask', 'bool'), int(axis ?? 0, 'axis'))),
-  ),
-);
+/** Like `booleanMask`, as a promise. */
+export const booleanMaskAsync = promised(op('booleanMaskAsync', booleanMask));
 
 /** The elements of the vector `x` that equal none of `y`, in their order, and their indices. */
 export const setdiff1dAsync = promised(

@@ -60,3 +60,8 @@ export function comparable(a: Tensor, b: Tensor): [Tensor, Tensor] {
   const [first, second] = split(ranks, [a.size, b.size]);
   return [reshape(first, a.shape), reshape(second, b.shape)];
 }
+
+/** Numbers that are ordered as the elements of `x` are. */
+export function ordinals(x: Tensor): Tensor {
+  return x.dtype === 'string' ? mapDistinct(x, ranksOf) : x;
+}

@@ -5,3 +5,4 @@ export * from './join.js';
 export * from './pad.js';
 export * from './rearrange.js';
 export * from './shape.js';
+export * from './shifts.js';

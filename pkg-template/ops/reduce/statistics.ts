@@ -1,14 +1,16 @@
 // Reductions that are composed from the plain ones.
+import {float} from '../../core/arguments.js';
 import {axesOf, type Axes} from '../../core/axes.js';
 import {asTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import {add, squaredDifference, sub} from '../elementwise/arithmetic.js';
+import {add, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
 import {asFloat} from '../elementwise/cast.js';
 import {abs, exp, isFinite, log, sqrt, square} from '../elementwise/math.js';
 import {where} from '../elementwise/select.js';
 import {reshape} from '../layout/shape.js';
+import {realTensor} from './arguments.js';
 import {max, mean, min, sum} from './reductions.js';
 
 /**
@@ -21,9 +23,31 @@ export const moments = op(
   (x: TensorInput, axis?: Axes, keepDims: boolean = false): {mean: Tensor; variance: Tensor} => {
     const input = asTensor(x, 'x');
     const centre = mean(input, axis, true);
-    const variance = mean(squaredDifference(input, centre), axis, keepDims);
-    return {mean: reshape(centre, variance.shape), variance};
+    const spread = mean(squaredDifference(input, centre), axis, keepDims);
+    return {mean: reshape(centre, spread.shape), variance: spread};
   },
+);
+
+/**
+ * The sum of squared distances from the mean along the axes, over their number less `ddof`: 1 gives a sample's variance.
+ * @example
+ * tf.variance([1, 2, 3, 4], null, false, 1).print();
+ */
+export const variance = op(
+  'variance',
+  <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false, ddof: number = 0): T => {
+    const input = realTensor(x, 'x');
+    const population = moments(input, axis, keepDims).variance as T;
+    const count = input.size / population.size;
+    return float(ddof, 'ddof') === 0 ? population : mul(population, count / Math.max(0, count - ddof));
+  },
+);
+
+/** The standard deviation: the square root of `variance`. */
+export const std = op(
+  'std',
+  <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false, ddof: number = 0): T =>
+    sqrt(variance<T>(x, axis, keepDims, ddof)),
 );
 
 /** `log(sum(exp(x)))` along the axes, without overflow. */

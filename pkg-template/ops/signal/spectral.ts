@@ -6,8 +6,7 @@ import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
-import {pad} from '../layout/pad.js';
-import {slice} from '../layout/shape.js';
+import {withRowLength} from './rows.js';
 
 /**
  * The discrete Fourier transform of each row of a complex64 tensor.
@@ -18,13 +17,6 @@ export const fft = op('fft', (input: Tensor): Tensor => adopt(wasm.fft(handle(in
 
 /** Undoes `fft`. */
 export const ifft = op('ifft', (input: Tensor): Tensor => adopt(wasm.fft(handle(input, 'input'), true)));
-
-function withRowLength(x: Tensor, length: number): Tensor {
-  const missing = length - (x.shape.at(-1) ?? length);
-  const batch = x.shape.slice(0, -1);
-  if (missing > 0) return pad(x, [...batch.map(() => [0, 0] as const), [0, missing]]);
-  return missing < 0 ? slice(x, 0, [...batch, length]) : x;
-}
 
 /**
  * The transform of each real row, from frequency 0 to `fftLength / 2`; the rest would mirror it. Rows are first cut, or

@@ -22,9 +22,12 @@ const SHORT: usize = 64;
 /// A dtype with an order that flipping some bits reverses, so that one kernel finds both extremes.
 pub trait Ordered: SimdElement + Pod + PartialOrd + Sync {
     const LOWEST: &Self;
+    const IS_FLOAT: bool;
     fn flipped<const N: usize>(x: Simd<Self, N>, bits: Simd<Self, N>) -> Simd<Self, N>;
     fn beats<const N: usize>(a: Simd<Self, N>, b: Simd<Self, N>) -> Mask<Self::Mask, N>;
     fn equals<const N: usize>(a: Simd<Self, N>, b: Simd<Self, N>) -> Mask<Self::Mask, N>;
+    /// Whether `a` beats or equals `b`.
+    fn reaches<const N: usize>(a: Simd<Self, N>, b: Simd<Self, N>) -> Mask<Self::Mask, N>;
     /// The larger of each pair, or `a` if either is NaN.
     fn larger<const N: usize>(a: Simd<Self, N>, b: Simd<Self, N>) -> Simd<Self, N>;
 }
@@ -33,6 +36,7 @@ macro_rules! ordered {
     ($($T:ty: $lowest:expr, |$x:ident, $bits:ident| $flipped:expr;)+) => {$(
         impl Ordered for $T {
             const LOWEST: &$T = &$lowest;
+            const IS_FLOAT: bool = 0.5 as $T != 0 as $T;
 
             #[inline(always)]
             fn flipped<const N: usize>($x: Simd<$T, N>, $bits: Simd<$T, N>) -> Simd<$T, N> {
@@ -50,6 +54,11 @@ macro_rules! ordered {
             }
 
             #[inline(always)]
+            fn reaches<const N: usize>(a: Simd<$T, N>, b: Simd<$T, N>) -> Mask<Self::Mask, N> {
+                a.simd_ge(b)
+            }
+
+            #[inline(always)]
             fn larger<const N: usize>(a: Simd<$T, N>, b: Simd<$T, N>) -> Simd<$T, N> {
                 b.simd_gt(a).select(b, a)
             }
@@ -60,6 +69,8 @@ macro_rules! ordered {
 ordered! {
     f32: f32::NEG_INFINITY, |x, bits| SimdFloat::from_bits(x.to_bits() ^ bits.to_bits());
     f64: f64::NEG_INFINITY, |x, bits| SimdFloat::from_bits(x.to_bits() ^ bits.to_bits());
+    i8: i8::MIN, |x, bits| x ^ bits;
+    i16: i16::MIN, |x, bits| x ^ bits;
     i32: i32::MIN, |x, bits| x ^ bits;
     i64: i64::MIN, |x, bits| x ^ bits;
 }
@@ -75,7 +86,7 @@ impl<T: Ordered> Combine<T> for Larger {
 
 /// For `f32`, `f64`, `i32` and `i64`.
 pub static SEARCHES: [Search; 4] =
-    [Search::new::<f32, 16, 4>(), Search::new::<f64, 1, 1>(), Search::new::<i32, 16, 4>(), Search::new::<i64, 1, 1>()];
+    [Search::new::<f32, 16, 4>(), Search::new::<f64, 8, 2>(), Search::new::<i32, 16, 4>(), Search::new::<i64, 1, 1>()];
 
 /// The inner loops for one dtype, stripped of their types. Their `u64` holds the bits to flip in each element.
 pub struct Search {
@@ -112,7 +123,7 @@ impl Search {
     }
 }
 
-fn low_bits<T: Pod>(bits: u64) -> T {
+pub fn low_bits<T: Pod>(bits: u64) -> T {
     bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()])
 }
 

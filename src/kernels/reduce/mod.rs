@@ -4,11 +4,12 @@ pub mod argmax;
 pub mod fold;
 mod lanes;
 pub mod normalise;
+mod radix;
 pub mod scan;
 mod short_rows;
 pub mod softmax;
 pub mod topk;
-mod walk;
+pub mod walk;
 
 use crate::pool;
 

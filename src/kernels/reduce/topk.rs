@@ -1,12 +1,13 @@
 //! The largest elements of each row, in falling order. NaN is the largest value, and the earlier of two equal ones comes first.
 //!
 //! Elements that beat the `k`th best so far are collected, and a selection drops the worse half when the room is full. So a
-//! row takes linear time in any order, and most of a long one is passed over a vector at a time.
+//! row takes linear time in any order, and most of a long one is passed over a vector at a time. Taking all of a row sorts it.
 
-use std::ops::{BitOr, Shl};
+use std::ops::{BitOr, Not, Shl};
 
 use bytemuck::Pod;
 
+use super::radix::sort_falling;
 use super::results_per_task;
 use super::walk::indices;
 use crate::pool;
@@ -15,8 +16,13 @@ use crate::simd::*;
 /// Elements that are compared with the threshold at once.
 const LANES: usize = 16;
 
+/// Shorter rows do not repay the radix sort's tables.
+const RADIX_LEN: usize = 128;
+
 /// An element's rank above its inverted index. Candidates are distinct, and the larger is the better.
-trait Candidate: Pod + Ord + Send + From<u32> + Shl<u32, Output = Self> + BitOr<Output = Self> {
+trait Candidate:
+    Pod + Ord + Send + From<u32> + Shl<u32, Output = Self> + BitOr<Output = Self> + Not<Output = Self>
+{
     fn index(self) -> usize;
 }
 
@@ -95,11 +101,16 @@ pub struct Job {
     pub rows: usize,
     pub len: usize,
     pub k: usize,
+    /// Whether the smallest come first, in which case `k` is `len`.
+    pub rising: bool,
 }
 
 impl Job {
-    /// How many candidates a row may have at once.
+    /// How many candidates a row may have at once. A sort needs a second copy of them.
     fn room(self) -> usize {
+        if self.k == self.len {
+            return 2 * self.len;
+        }
         self.len.min(self.k.saturating_mul(2).saturating_add(2 * LANES))
     }
 }
@@ -137,12 +148,12 @@ impl Ranking {
     }
 }
 
-fn top_indices<T: Ranked>(Job { len, k, .. }: Job, src: &[u8], scratch: &mut [u8], dst: &mut [i32]) {
+fn top_indices<T: Ranked>(Job { len, k, rising, .. }: Job, src: &[u8], scratch: &mut [u8], dst: &mut [i32]) {
     let candidates = bytemuck::cast_slice_mut::<u8, T::Candidate>(scratch);
     for (row, best) in bytemuck::cast_slice::<u8, T>(src).chunks(len).zip(dst.chunks_mut(k)) {
-        let candidate = |at: usize| row[at].rank() << 32 | (!(at as u32)).into();
+        let candidate = |at: usize| if rising { !row[at].rank() } else { row[at].rank() } << 32 | (!(at as u32)).into();
         // The first elements are all taken, and leave whole blocks.
-        let mut count = len - (len - candidates.len()).next_multiple_of(LANES);
+        let mut count = len - len.saturating_sub(candidates.len()).next_multiple_of(LANES);
         indices(count).for_each(|at| candidates[at] = candidate(at));
         let mut blocks = (count..).step_by(LANES).zip(row[count..].as_chunks::<LANES>().0);
         let mut more = count < len;
@@ -165,8 +176,14 @@ fn top_indices<T: Ranked>(Job { len, k, .. }: Job, src: &[u8], scratch: &mut [u8
                 }
             }
         }
-        order(&mut candidates[..count], 0..k);
-        indices(k).for_each(|at| best[at] = candidates[at].index() as i32);
+        let (found, spare) = candidates.split_at_mut(count);
+        let ordered = if k == len && len >= RADIX_LEN {
+            sort_falling(found, &mut spare[..len], 4..4 + size_of::<T>())
+        } else {
+            order(found, 0..k);
+            found
+        };
+        indices(k).for_each(|at| best[at] = ordered[at].index() as i32);
     }
 }
 

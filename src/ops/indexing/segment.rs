@@ -3,9 +3,12 @@
 use super::gather::gather;
 use super::indices::{group, index_list, index_vector, rising_indices, saturated, tally};
 use crate::error::Result;
+use crate::kernels::indexing::extremes::{self, Groups};
 use crate::kernels::indexing::segment::{self, COLUMNS};
+use crate::kernels::layout::{fill, put};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
+use crate::ops::elementwise::power::saturated as nearest_value;
 use crate::pool;
 use crate::tensor::DType::*;
 use crate::tensor::{MAX_ELEMENTS, Shape, Tensor};
@@ -52,15 +55,47 @@ pub fn sum_rows(x: &Tensor, name: &str, picks: Option<&Tensor>, targets: &[u32],
     cast(&sums, result)
 }
 
-/// The shape of `ids` is the start of that of `x`. Rows with a negative id are left out.
-pub fn unsorted_segment_sum(x: &Tensor, ids: &Tensor, segments: usize) -> Result<Tensor> {
+/// The result's shape, and `ids` as int32. Their shape is the start of that of `x`. Rows with a negative id are left out.
+#[inline(never)]
+fn plan_unsorted(x: &Tensor, ids: &Tensor, segments: usize) -> Result<(Shape, Tensor)> {
     let Some(rest) = x.shape().strip_prefix(&ids.shape()[..]) else {
         refuse!("the shape of segmentIds, {}, must be the start of that of x, {}", ids.shape(), x.shape());
     };
     let (shape, ids) = (Shape::join(&[&[segments], rest])?, saturated(ids, "segmentIds")?);
     let largest = ids.data::<i32>().iter().fold(-1, |largest, &id| largest.max(id));
     ensure!(largest < segments as i32, "segmentIds holds {largest}, which is out of range for numSegments {segments}");
+    Ok((shape, ids))
+}
+
+pub fn unsorted_segment_sum(x: &Tensor, ids: &Tensor, segments: usize) -> Result<Tensor> {
+    let (shape, ids) = plan_unsorted(x, ids, segments)?;
     sum_rows(x, "x", None, ids.data(), &shape)
+}
+
+/// As in TensorFlow, a segment with no rows gives the finite value at the other end of the dtype's range.
+#[optimize(size)]
+pub fn unsorted_segment_extreme(x: &Tensor, ids: &Tensor, segments: usize, largest: bool) -> Result<Tensor> {
+    let (shape, ids) = plan_unsorted(x, ids, segments)?;
+    let (dtype, improve): (_, fn(&Groups, &mut [u8])) = match x.dtype() {
+        Complex64 | String => return Err(x.unsupported("x")),
+        F32 => (F32, extremes::improve::<f32>),
+        I64 => (I64, extremes::improve::<i64>),
+        U64 => (U64, extremes::improve::<u64>),
+        _ => (F64, extremes::improve::<f64>),
+    };
+    let end = if dtype == F32 { f32::MAX.into() } else { f64::MAX };
+    let (rows, empty) = (cast(x, dtype)?, cast(&nearest_value(if largest { -end } else { end }, x.dtype())?, dtype)?);
+    let found = Tensor::build(dtype, &shape, |out: &mut [u8]| {
+        let (unit, targets) = (out.len() / segments, ids.data::<u32>());
+        fill(out, empty.bytes());
+        // Each segment starts from a row of its own, as an infinite one would lose to `empty`.
+        for (row, &target) in rows.bytes().chunks_exact(unit).zip(targets).filter(|(_, id)| (**id as usize) < segments)
+        {
+            put(row, 0, &[target], unit, out);
+        }
+        improve(&Groups { rows: rows.bytes(), inner: unit / rows.width(), targets, largest }, out);
+    })?;
+    cast(&found, x.dtype())
 }
 
 /// Sums or averages the rows of `data` that `indices` pick. A segment with no rows gives zeros.

@@ -9,7 +9,7 @@ mod softmax;
 pub use fold::{all, any, max, mean, min, prod, sum};
 pub use normalise::normalise;
 pub use scan::{cumprod, cumsum};
-pub use search::{arg_max, arg_min, top_k};
+pub use search::{arg_max, arg_min, sort_rows, top_k};
 pub use softmax::softmax;
 
 use crate::error::Result;

@@ -30,14 +30,26 @@ pub fn arg_min(x: &Tensor, axis: i32) -> Result<Tensor> {
 #[optimize(size)]
 pub fn top_k(x: &Tensor, k: i32) -> Result<[Tensor; 2]> {
     x.expect_min_rank(1, "x")?;
-    let (axis, len) = (x.rank() - 1, x.shape()[x.rank() - 1]);
+    let len = x.shape()[x.rank() - 1];
     ensure!((0..=len as i32).contains(&k), "k must be from 0 to {len}, the length of the last axis, got {k}");
-    let (shape, k) = (x.shape().with(axis, k as u64)?, k as usize);
+    rank_rows(x, k as usize, false)
+}
+
+/// The elements in order along the last axis, and their indices. Equal ones keep their order, and NaN is the largest.
+pub fn sort_rows(x: &Tensor, rising: bool) -> Result<[Tensor; 2]> {
+    x.expect_min_rank(1, "x")?;
+    rank_rows(x, x.shape()[x.rank() - 1], rising)
+}
+
+#[inline(never)]
+#[optimize(size)]
+fn rank_rows(x: &Tensor, k: usize, rising: bool) -> Result<[Tensor; 2]> {
+    let (shape, len) = (x.shape().with(x.rank() - 1, k as u64)?, x.shape()[x.rank() - 1]);
     let wide = if x.dtype() == U32 { cast(x, U64)? } else { widened(x)? };
     let ranking = &RANKINGS[if wide.dtype() == U64 { 4 } else { kernel_index(wide.dtype()) }];
     let mut values = Output::new(x.dtype(), &shape)?;
     let indices = Tensor::try_build(I32, &shape, |indices| {
-        let job = topk::Job { len, k, rows: x.size() / len };
+        let job = topk::Job { len, k, rows: x.size() / len, rising };
         let mut scratch = Scratch::<u8>::with_lengths(&ranking.scratch_lengths(job))?;
         ranking.run(job, wide.bytes(), &mut scratch, indices);
         let rows = x.bytes().chunks(len * x.width()).zip(values.data::<u8>().chunks_mut(k * x.width()));

@@ -1,0 +1,3 @@
+export * from '../ops/signal/frames.js';
+export * from '../ops/signal/mel.js';
+export * from '../ops/signal/synthesis.js';

@@ -1,0 +1,26 @@
+import {int} from '../../core/arguments.js';
+import {handle} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import {adopt} from '../../core/results.js';
+import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {cast} from '../elementwise/cast.js';
+import {realTensor} from '../reduce/arguments.js';
+
+/**
+ * The slices of `tensor` at which `mask` is true. The mask covers the axes from `axis` on, which become one.
+ * @example
+ * tf.booleanMask([[1, 2], [3, 4], [5, 6]], [true, false, true]).print();
+ */
+export const booleanMask = op('booleanMask', (tensor: TensorInput, mask: TensorInput, axis?: number): Tensor =>
+  adopt(wasm.boolean_mask(handle(tensor, 'tensor'), handle(mask, 'mask', 'bool'), int(axis ?? 0, 'axis'))),
+);
+
+/**
+ * The int32 coordinates of the elements that are not zero or false, one to a row, as NumPy's `argwhere` gives them.
+ * @example
+ * tf.nonzero([[0, 7], [3, 0]]).print();
+ */
+export const nonzero = op('nonzero', (x: TensorInput): Tensor2D =>
+  adopt(wasm.true_points(cast(realTensor(x, 'x', 'bool'), 'bool').handle)),
+);

@@ -1,0 +1,71 @@
+// Holds the functions that come from NumPy and TensorFlow to their recorded results (tests/vectors/numpy/record.py).
+import {readFileSync} from 'node:fs';
+import * as tf from 'tilewise';
+import * as linalg from 'tilewise/linalg';
+import {assertRefuses, assertTensor, seeded, test} from '../support/index.mjs';
+
+const CASES = JSON.parse(readFileSync(new URL('../vectors/numpy/results.json', import.meta.url), 'utf8'));
+const TOLERANCES = {float32: 1e-5, float64: 1e-12};
+
+const lookUp = (name) => linalg[name] ?? name.split('.').reduce((scope, key) => scope[key], tf);
+
+function decode(value) {
+  if (value?.real) return tf.complex(decode(value.real), decode(value.imag));
+  if (!value?.dtype) return value;
+  const items = value.values.split(' ').filter(Boolean);
+  return tf.tensor(items.map(value.dtype.endsWith('int64') ? BigInt : Number), value.shape, value.dtype);
+}
+
+/** Where the result is an object, only the parts that are unique were recorded. */
+function compare(got, want, label) {
+  if (!want.dtype) return Object.keys(want).forEach((key) => compare(got[key], want[key], `${label}.${key}`));
+  assertTensor(got, want.shape, decode(want).dataSync(), {dtype: want.dtype, tolerance: TOLERANCES[want.dtype], label});
+}
+
+for (const name of new Set(CASES.map((each) => each.name))) {
+  test(`${name} gives the recorded results`, () => {
+    CASES.forEach((each, index) => {
+      if (each.name === name) compare(lookUp(name)(...each.arguments.map(decode)), each.want, `line ${index + 2}`);
+    });
+  });
+}
+
+test('what NumPy refuses is refused, by name', () => {
+  const wide = [
+    [1, 2, 3],
+    [4, 5, 6],
+  ];
+  for (const [name, args, reason] of [
+    ['quantile', [[1, 2], 50], 'q must be from 0 to 1, got 50'],
+    ['median', [wide, [1, -1]], 'names an axis twice'],
+    ['histogram', [[1, NaN]], 'x spans NaN to NaN; give a finite range'],
+    ['histogram', [[1], 0], 'bins must be 1 or more'],
+    ['histogram', [[1], 2, [1, 0]], 'range must be finite and not falling'],
+    ['histogram', [[1], [0, 2, 1]], 'edges in bins must not fall'],
+    ['roll', [wide, [1, 2, 3], [0, 1]], 'shift has 3 entries, but axis has 2'],
+    ['diff', [wide, -1], 'n must be 0 or more'],
+    ['trace', [[1, 2]], 'x must have rank 2 or more'],
+    ['nanMax', [[]], 'no elements'],
+    ['einsum', ['ii->i', wide], "label 'i' has lengths 2 and 3"],
+    ['einsum', ['...i->i', wide], "the result must have '...' too"],
+    ['einsum', ['...,...', wide, [1, 2]], "an axis of '...' has length 3 in one tensor and 2"],
+    ['einsum', ['...i...', wide], 'equation must be'],
+    ['signal.inverseStft', [wide, 4, 2], 'stfts must be complex64'],
+    ['signal.linearToMelWeightMatrix', [20, 129, 4000], 'must rise within 0 to 2000'],
+  ]) {
+    assertRefuses(() => lookUp(name)(...args), new RegExp(`^${name}: .*${reason}`));
+  }
+});
+
+test('inverseStft with inverseStftWindowFn undoes stft where the frames overlap fully', () => {
+  const x = seeded(1).tensor([2, 200]);
+  for (const [length, step, size, window] of [
+    [16, 4],
+    [25, 10, 25, tf.signal.hammingWindow],
+  ]) {
+    const spectra = tf.signal.stft(x, length, step, size, window);
+    const back = tf.signal.inverseStft(spectra, length, step, size, tf.signal.inverseStftWindowFn(step, window));
+    const middle = (signal) => signal.slice([0, 30], [2, 130]);
+    assertTensor(middle(back), [2, 130], middle(x).dataSync(), {tolerance: 1e-5});
+  }
+});

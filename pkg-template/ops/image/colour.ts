@@ -1,12 +1,13 @@
 import {float} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
+import {isInteger, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {scalar} from '../create/values.js';
-import {mul} from '../elementwise/arithmetic.js';
+import {div, mul} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
 import {greater, lessEqual} from '../elementwise/comparison.js';
 import {broadcastTo} from '../layout/shape.js';
@@ -33,10 +34,26 @@ export const grayscaleToRGB = op('image.grayscaleToRGB', <T extends Tensor>(imag
   return broadcastTo(input, [...input.shape.slice(0, -1), 3]) as T;
 });
 
-/** The brightness of each RGB pixel, as one channel of the same dtype. */
+/**
+ * The brightness of integer pixels, such that truncating it keeps every grey, which it would not with shares that add up to
+ * 0.9999. TensorFlow does so for bytes, by stretching their range by a half. Wider integers need shares that add up to 1.
+ */
+function wholeBrightness(rgb: Tensor): Tensor {
+  const top = {uint8: 255, int8: 127}[rgb.dtype as string];
+  const weighted = (dtype: DataType, shares: number[]) => sum(mul(cast(rgb, dtype), shares), -1, true);
+  if (top)
+    return weighted(
+      'float32',
+      LUMA.map((share) => (share * (top + 0.5)) / top),
+    );
+  const parts = LUMA.map((share) => Math.round(share * 10000));
+  return div(weighted('float64', parts), parts[0] + parts[1] + parts[2]);
+}
+
+/** The brightness of each RGB pixel, as one channel of the same dtype. A grey of integers keeps its value. */
 export const rgbToGrayscale = op('image.rgbToGrayscale', <T extends Tensor>(image: TensorInput<T>): T => {
   const input = withChannels(image, [3]);
-  return cast(brightness(input), input.dtype) as T;
+  return cast((isInteger(input.dtype) ? wholeBrightness : brightness)(input), input.dtype) as T;
 });
 
 /**

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::convert::Sample;
 use crate::error::AllocResult;
 use crate::kernels::layout::take;
 use crate::kernels::windows::{cover, for_rows, load, store};
@@ -74,7 +75,7 @@ struct Line<'a> {
 }
 
 #[inline(always)]
-fn lerp<const N: usize>(from: Simd<f32, N>, to: Simd<f32, N>, weight: Simd<f32, N>) -> Simd<f32, N> {
+pub(super) fn lerp<const N: usize>(from: Simd<f32, N>, to: Simd<f32, N>, weight: Simd<f32, N>) -> Simd<f32, N> {
     mul_add(to - from, weight, from)
 }
 
@@ -95,15 +96,17 @@ pub struct Resampling<'a> {
     pub channels: usize,
     /// The input image for each output image, if not its own.
     pub sources: Option<&'a [u32]>,
-    /// What lies outside the input. Only float32 images have taps there.
+    /// What lies outside the input. Only float32 results have taps there.
     pub fill: f32,
+    /// For an input that is converted as it is read.
+    pub sample: Option<Sample>,
 }
 
 impl Resampling<'_> {
-    /// Nearest-neighbour taps lie on whole pixels, and copy elements of any `width`. Bilinear ones need float32.
+    /// Nearest-neighbour taps lie on whole pixels, and copy elements of any `width`. Bilinear ones give float32.
     pub fn run(&self, nearest: bool, x: &[u8], width: usize, out: &mut [u8]) -> AllocResult<()> {
-        let (Self { rows, columns, channels, .. }, unit) = (self, self.channels * width);
-        let (x_row, out_row) = (columns.input.wrapping_mul(unit), columns.output * unit);
+        let (Self { rows, columns, channels, .. }, unit) = (self, self.channels * if nearest { width } else { 4 });
+        let (x_row, out_row) = (columns.input.wrapping_mul(channels * width), columns.output * unit);
         let line_len = if nearest || rows.output == 1 { 0 } else { columns.output * channels };
         for_rows(out, out_row, out.len().saturating_mul(2), 2 * line_len, &|first, out, lines| {
             let (upper, lower) = lines.split_at_mut(line_len);
@@ -128,6 +131,10 @@ impl Resampling<'_> {
                 }
                 let [low, high, down] = rows.spans[y];
                 let (pair, down, out) = ([low, high], f32::from_bits(down), bytemuck::cast_slice_mut(out));
+                if let Some(sample) = self.sample {
+                    sample(pair.map(from), &columns.spans[inside], down, *channels, out);
+                    continue;
+                }
                 if !rows.enlarges(rows.set(image)) {
                     self.interpolate::<2>(pair.map(|row| bytemuck::cast_slice(from(row))), down, inside, out);
                     continue;

@@ -2,6 +2,7 @@
 
 use super::to_float32;
 use crate::error::{AllocResult, Result};
+use crate::kernels::image::convert::{Sample, sampler};
 use crate::kernels::image::resample::{Resampling, Taps};
 use crate::ops::indexing::gather::checked_indices;
 use crate::ops::windows::options::expect_gradient;
@@ -50,16 +51,26 @@ impl Grid {
     fn plan(self, images: &Shape, resized: &Shape) -> Result<Resampling<'static>> {
         let (from, to) = (&images[images.rank() - 3..], &resized[images.rank() - 3..]);
         let (rows, columns) = (self.taps(from[0], to[0], 1)?, self.taps(from[1], to[1], from[2])?);
-        Ok(Resampling { rows, columns, channels: from[2], sources: None, fill: 0.0 })
+        Ok(Resampling { rows, columns, channels: from[2], sources: None, fill: 0.0, sample: None })
+    }
+}
+
+/// `x` with the loop that converts it as it is read, or else as float32. Converting it whole is faster where the result has
+/// about as many elements, as each is then read several times.
+#[optimize(size)]
+fn readable(x: &Tensor, result: &Shape, name: &str) -> Result<(Tensor, Option<Sample>)> {
+    match sampler(x.dtype()).filter(|_| result.size() < x.size() / 4) {
+        None => Ok((to_float32(x, name)?, None)),
+        sample => Ok((x.clone(), sample)),
     }
 }
 
 #[optimize(size)]
 pub fn resize(images: &Tensor, size: [usize; 2], grid: Grid) -> Result<Tensor> {
     let shape = grid.resized(images.shape(), &size)?;
-    let x = if grid.nearest { images.clone() } else { to_float32(images, "images")? };
-    Tensor::try_build(x.dtype(), &shape, |out| {
-        Ok(grid.plan(x.shape(), &shape)?.run(grid.nearest, x.bytes(), x.width(), out)?)
+    let (x, sample) = if grid.nearest { (images.clone(), None) } else { readable(images, &shape, "images")? };
+    Tensor::try_build(if grid.nearest { x.dtype() } else { DType::F32 }, &shape, |out| {
+        Ok(Resampling { sample, ..grid.plan(x.shape(), &shape)? }.run(grid.nearest, x.bytes(), x.width(), out)?)
     })
 }
 
@@ -90,7 +101,13 @@ pub fn crop_and_resize(
     ensure!(!size.contains(&0), "cropSize must be at least [1,1], got [{},{}]", size[0], size[1]);
     let input = image.shape();
     let shape = Shape::new(&[count, size[0], size[1], input[3]])?;
-    let (x, boxes) = (to_float32(image, "image")?, to_float32(boxes, "boxes")?);
+    // Integers go through the interpolation even for `nearest`, as a weight of 0 changes no finite value.
+    let (x, sample) = if nearest && image.dtype().is_float() {
+        (to_float32(image, "image")?, None)
+    } else {
+        readable(image, &shape, "image")?
+    };
+    let boxes = to_float32(boxes, "boxes")?;
     let sources = checked_indices(sources, input[0], "boxInd")?;
     let corners = boxes.data::<[f32; 4]>();
     let taps = |axis: usize| {
@@ -108,7 +125,7 @@ pub fn crop_and_resize(
     };
     Tensor::try_build(DType::F32, &shape, |out| {
         let (rows, columns, sources) = (taps(0)?, taps(1)?, Some(sources.data()));
-        let resampling = Resampling { rows, columns, channels: input[3], sources, fill: fill as f32 };
-        Ok(resampling.run(nearest, x.bytes(), x.width(), out)?)
+        let resampling = Resampling { rows, columns, channels: input[3], sources, fill: fill as f32, sample };
+        Ok(resampling.run(nearest && sample.is_none(), x.bytes(), x.width(), out)?)
     })
 }

@@ -34,7 +34,9 @@ const LIBRARIES = {
     await jax.init('wasm');
     jax.defaultDevice('wasm');
     const {array, float64, linalg} = jax.numpy;
-    const [a, b] = [ROWS, ROWS[0]].map((values) => array(Float64Array.from(values.flat()), {dtype: float64, shape: values === ROWS ? [SIDE, SIDE] : [SIDE]}));
+    const [a, b] = [ROWS, ROWS[0]].map((values) =>
+      array(Float64Array.from(values.flat()), {dtype: float64, shape: values === ROWS ? [SIDE, SIDE] : [SIDE]}),
+    );
     const read = (results) => [results].flat().forEach((result) => result.dataSync());
     return {
       solve: () => read(linalg.solve(a.ref, b.ref)),

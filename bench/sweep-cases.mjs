@@ -38,7 +38,6 @@ for (const last of SHORT_AXES.slice(1)) {
     add('layout', `transpose ${order}`, [shape], (tf, x) => tf.transpose(x, [...order].map(Number)));
   }
   add('layout', 'reverse along 2', [shape], (tf, x) => tf.reverse(x, 2));
-  add('dense', 'matMul', [shape, shape], (tf, a, b) => tf.matMul(a, b));
 }
 
 const BOX = [[0.1, 0.2, 0.8, 0.9]];

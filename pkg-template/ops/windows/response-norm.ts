@@ -5,15 +5,21 @@ import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {add, mul} from '../elementwise/arithmetic.js';
 import {pow, square} from '../elementwise/math.js';
-import {reshape} from '../layout/shape.js';
+import {reshape, transpose} from '../layout/shape.js';
 import {poolOver} from './arguments.js';
+
+/** Up to this many channels are summed as whole planes, as within a pixel most windows would be cut short by its ends. */
+const FEW_CHANNELS = 64;
 
 /** For each channel, the sum of those within `radius` of it. */
 export function sumNeighbours(x: Tensor, radius: number): Tensor {
   if (x.size === 0) return x;
   const channels = x.shape[x.rank - 1];
   const size = [1, 2 * Math.min(radius, channels - 1) + 1];
-  return reshape(poolOver(2, 'sum', reshape(x, [-1, channels, 1]), size, {strides: 1, pad: 'same'}), x.shape);
+  const sums = (rows: Tensor) => poolOver(2, 'sum', rows, size, {strides: 1, pad: 'same'});
+  if (channels > FEW_CHANNELS) return reshape(sums(reshape(x, [-1, channels, 1])), x.shape);
+  const planes = transpose(reshape(x, [1, -1, channels]), [0, 2, 1]);
+  return reshape(transpose(sums(planes), [0, 2, 1]), x.shape);
 }
 
 /** @internal What local response normalisation raises to the power `-beta`. */

@@ -4,6 +4,8 @@
 pub mod conv;
 pub mod depthwise;
 pub mod pooling;
+pub mod run_folds;
+pub mod runs;
 pub mod slide;
 pub mod walk;
 

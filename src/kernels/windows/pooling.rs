@@ -86,7 +86,7 @@ pub fn pool(
 }
 
 /// The outputs whose windows hold no padding.
-fn whole_windows(slide: &Slide) -> Range<usize> {
+pub(super) fn whole_windows(slide: &Slide) -> Range<usize> {
     let starts = (slide.before + slide.input).saturating_sub((slide.filter - 1) * slide.dilation);
     slide.before.div_ceil(slide.stride)..starts.div_ceil(slide.stride).min(slide.output)
 }

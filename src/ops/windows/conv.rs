@@ -1,6 +1,6 @@
 //! Convolutions over one, two or three spatial axes, and their gradients.
 
-use super::options::WindowOptions;
+use super::options::{WindowOptions, convolution_dtype};
 use crate::error::{List, Result};
 use crate::kernels::dense::gemm::{Addend, Batches, Matrix, Store, Target, gemm, packed_len, store_late};
 use crate::kernels::windows::conv::{self, Geometry, grouped, winograd};
@@ -20,9 +20,7 @@ pub struct Options {
 
 #[optimize(size)]
 pub fn convolve(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion) -> Result<Tensor> {
-    let dtype = if x.dtype() == DType::F64 { DType::F64 } else { DType::F32 };
-    x.expect_dtype(dtype, "x")?;
-    filter.expect_dtype(dtype, "filter")?;
+    let dtype = convolution_dtype(x, filter)?;
     let (geometry, shape) = options.plan(x.shape(), "x", filter.shape())?;
     let x = options.channels_last(x)?;
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };

@@ -1,7 +1,8 @@
 //! Depthwise convolution and its gradients. A filter's axes are height, width, input channels and the multiplier.
 
 use super::conv::Options;
-use super::options::expect_gradient;
+use super::options::{convolution_dtype, expect_gradient};
+use super::runs::depthwise_f64;
 use crate::error::Result;
 use crate::kernels::dense::activation::Activation;
 use crate::kernels::dense::gemm::{self, Addend, Store, store_late};
@@ -15,9 +16,7 @@ use crate::ops::layout::{block, materialise, reverse};
 use crate::tensor::{DType, Shape, Tensor};
 
 pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion) -> Result<Tensor> {
-    let dtype = if x.dtype() == DType::F64 { DType::F64 } else { DType::F32 };
-    x.expect_dtype(dtype, "x")?;
-    filter.expect_dtype(dtype, "filter")?;
+    let dtype = convolution_dtype(x, filter)?;
     let (walk, shape) = plan(x.shape(), filter.shape(), options)?;
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
     let result = fusion.run(dtype, &shape, &|store| {
@@ -36,7 +35,7 @@ pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion
                     store_late(store, &mut gemm::Target::new(out, shape.size() / walk.channels, walk.channels));
                 })
             }
-            _ => contract(&walk, [(&x, Target::Input), (filter, Target::Filter)], Target::Output, &shape),
+            _ => depthwise_f64(&x, filter, &walk, &shape),
         }
     })?;
     options.restore_channels(&result)

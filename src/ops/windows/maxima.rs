@@ -6,26 +6,22 @@ use std::ops::AddAssign;
 use bytemuck::Pod;
 
 use super::options::{WindowOptions, expect_gradient, plan};
+use super::runs::{filtered, windows};
 use crate::error::Result;
+use crate::kernels::windows::run_folds::{DILATIONS, NOWHERE, PLACES};
+use crate::kernels::windows::runs::Windows;
 use crate::kernels::windows::walk::{Target, Walk};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::{cast, common_dtype};
 use crate::tensor::{DType, Shape, Tensor};
 
-/// The place of a window that holds nothing but padding and NaN.
-pub const NOWHERE: i32 = -1;
-
 trait Value: Pod + PartialOrd + Send + Sync {
-    const LOWEST: Self;
-
     fn plus(self, other: Self) -> Self;
 }
 
 macro_rules! values {
-    ($($type:ty: $lowest:expr, $plus:expr;)+) => {$(
+    ($($type:ty: $plus:expr;)+) => {$(
         impl Value for $type {
-            const LOWEST: Self = $lowest;
-
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
                 $plus(self, other)
@@ -35,9 +31,9 @@ macro_rules! values {
 }
 
 values! {
-    f32: f32::NEG_INFINITY, std::ops::Add::add;
-    f64: f64::NEG_INFINITY, std::ops::Add::add;
-    i64: i64::MIN, i64::wrapping_add;
+    f32: std::ops::Add::add;
+    f64: std::ops::Add::add;
+    i64: i64::wrapping_add;
 }
 
 /// Calls a method that is generic over the [`Value`] in which the search runs.
@@ -76,7 +72,8 @@ impl Search {
     pub fn new(x: &Tensor, filter: Option<&Tensor>, walk: Walk, shape: Shape) -> Result<Self> {
         let dtype = common_dtype([x.dtype(), filter.unwrap_or(x).dtype()])?;
         ensure!(dtype.is_real(), "values of dtype {dtype} have no order");
-        let wide = if dtype.is_float() { dtype } else { DType::I64 };
+        // float32 holds the sum of any two narrow integers.
+        let wide = if dtype.is_float() || dtype.width() < 4 { dtype.to_float() } else { DType::I64 };
         let heights = match filter {
             Some(filter) => cast(filter, wide)?,
             None => Tensor::zeros(wide, &Shape::new(&[walk.channels.min(x.size())])?)?,
@@ -85,13 +82,27 @@ impl Search {
     }
 
     #[optimize(size)]
-    pub fn maxima(&self) -> Result<Tensor> {
+    fn maxima(&self) -> Result<Tensor> {
         recast(&self.wide_maxima()?, self.dtype)
     }
 
     #[optimize(size)]
     fn wide_maxima(&self) -> Result<Tensor> {
-        Tensor::build(self.x.dtype(), &self.shape, |out| by_value!(self.find_maxima(out)))
+        filtered(DILATIONS[self.fold_index()], &self.x, &self.heights, &self.walk, &self.shape)
+    }
+
+    /// The place of the search's dtype in a list of folds for `f32`, `f64` and `i64`.
+    fn fold_index(&self) -> usize {
+        (self.x.dtype() as usize).min(2)
+    }
+
+    /// The flat index of the first maximum of each window of two axes that has no filter.
+    #[optimize(size)]
+    pub fn first_places(&self, within_image: bool) -> Result<Tensor> {
+        let Walk { window: [_, rows, columns], channels, .. } = &self.walk;
+        Tensor::build(DType::I32, &self.shape, |out| {
+            Windows { within_image, ..windows(&self.x, rows, columns, *channels) }.run(PLACES[self.fold_index()], out)
+        })
     }
 
     /// For each of the `maxima`, the flat index in `target` of the first tap that gives it, or of the last.
@@ -99,16 +110,6 @@ impl Search {
     pub fn places(&self, maxima: &Tensor, target: Target, last: bool) -> Result<Tensor> {
         let maxima = recast(maxima, self.x.dtype())?;
         Tensor::build(DType::I32, &self.shape, |out| by_value!(self.find_places(&maxima, target, last, out)))
-    }
-
-    fn find_maxima<T: Value>(&self, out: &mut [u8]) {
-        let (x, heights, has_filter) = (self.x.data::<T>(), self.heights.data::<T>(), self.has_filter);
-        self.walk.run(Target::Output, bytemuck::cast_slice_mut(out), T::LOWEST, |maxima, visit| {
-            let heights = &heights[if has_filter { visit.tap } else { 0 }..];
-            for ((best, x), &height) in maxima.iter_mut().zip(&x[visit.input..]).zip(heights) {
-                *best = if x.plus(height) > *best { x.plus(height) } else { *best };
-            }
-        });
     }
 
     fn find_places<T: Value>(&self, maxima: &Tensor, target: Target, last: bool, out: &mut [i32]) {

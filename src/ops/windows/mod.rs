@@ -5,3 +5,4 @@ pub mod depthwise;
 pub mod maxima;
 pub mod options;
 pub mod pooling;
+mod runs;

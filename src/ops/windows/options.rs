@@ -102,3 +102,12 @@ pub fn expect_gradient(dy: &Tensor, shape: &Shape) -> Result<()> {
     ensure!(dy.shape() == shape, "dy must have the result's shape {shape}, got {}", dy.shape());
     dy.expect_dtype(DType::F32, "dy")
 }
+
+/// The float dtype that `x` and `filter` share. Dividing a narrow integer gives float64, so the advice is about `x` first.
+#[optimize(size)]
+pub fn convolution_dtype(x: &Tensor, filter: &Tensor) -> Result<DType> {
+    let (dtype, other) = (x.dtype(), filter.dtype());
+    let advice = if other == DType::F32 { "x to float32" } else { "both to float32, or both to float64" };
+    ensure!(dtype.is_float() && dtype == other, "x has dtype {dtype} and filter has dtype {other}; cast {advice}");
+    Ok(dtype)
+}

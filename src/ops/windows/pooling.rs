@@ -1,10 +1,15 @@
 //! Pooling over two or three spatial axes, and its gradients.
 
-use super::maxima::{NOWHERE, Search};
+use bytemuck::cast_slice_mut;
+
+use super::maxima::Search;
 use super::options::{WindowOptions, expect_gradient, plan};
+use super::runs::windows;
 use crate::error::Result;
 pub use crate::kernels::windows::pooling::Pooling;
 use crate::kernels::windows::pooling::pool as pool_rows;
+use crate::kernels::windows::run_folds::{FLOAT64_MAXIMA, FLOAT64_SUMS, INTEGER_MAXIMA};
+use crate::kernels::windows::runs::Windows;
 use crate::kernels::windows::slide::Slide;
 use crate::kernels::windows::walk::{Target, Walk};
 use crate::ops::elementwise::cast::cast;
@@ -13,30 +18,24 @@ use crate::tensor::{DType, Shape, Tensor};
 /// A window that reads more than this along one axis is summed in float64, so that it does not drift.
 const LONGEST_FLOAT32_SUM: usize = 256;
 
+/// A larger window is pooled across and then down, so that its time grows with its side and not with its area.
+const LONGEST_UNSEPARATED_SIDE: usize = 3;
+
 pub fn pool(kind: Pooling, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
     let (walk, shape) = plan(x.shape(), filter, options)?;
     if x.dtype().is_float() && x.size() > 0 && walk.window.iter().all(keeps_pixels) {
         return Ok(x.clone());
     }
-    let is_short = walk.window.iter().all(|slide| slide.filter.min(slide.input) <= LONGEST_FLOAT32_SUM);
-    if x.dtype() == DType::F32 && x.size() > 0 && shape.size() > 0 && (is_short || kind == Pooling::Max) {
-        return Ok(pool_f32(kind, x, &walk)?.reshaped(&shape));
-    }
-    if kind == Pooling::Max {
-        return Search::new(x, None, walk, shape)?.maxima();
-    }
-    if !x.dtype().is_float() {
+    if !(x.dtype().is_float() || kind == Pooling::Max && x.dtype().is_real()) {
         return Err(x.unsupported("x"));
     }
-    let wide = cast(x, DType::F64)?;
-    let values = wide.data::<f64>();
-    let sums = Tensor::build(DType::F64, &shape, |out| {
-        walk.run(Target::Output, out, 0.0, |sums, visit| {
-            let share = if kind == Pooling::Mean { 1.0 / visit.taps as f64 } else { 1.0 };
-            sums.iter_mut().zip(&values[visit.input..]).for_each(|(sum, value)| *sum += share * value);
-        });
-    })?;
-    cast(&sums, x.dtype())
+    if shape.size() == 0 {
+        return Tensor::zeros(x.dtype(), &shape);
+    }
+    let is_short = walk.window.iter().all(|slide| slide.filter.min(slide.input) <= LONGEST_FLOAT32_SUM);
+    let widens = x.dtype() == DType::F32 && (x.size() == 0 || !is_short && kind != Pooling::Max);
+    let pooled = pool_axes(kind, &cast(x, if widens { DType::F64 } else { x.dtype() })?, &walk)?;
+    cast(&pooled.reshaped(&shape), x.dtype())
 }
 
 /// Whether each window is the pixel in the same place. As in tfjs, one that holds only padding then counts as that too.
@@ -47,13 +46,31 @@ fn keeps_pixels(slide: &Slide) -> bool {
 
 /// A third axis is a second pass, over images whose one column is a whole plane.
 #[optimize(size)]
-fn pool_f32(kind: Pooling, x: &Tensor, walk: &Walk) -> Result<Tensor> {
+fn pool_axes(kind: Pooling, x: &Tensor, walk: &Walk) -> Result<Tensor> {
     let pass = |x: &Tensor, images: usize, rows: &Slide, columns: &Slide, channels: usize| {
         let shape = Shape::new(&[images, rows.output, columns.output, channels])?;
-        Tensor::try_build(DType::F32, &shape, |out| Ok(pool_rows(kind, x.data(), rows, columns, channels, out)?))
+        Tensor::try_build(x.dtype(), &shape, |out: &mut [u8]| {
+            let (fold, flip) = match x.dtype() {
+                DType::F32 => return Ok(pool_rows(kind, x.data(), rows, columns, channels, cast_slice_mut(out))?),
+                DType::F64 => (if kind == Pooling::Max { FLOAT64_MAXIMA } else { FLOAT64_SUMS }, 0),
+                dtype => {
+                    let flip = u64::from(!dtype.is_signed_integer()) << (8 * x.width() - 1);
+                    (INTEGER_MAXIMA[x.width().ilog2() as usize], flip)
+                }
+            };
+            Windows { flip, averages: kind == Pooling::Mean, ..windows(x, rows, columns, channels) }.run(fold, out);
+            Ok(())
+        })
     };
     let [planes, rows, columns] = &walk.window;
-    let flat = pass(x, walk.images * planes.input, rows, columns, walk.channels)?;
+    let images = walk.images * planes.input;
+    // The float32 kernel separates the two axes by itself.
+    let flat = if x.dtype() != DType::F32 && rows.filter.min(columns.filter) > LONGEST_UNSEPARATED_SIDE {
+        let narrowed = pass(x, images * rows.input, &Slide::POINT, columns, walk.channels)?;
+        pass(&narrowed, images, rows, &Slide::POINT, columns.output * walk.channels)?
+    } else {
+        pass(x, images, rows, columns, walk.channels)?
+    };
     if *planes == Slide::POINT {
         return Ok(flat);
     }
@@ -95,17 +112,7 @@ pub fn max_pool_with_argmax(
 ) -> Result<[Tensor; 2]> {
     x.expect_rank(4, "x")?;
     let (search, maxima) = max_pool(x, filter, options)?;
-    let places = search.places(&maxima, Target::Input, false)?;
-    if include_batch {
-        return Ok([maxima, places]);
-    }
-    let image_len = x.shape()[1..].iter().product::<usize>().max(1) as i32;
-    let within_image = Tensor::build(DType::I32, places.shape(), |out: &mut [i32]| {
-        for (out, &place) in out.iter_mut().zip(places.data::<i32>()) {
-            *out = if place == NOWHERE { place } else { place % image_len };
-        }
-    })?;
-    Ok([maxima, within_image])
+    Ok([maxima, search.first_places(!include_batch)?])
 }
 
 /// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.

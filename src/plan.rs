@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use crate::tensor::{MAX_RANK, PerAxis};
 
-/// `tile` and the space-to-batch ops split every axis in two.
+/// Twice the greatest rank, because `tile` and the space-to-batch ops split every axis in two.
 pub const MAX_LOOPS: usize = 2 * MAX_RANK;
 
 /// One loop: how often it runs, and how many elements each of the `N` operands advances per turn.
@@ -26,7 +26,8 @@ impl<const N: usize> Nest<N> {
         Self { loops: ArrayVec::new() }
     }
 
-    /// Adds a loop inside the others, merging it into the last where every operand just carries on.
+    /// Adds a new innermost loop. If every operand's stride in the previous loop is the new loop's whole extent, the two
+    /// merge.
     #[inline]
     pub fn push(&mut self, len: usize, strides: [isize; N]) {
         match self.loops.last_mut() {

@@ -161,7 +161,8 @@ pub fn transpose4<T: SimdElement>([a, b, c, d]: [Simd<T, 4>; 4]) -> [Simd<T, 4>;
     [first, second, third, fourth]
 }
 
-/// Whether the CPU is an x86, with its 16 vector registers: there an invalid operation gives a NaN with the sign set.
+/// Whether the CPU is an x86, which has 16 vector registers where Arm has 32. It shows in the NaN that an invalid operation
+/// gives, whose sign bit only x86 sets.
 pub fn is_x86() -> bool {
     (black_box(f32::INFINITY) - black_box(f32::INFINITY)).is_sign_negative()
 }
@@ -217,8 +218,8 @@ pub fn constant<T: SimdElement, const N: usize>(value: &'static T) -> Simd<T, N>
     Simd::splat(opaque_load(value))
 }
 
-/// Horner's rule, with coefficients from the lowest power up. The count is opaque so that the loop stays one: unrolled, LLVM
-/// finishes each register's chain of multiply-adds before it starts the next, and the CPU waits on every link.
+/// Horner's rule, with coefficients from the lowest power up. The count is opaque so that the loop is not unrolled. In
+/// unrolled code LLVM finishes one register's chain of multiply-adds before it starts the next, and the CPU stalls on each.
 #[inline(always)]
 pub fn polynomial<T: Float, const N: usize, const TERMS: usize>(
     x: Simd<T, N>,
@@ -242,7 +243,8 @@ pub fn demote<const N: usize>(x: Simd<f64, N>) -> Simd<f32, N> {
     from_registers(
         #[inline(always)]
         |i| {
-            // Joined by a shuffle, or a mask that LLVM knows, the conversions would be taken apart again.
+            // The halves are joined by an opaque mask. Given a shuffle or a constant mask, LLVM would go back to converting
+            // lane by lane.
             let (low, high) =
                 (demote64(register(x, 2 * i)), demote64(register(x, 2 * i + 1)).rotate_elements_left::<2>());
             register::<f32, 4, _, _>(
@@ -257,8 +259,8 @@ pub fn demote<const N: usize>(x: Simd<f64, N>) -> Simd<f32, N> {
     )
 }
 
-/// `mask.any()`, in one instruction for each further register. They are not joined by `|`, since LLVM turns that of two
-/// float comparisons into one of their maximum, which goes wrong for NaN.
+/// `mask.any()`, at one instruction for each register after the first. The registers are joined by narrowing rather than by
+/// `|`, because LLVM rewrites `a > x | b > x` as a comparison of their maximum, which is wrong for NaN.
 #[inline(always)]
 pub fn any<const N: usize>(mask: Mask<i32, N>) -> bool {
     let lanes = mask.to_simd();

@@ -4,7 +4,7 @@ import * as wasm from '../generated/wasm.js';
 import {expected, refuse} from './errors.js';
 import {wordsTo} from './heap.js';
 
-/** Lists go into one area of wasm memory, used as a stack that each op cuts back when it ends. */
+/** Lists are written into one area of wasm memory. It is used as a stack: when an op ends, it pops what it pushed. */
 export const area = {start: 0, capacity: 0, used: 0};
 
 /** The number that an export returned, unless it says that the export refused. */

@@ -95,7 +95,7 @@ export function wholeOperand(value: unknown, name: string, partner: unknown): Te
 export function partnerAmong(values: readonly unknown[]): Tensor | null {
   let first: Tensor | null = null;
   for (const value of values) {
-    // A hole, of which there may be billions.
+    // Stops at a hole, as a sparse array may have billions of them.
     if (value === undefined) break;
     if (!(value instanceof Tensor)) continue;
     if (!isTfjsDtype(value.dtype)) return value;

@@ -7,7 +7,7 @@ import {moveArea} from './arguments.js';
 import {Refusal, describe} from './errors.js';
 
 const MAX_THREADS = 64;
-/** Each lost worker costs the caller some stack for good (src/pool/crew.rs), so the pool does not restart for ever. */
+/** Each lost worker leaks part of the caller's stack (see src/pool/crew.rs), so the pool restarts only this often. */
 const MAX_LOSSES = 8;
 
 let chosen: number | undefined;

@@ -8,7 +8,10 @@ import {MAX_RANK, sizeOf} from './shape.js';
 import {keyOf, sweepStrings} from './strings.js';
 import {Tensor} from './tensor.js';
 
-/** One more than a tensor may have, so that Rust gets to say so and an array that holds itself ends. */
+/**
+ * How deep nested arrays are followed. It is one past the limit, so that Rust reports the rank and a cyclic array cannot
+ * loop for ever.
+ */
 const DEEPEST = MAX_RANK + 1;
 
 function stringKeysInUse(count: number): Uint8Array {

@@ -1,4 +1,4 @@
-// Argument checks for datasets and queues, whose calls are not ops: they take callbacks and outlast the turn.
+// Argument checks for datasets and queues. Their calls take callbacks and may be asynchronous, so `op` cannot wrap them.
 import {int} from '../core/arguments.js';
 import {holds, isInteger, storedDtype, type DataType} from '../core/dtype.js';
 import {Refusal, expected} from '../core/errors.js';
@@ -24,8 +24,8 @@ export function countOrAll(value: unknown): number {
 }
 
 /**
- * Refuses plain `values`, which have made a tensor of `dtype`, if that wrapped or truncated any. Unlike in `tf.tensor`, nobody
- * asked for a cast here.
+ * Refuses plain `values` if converting them to `dtype` has wrapped or truncated any. `tf.tensor` allows that, but there the
+ * user asked for the cast.
  */
 export function checkHeld(values: unknown, dtype: DataType, name: string): void {
   if (dtype !== 'bool' && !isInteger(dtype)) return;

@@ -6,7 +6,10 @@ import {nestingOf} from '../core/upload.js';
 import {copySliceToElement} from '../ops/layout/batch.js';
 import {bounded, deeper, discard, isRecord, mapTensors, share, type Container} from './element.js';
 
-/** An array of plain values is one component, unless they differ in rank, as a vector and its label do. */
+/**
+ * Whether `value` is a list of components. An array of plain values counts as one component instead, unless its items
+ * differ in rank, as a vector and its label do.
+ */
 function isList(value: unknown, depth: number): value is unknown[] {
   if (!Array.isArray(value) || !bounded(value).some((item) => typeof item === 'object')) return false;
   const rank = nestingOf(value[0]).length;

@@ -7,10 +7,12 @@ import * as wasm from '../generated/wasm.js';
 export type Container = Record<string, unknown>;
 
 const MAX_DEPTH = 32;
-/** Elements are searched and copied, which for a longer array would exhaust the JavaScript heap. */
+/** The longest array in an element. Elements are copied, and copying a longer one could exhaust the JavaScript heap. */
 const MAX_LENGTH = 2 ** 26;
 
-/** Another library's tensor is no record: it passes through steps as it is, and batching refuses it. */
+/**
+ * Whether `value` is a plain object. Another library's tensor is not: steps pass it on unchanged, and batching refuses it.
+ */
 export const isRecord = (value: unknown): value is Container =>
   typeof value === 'object' &&
   Object.prototype.toString.call(value) === '[object Object]' &&
@@ -25,7 +27,7 @@ export function bounded(items: unknown[]): unknown[] {
   return items.length <= MAX_LENGTH ? items : refuse(`an element has an array past the limit of ${MAX_LENGTH} items`);
 }
 
-/** Another owner's tensor with the same data. */
+/** A new tensor that shares the data, and can be disposed of separately. */
 export function share(tensor: Tensor): Tensor {
   return tensor.isDisposed ? refuse('an element holds a tensor that is disposed') : adopt(wasm.share(tensor.handle));
 }
@@ -74,13 +76,13 @@ export function discard(element: unknown): void {
   forEachTensor(element, disposeOf);
 }
 
-/** `element` with its tensors exempt from `tidy`, for holding on to what was made during a caller's turn. */
+/** Exempts the tensors of `element` from `tidy`, as they must outlive any `tidy` that the user's call is within. */
 export function held<T>(element: T): T {
   forEachTensor(element, (tensor) => (tensor.kept = true));
   return element;
 }
 
-/** What a callback gave, as an element of our own: the tensors that are `borrowed` are shared, the rest taken over. */
+/** Takes ownership of a callback's result. Tensors that are `borrowed` stay their owner's, and are replaced by clones. */
 export function claim<T>(element: T, borrowed: (tensor: Tensor) => boolean): T {
   let borrows = false;
   forEachTensor(element, (tensor) => {

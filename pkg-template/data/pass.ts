@@ -40,7 +40,9 @@ export function readWhile(source: Source, take: (element: unknown) => Eventually
   return repeatWhile(() => after(source.next(), offer));
 }
 
-/** Runs a step. It may be closed while it waits: what then arrives is disposed of, and the wait ends in an error. */
+/**
+ * Runs a step. If it is closed while waiting for an element, that element is disposed of on arrival and the wait rejects.
+ */
 export class Pass {
   readonly #step: Step;
   #ended = false;

@@ -95,7 +95,7 @@ function generate(fn: () => unknown): Step {
       state = 'over';
       if (was === 'over' || typeof iterator?.return !== 'function') return;
       const returned = Promise.resolve(iterator.return());
-      // An async generator returns only after its pending `next`, which may never end.
+      // An async generator's `return` waits for its pending `next`, which may never settle, so then it is not awaited.
       if (was === 'waiting') returned.catch(() => {});
       else await returned;
     },

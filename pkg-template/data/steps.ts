@@ -11,7 +11,10 @@ import {takeRandom} from './random.js';
 
 export type Callback = (element: unknown) => unknown;
 
-/** Settles who owns what, around a callback that may use, return or dispose of the tensors of `element`. */
+/**
+ * Tracks ownership around a callback that may use, return or dispose of the tensors of `element`. `accept` takes over the
+ * callback's result, sharing any tensor that belongs to someone else, and `disposeUnused` frees the inputs not in it.
+ */
 function transformer(name: string, element: unknown) {
   const firstNewId = nextTensorId();
   const inputs = new Set(tensorsOf(element));
@@ -171,7 +174,8 @@ export function prefetch(source: Pass, bufferSize: number): Step {
     async close() {
       ended = true;
       await source.close();
-      // A read that is under way gets this turn to finish. It may be waiting for what never comes, and must not hang a `break`.
+      // A pending read gets until the next timer to finish. It may never finish, and waiting for it would then hang a
+      // `break`.
       if (reading) await Promise.race([reading.then(release), new Promise((resolve) => setTimeout(resolve))]);
       release();
     },

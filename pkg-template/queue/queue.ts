@@ -1,5 +1,6 @@
-// A call does its work at once, perhaps within the caller's `tidy`, and may complete other callers' calls there. So every
-// tensor is exempt from `tidy` from when it is made until its promise has resolved.
+// A call does its work synchronously, perhaps inside the user's `tidy`, and there it may also complete calls that others
+// are waiting on. That `tidy` must not free their results, so every tensor is exempt from it until its promise has
+// resolved.
 import {count} from '../core/arguments.js';
 import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
@@ -20,7 +21,7 @@ export interface WaitOptions {
   signal?: AbortSignal;
 }
 
-/** Each tensor costs some hundred bytes of the JavaScript heap, even an empty one. */
+/** Limited because each tensor, even an empty one, takes about a hundred bytes or more of the JavaScript heap. */
 const MAX_ELEMENTS = 2 ** 22;
 
 /** Runs `make` as an op, so that an error frees what it had made, and exempts the result from `tidy`. */

@@ -85,7 +85,7 @@ export function priorityStore(): Store {
     add: (element) => insert(element, ++latest),
     take,
     restore: (element) => insert(element, --earliest),
-    // Taking elements one by one as they came would leave a batch out of order.
+    // A batch waits until all its elements are here. Taken as they arrived, they would not be in order of priority.
     offers: (wanted) => heap.length >= wanted,
   };
 }

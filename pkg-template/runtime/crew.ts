@@ -3,7 +3,10 @@ import * as wasm from '../generated/wasm.js';
 import {runtime} from './loader.js';
 import {logicalCores, maySleep, startWorker, type Thread} from './workers.js';
 
-/** `settled` waits 5 s for workers to start, counted in ticks so that time in which this thread is held up is left out. */
+/**
+ * `settled` waits up to 5 s for workers to start. It counts timer ticks, so that time in which this thread is blocked does
+ * not count.
+ */
 const TICK_MS = 100;
 const START_TICKS = 50;
 

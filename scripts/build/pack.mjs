@@ -1,9 +1,9 @@
 // Writes the module as text that compresses well. pkg-template/runtime/unpack.ts reverses it.
 //
-// Code that is alike but for its locals and constants repeats exactly once those are taken out, so the bytes are dealt into
-// three streams by a small state machine that follows wasm's instruction format. It need not follow it perfectly, as the
-// loader runs the same machine. Each byte then becomes one printable character, or two if it is rare: base64 would hide the
-// repeats from a compressor, which looks for whole bytes. docs/installing.md has the measurements.
+// Much of the code differs only in its locals and constants, and repeats exactly once those are taken out. So a small state
+// machine that follows wasm's instruction format sorts the bytes into three streams. It need not follow the format
+// perfectly, as the loader runs the same machine. Each byte then becomes one printable character, or two if it is rare.
+// Base64 would hide the repeats from a compressor, which looks for whole bytes. docs/installing.md has the measurements.
 
 const [OPCODES, LOCALS, NUMBERS] = [0, 1, 2];
 

@@ -30,7 +30,8 @@ fn sample(shape: &Shape, dtype: DType, draw: &mut dyn FnMut(&mut [f64])) -> Resu
     })
 }
 
-/// What makes [`sample`] round to the nearest integer, for a dtype of numbers.
+/// The offset to add to each draw, so that the floor in [`sample`] rounds to the nearest integer. It is 0 for a float
+/// dtype.
 fn rounding(dtype: DType) -> Result<f64> {
     ensure!(dtype.is_float() || dtype.is_integer(), "dtype must be a float or an integer type, got {dtype}");
     Ok(if dtype.is_float() { 0.0 } else { 0.5 })

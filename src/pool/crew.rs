@@ -1,12 +1,13 @@
 //! What the caller and its workers share, and how a job passes between them.
 //!
-//! Each thread has a seat, the caller the first. A job's tasks are dealt to the seats in runs, so that successive ops find
-//! their part of a tensor in the same core's cache. A thread that has finished its run takes from the far end of the others',
-//! so the caller never waits for a task that nobody has begun.
+//! A *crew* is the calling thread and its workers. Each has a *seat*, which is its index, and the caller's is 0. A job's
+//! tasks are divided among the seats in contiguous *runs*, so that successive ops find their part of a tensor in the same
+//! core's cache. A thread that has finished its own run steals from the far end of the others, so the caller never waits
+//! for a task that nobody has begun.
 //!
-//! A task that has begun cannot be taken back: a silent worker may be dead, or may wake and go on writing. So when its
-//! patience ends, the caller leaves by a JavaScript exception. That runs no destructor and does not restore the stack pointer,
-//! so the frames, inputs, scratch and output that the task can reach are never used again.
+//! A task that has begun cannot be taken back: a silent worker may be dead, or may wake and go on writing. So when the wait
+//! times out, the caller leaves by throwing a JavaScript exception. That runs no destructor and does not restore the stack
+//! pointer, so the frames, inputs, scratch and output that the task can reach are never used again.
 
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::SeqCst;
@@ -19,14 +20,15 @@ use crate::tensor::Scratch;
 /// A worker's thread-locals, with its stack above them.
 const WORKER_BYTES: usize = TASK_STACK + (64 << 10);
 
-/// Polls before a thread sleeps: some hundreds of microseconds, which spans the JavaScript between a model's ops.
+/// How often a thread polls before it sleeps. That takes some hundreds of microseconds, which is enough to stay awake
+/// through the JavaScript between two ops of a model.
 const SPINS: usize = 1 << 19;
 /// With more threads than cores, a spinning thread keeps a working one off its core.
 const CROWDED_SPINS: usize = 1 << 9;
 
-/// The caller waits this long for a task, plus `PATIENCE_FACTOR` times as long as it worked on the job itself.
-const PATIENCE_MS: f64 = 2000.0;
-const PATIENCE_FACTOR: f64 = 8.0;
+/// The caller waits this long for a task, plus `TIMEOUT_FACTOR` times as long as it worked on the job itself.
+const TIMEOUT_MS: f64 = 2000.0;
+const TIMEOUT_FACTOR: f64 = 8.0;
 const NAP_MS: u32 = 10;
 
 /// What decides between spinning and sleeping when a thread has to wait.
@@ -43,10 +45,10 @@ struct Job<'a> {
     memory_pages: usize,
 }
 
-/// Keeps a value that one core writes off the cache lines that others poll.
+/// Gives a value cache lines of its own, so that writing it does not slow the cores that poll its neighbours.
 #[derive(Default)]
 #[repr(align(128))]
-struct Apart<T>(T);
+struct CachePadded<T>(T);
 
 /// A number on which threads can sleep until it changes.
 #[derive(Default)]
@@ -88,11 +90,11 @@ impl Run {
 
 pub struct Crew {
     /// Counts the jobs; idle workers watch it.
-    posted: Apart<Signal>,
+    posted: CachePadded<Signal>,
     /// The tasks of the current job that are not known to be done; the caller watches it.
-    unfinished: Apart<Signal>,
+    unfinished: CachePadded<Signal>,
     job: AtomicPtr<Job<'static>>,
-    runs: Box<[Apart<Run>]>,
+    runs: Box<[CachePadded<Run>]>,
     dismissed: AtomicBool,
     failed: AtomicBool,
     spins: usize,
@@ -105,10 +107,10 @@ impl Crew {
     pub fn new(threads: usize, policy: WaitPolicy) -> Result<Self> {
         Ok(Self {
             worker_memory: Scratch::with_lengths(&[threads - 1, WORKER_BYTES])?,
-            posted: Apart::default(),
-            unfinished: Apart::default(),
+            posted: CachePadded::default(),
+            unfinished: CachePadded::default(),
             job: AtomicPtr::new(null_mut()),
-            runs: (0..threads).map(|_| Apart::default()).collect(),
+            runs: (0..threads).map(|_| CachePadded::default()).collect(),
             dismissed: AtomicBool::new(false),
             failed: AtomicBool::new(false),
             spins: if policy.crowded { CROWDED_SPINS } else { SPINS },
@@ -161,9 +163,9 @@ impl Crew {
     #[cold]
     fn wait_until_finished(&self, started: f64) {
         let mut last = host::now_ms();
-        let mut patience = PATIENCE_MS + PATIENCE_FACTOR * (last - started).max(0.0);
+        let mut time_left = TIMEOUT_MS + TIMEOUT_FACTOR * (last - started).max(0.0);
         while let tasks @ 1.. = self.unfinished.0.value.load(SeqCst) {
-            if patience < 0.0 || self.failed.load(SeqCst) {
+            if time_left < 0.0 || self.failed.load(SeqCst) {
                 host::abandon_call();
             }
             if self.caller_may_sleep {
@@ -173,12 +175,12 @@ impl Crew {
             }
             // A leap of the clock means that the whole process was suspended, which is no fault of a worker.
             let now = host::now_ms();
-            patience -= (now - last).clamp(0.0, f64::from(10 * NAP_MS));
+            time_left -= (now - last).clamp(0.0, f64::from(10 * NAP_MS));
             last = now;
         }
     }
 
-    /// A worker's life, until the crew is dismissed.
+    /// A worker's main loop, which returns when the crew is dismissed.
     ///
     /// # Safety
     /// The thread is new, has the only claim to `seat`, which is not the caller's, and runs on that seat's stack.

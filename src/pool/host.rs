@@ -19,7 +19,8 @@ mod platform {
         unsafe { __wasm_init_tls(block) }
     }
 
-    // Node 20's baseline compiler overwrites part of a live local at this instruction, so it gets a frame with none.
+    // Node 20's baseline compiler has a bug that overwrites part of a live local at the wait instruction. In a function of
+    // its own, no local is live there.
     #[inline(never)]
     pub fn wait(word: &AtomicU32, value: u32, timeout_ms: Option<u32>) {
         let nanoseconds = timeout_ms.map_or(-1, |ms| i64::from(ms) * 1_000_000);
@@ -53,7 +54,7 @@ mod platform {
     }
 }
 
-/// The same interface for tests of the crate, where waiting is polling and patience never ends.
+/// The same interface for the crate's own tests, where waiting is polling and never times out.
 #[cfg(not(target_feature = "atomics"))]
 mod platform {
     use std::sync::atomic::AtomicU32;

@@ -38,7 +38,7 @@ pub fn activate(crew: &'static Crew, threads: usize) {
     STATE.set(if threads > 1 { State::Idle(crew, threads) } else { State::Alone });
 }
 
-/// Between calls, whether the last one was cut short in the middle of a job.
+/// Whether the last call from JavaScript was cut short in the middle of a job. It is meaningful only between calls.
 pub fn was_interrupted() -> bool {
     matches!(STATE.get(), State::InJob)
 }

@@ -22,7 +22,7 @@ impl<'a> Activation<'a> {
         if let Activation::Slopes(slopes) = *self { Some(slopes) } else { None }
     }
 
-    /// Does what the registers left undone to these stored sums.
+    /// Applies an [`Activation::Function`] to sums that are already stored. The other kinds were applied before the store.
     #[inline(always)]
     pub fn finish(&self, sums: &mut [f32]) {
         if let Activation::Function(kernel) = self {
@@ -31,7 +31,7 @@ impl<'a> Activation<'a> {
     }
 }
 
-/// Keeps NaN, as `x` comes first.
+/// A NaN stays NaN, because `pmin` and `pmax` then return their first operand.
 #[inline(always)]
 pub fn clamp<const N: usize>(x: Simd<f32, N>, low: Simd<f32, N>, high: Simd<f32, N>) -> Simd<f32, N> {
     pmin(pmax(x, low), high)

@@ -22,7 +22,8 @@ fn reflect(tau: f64, tail: &[f64], x: &mut [f64]) {
     last.iter_mut().zip(tail_last).take(3).for_each(|(x, v)| *x += amount * v);
 }
 
-/// Replaces `x` with its image's one non-zero element and then the tail of the reflection that gives it. Returns `tau`.
+/// Finds the reflection that maps `x` onto the first axis, and returns its `tau`. Afterwards `x[0]` is the one non-zero
+/// element of the reflected vector, and the rest of `x` is the `tail` of the reflection.
 #[optimize(size)]
 fn make_reflection(x: &mut [f64]) -> f64 {
     // Scaling keeps the squares from overflowing or vanishing.

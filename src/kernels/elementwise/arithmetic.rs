@@ -2,8 +2,9 @@
 
 use crate::simd::*;
 
-/// Sets the lanes where `b` is NaN to NaN, which is all that `pmin(a, b)` and `pmax(a, b)` miss. It goes register by
-/// register, as LLVM would lift a wider mask of a single `b` out of the loop as bytes, and unpack them on every turn.
+/// Sets the lanes where `b` is NaN to NaN, which is all that `pmin(a, b)` and `pmax(a, b)` miss. It works on one register
+/// at a time. Given a wider mask and a broadcast `b`, LLVM would hoist the mask out of the loop packed into bytes, and
+/// unpack it again in every iteration.
 #[inline(always)]
 pub fn keep_nan<T: Float, const N: usize>(result: Simd<T, N>, b: Simd<T, N>) -> Simd<T, N> {
     from_registers(
@@ -49,7 +50,7 @@ pub fn floor_mod_f32(a: f32x4, b: f32x4) -> f32x4 {
     (if exact.all() { (a - quotient * b).copysign(b) } else { lanewise(a, b, floor_mod_f64) }).cast()
 }
 
-/// Applies `f` to two complex numbers a side, which the elementwise loop carries as 64-bit lanes.
+/// Applies `f` to operands that each hold two complex numbers, which the elementwise loop carries as 64-bit lanes.
 #[inline(always)]
 pub fn on_complex(a: u64x2, b: u64x2, f: impl Fn(f32x4, f32x4) -> f32x4) -> u64x2 {
     register(f(register(a, 0), register(b, 0)), 0)
@@ -73,7 +74,7 @@ pub fn complex_div(a: f32x4, b: f32x4) -> f32x4 {
     simd_swizzle!(re.cast::<f32>(), im.cast::<f32>(), [0, 2, 1, 3])
 }
 
-/// One complex number a side is equal where both its parts are.
+/// Compares two pairs of complex numbers. They are equal where both their parts are.
 #[inline(always)]
 pub fn complex_eq(a: u64x2, b: u64x2) -> mask64x2 {
     let parts = register::<f32, 4, _, _>(a, 0).simd_eq(register(b, 0));

@@ -62,7 +62,8 @@ fn widen_bytes(x: u8x16) -> i32x16 {
     x.cast::<u16>().cast()
 }
 
-/// Puts each byte in the mantissa of 2^23 and takes that away, as LLVM would convert unsigned lanes one by one.
+/// A plain cast would convert unsigned lanes one by one. Instead each byte is put in the low bits of the float 2^23, which
+/// gives 2^23 + byte, and 2^23 is subtracted.
 #[inline(always)]
 fn bytes_to_floats(x: u8x16) -> f32x16 {
     let shifted: f32x16 = constant(&8_388_608.0);

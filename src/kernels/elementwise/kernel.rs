@@ -4,20 +4,20 @@ use crate::simd::{Simd, SimdElement, opaque};
 
 pub const MAX_OPERANDS: usize = 3;
 
-/// The most bytes that a kernel loads from one operand, or stores, per turn.
+/// The most bytes that a kernel loads from one operand, or stores, in one iteration.
 pub(super) const MAX_VECTOR: usize = 128;
 
 /// A contiguous run of at least one vector's worth of elements.
 pub(super) struct Run {
     pub inputs: [*const u8; MAX_OPERANDS],
-    /// All ones for an input that advances. Zero for one that stays put, on a vector of copies of one value. At least
-    /// one input advances.
+    /// ANDed with the position at which each input is read. It is all ones for an input that advances, and zero for a
+    /// broadcast one, which points at a vector of copies of its value. At least one input advances.
     pub masks: [usize; MAX_OPERANDS],
     pub out: *mut u8,
     pub len: usize,
 }
 
-/// A function of one to three vectors, compiled into a loop and stripped of its types.
+/// A function of one to three vectors, compiled into a loop. Its types are erased, so that one driver runs every kernel.
 #[derive(Clone, Copy)]
 pub struct Kernel {
     pub(super) run: unsafe fn(&Run),
@@ -25,7 +25,7 @@ pub struct Kernel {
     /// Bytes per element of each input; 0 past the last.
     pub(super) widths: [u8; MAX_OPERANDS],
     pub(super) out_width: u8,
-    /// Whether it reads just the first element of an input that stays put.
+    /// Whether it keeps a broadcast input in a register. It then reads only that input's first element.
     pub(super) holds_singles: bool,
 }
 
@@ -97,7 +97,8 @@ impl Kernel {
         Self::new::<U, N>(run, [size_of::<A>(), size_of::<B>(), size_of::<B>()])
     }
 
-    /// `where`, for a `function` of bools and two operands. A bool that stays put makes the run a copy.
+    /// `where`, for a `function` of bools and two operands. If the condition is one broadcast bool, the run is a plain
+    /// copy.
     pub const fn choice<B: SimdElement, const N: usize, F>(_function: F) -> Kernel
     where
         F: Fn(Simd<u8, N>, Simd<B, N>, Simd<B, N>) -> Simd<B, N> + Copy,
@@ -148,8 +149,9 @@ unsafe fn single<T: SimdElement, const N: usize>(run: &Run, input: usize) -> Sim
     Simd::splat(unsafe { *run.inputs[input].cast::<T>() })
 }
 
-/// The last vector moves back to overlap its neighbour, so there is no tail and the body is compiled once. Hiding the
-/// position from LLVM saves up to a tenth of the time (Node 26, Zen 3).
+/// Stores `compute(at)` for each vector of the run. The last vector is moved back to overlap the one before it, so there is
+/// no scalar tail and the body is compiled once. Hiding the position from LLVM saves up to a tenth of the time (Node 26,
+/// Zen 3).
 #[inline(always)]
 unsafe fn each<U: SimdElement, const N: usize>(run: &Run, compute: impl Fn(usize) -> Simd<U, N>) {
     debug_assert!(run.len >= N);

@@ -7,8 +7,9 @@ use crate::pool;
 
 type Axis = Loop<MAX_OPERANDS>;
 
-/// Whether a call for each `row` beats staging. A staged operand that changes from row to row is written anew for every block,
-/// so against that shorter rows repay their calls.
+/// Whether calling the kernel once for each `row` is faster than staging, which copies broadcast operands into a buffer so
+/// that one call covers many rows. An operand that changes from row to row has to be staged again for every block, so with
+/// one of those the calls win already at shorter rows.
 pub(super) fn suit(kernel: &Kernel, rows: &Axis, row: &Axis) -> bool {
     let restaged = (0..MAX_OPERANDS).any(|i| row.strides[i] == 0 && rows.strides[i] != 0);
     let shortest = (kernel.lanes as usize).max(match (restaged, kernel.holds_singles) {

@@ -31,7 +31,7 @@ unsafe fn corner(rows: Axis, cols: Axis, row: usize, col: usize, src: *const u8,
     unsafe { (src.offset(row * rows.from + col * cols.from), dst.offset(row * rows.to + col * cols.to)) }
 }
 
-/// Any unit: lines along the longer side of tiles that fit in the first-level cache.
+/// The fallback for units of any size. It copies tiles that fit in the first-level cache, one line at a time.
 unsafe fn in_tiles(rows: Axis, cols: Axis, unit: usize, src: *const u8, dst: *mut u8) {
     let (across, along) = if cols.len < 8 { (cols, rows) } else { (rows, cols) };
     let length = if across.len < 8 { 256 } else { 32 };
@@ -138,7 +138,8 @@ unsafe fn staged(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) {
     }
 }
 
-/// Pixels to `PLANES` planes. Returns the columns done, which leave out the last, as each load runs into the next pixel.
+/// Splits pixels of `PLANES` channels into planes, and returns how many columns it did. The last column is left to the
+/// caller, because each load also reads into the next pixel.
 unsafe fn deinterleave<const PLANES: usize>(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) -> usize {
     let blocks = (cols.len - 1) / 4;
     for i in 0..blocks {
@@ -148,7 +149,8 @@ unsafe fn deinterleave<const PLANES: usize>(rows: Axis, cols: Axis, src: *const 
     4 * blocks
 }
 
-/// `PLANES` planes to adjacent pixels. Returns the rows done, which leave out the last, as each store runs into the next.
+/// Joins `PLANES` planes into adjacent pixels, and returns how many rows it did. The last row is left to the caller,
+/// because each store also writes into the next pixel.
 unsafe fn interleave<const PLANES: usize>(rows: Axis, cols: Axis, src: *const u8, dst: *mut u8) -> usize {
     let blocks = (rows.len - 1) / 4;
     for i in 0..blocks {

@@ -5,7 +5,8 @@ use std::simd::prelude::*;
 use super::Axis;
 use crate::simd::opaque;
 
-/// From here `memory.copy`, which calls out of wasm but uses the CPU's widest moves, beats a loop of vectors.
+/// From this many bytes on, `memory.copy` beats a loop of vectors. It pays for a call out of wasm, but uses the CPU's
+/// widest moves.
 const BULK: usize = 1024;
 
 #[inline(always)]
@@ -14,7 +15,7 @@ unsafe fn exact<T>(src: *const u8, dst: *mut u8, at: usize) {
     unsafe { dst.add(at).cast::<T>().write_unaligned(src.add(at).cast::<T>().read_unaligned()) }
 }
 
-/// Moves one to two `T`s' worth of bytes as two that may overlap.
+/// Copies a unit that is between one and two `T`s long, as its first `T` and its last, which may overlap.
 #[inline(always)]
 unsafe fn ends<T>(src: *const u8, dst: *mut u8, unit: usize) {
     // SAFETY: both lie within the unit.

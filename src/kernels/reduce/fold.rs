@@ -12,15 +12,16 @@ use super::{Extent, GROUP, STRIP, for_strips, results_per_task};
 use crate::pool;
 use crate::simd::SimdElement;
 
-/// The span along a row: 32 additions into each of 32 lanes.
+/// The length of a span along a row. Each of 32 lanes then takes 32 additions, which bounds the rounding error.
 pub(super) const ROW_SPAN: usize = 1024;
-/// The span down columns: 16 groups.
+/// The length of a span down columns.
 const COLUMN_SPAN: usize = 16 * GROUP;
-/// Rows narrower than this many bytes are laid [`ABREAST`], so that they fill vectors.
+/// Rows narrower than this many bytes would leave vectors part empty, so [`ABREAST`] of them are treated as one wide row.
 const NARROW: usize = 128;
 const ABREAST: usize = 32;
 
-/// Rows up to this long go four at a time, where there is a kernel for it: again 32 additions into each lane.
+/// Rows up to this long are folded four at a time, where the dtype has a kernel for that. Each lane again takes at most 32
+/// additions.
 const BY_FOUR: usize = 128;
 
 /// For `f32`, `f64`, `i32` and `i64`. Only the common dtypes get wide loops, which cost bytes.
@@ -56,7 +57,7 @@ pub static MAXIMA: [Fold; 6] = extrema!(Max);
 
 type Rows = fn(&[u8], usize, &mut [u8]);
 
-/// The inner loops of one operation on one dtype, stripped of their types.
+/// The inner loops of one operation on one dtype, as function pointers over bytes.
 pub struct Fold {
     width: usize,
     rows: Rows,

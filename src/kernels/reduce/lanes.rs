@@ -9,7 +9,8 @@ use crate::simd::*;
 pub trait Combine<T: SimdElement> {
     fn combine<const N: usize>(a: Simd<T, N>, b: Simd<T, N>) -> Simd<T, N>;
 
-    /// Combines only the last `fresh` lanes of `b`, as the others have been counted. An extremum need not care.
+    /// For a last vector that overlaps the one before: combines only the last `fresh` lanes of `b`, since the others are
+    /// already in `a`. A minimum or maximum may see a value twice, so by default all lanes are combined.
     #[inline(always)]
     fn combine_tail<const N: usize>(a: Simd<T, N>, b: Simd<T, N>, _fresh: usize) -> Simd<T, N> {
         Self::combine(a, b)
@@ -58,7 +59,8 @@ macro_rules! extremum {
 
 extremum!(Min, u8, i32, i64, u64 => |a, b| a.simd_min(b));
 extremum!(Max, u8, i32, i64, u64 => |a, b| a.simd_max(b));
-// The selection is wasm's pseudo-minimum or -maximum, which keeps a NaN in `a`. One in `b` sets every bit, which is a NaN too.
+// The selection compiles to wasm's `pmin` or `pmax`, which keeps a NaN in `a`. For a NaN in `b`, the mask sets every bit of
+// the result, which is a NaN too.
 extremum!(Min, f32, f64 => |a, b| SimdFloat::from_bits(b.simd_lt(a).select(b, a).to_bits() | b.is_nan().to_simd().cast()));
 extremum!(Max, f32, f64 => |a, b| SimdFloat::from_bits(b.simd_gt(a).select(b, a).to_bits() | b.is_nan().to_simd().cast()));
 
@@ -106,12 +108,13 @@ pub fn rows<T: SimdElement + Pod, Op: Combine<T>, const WIDE: usize, const NARRO
     }
 }
 
-/// [`rows`] for rows of at least four 4-byte elements. Each four go in step, and one transpose finishes them.
+/// [`rows`] for rows of at least four 4-byte elements. Four rows are folded side by side, so that one transpose replaces
+/// four folds across lanes.
 pub fn rows_by_four<T: SimdElement + Pod, Op: Combine<T>>(src: &[u8], len: usize, dst: &mut [u8]) {
     let (src, dst) = (cast_slice::<u8, T>(src), cast_slice_mut::<u8, T>(dst));
     let (whole, mut first) = (dst.len() / 4 * 4, 0);
     while first < dst.len() {
-        // A row that is left over fills all four places.
+        // A leftover row is read as all four rows, by a pitch of 0.
         let (block, pitch) = (&src[first * len..], if first < whole { len } else { 0 });
         let mut columns = side_by_side(block, pitch, 0..len);
         let mut totals = columns.next().unwrap();

@@ -17,7 +17,7 @@ const BATCH: usize = 2048;
 /// Writes each row's probabilities, or their logarithms.
 pub fn softmax(extent: Extent, logarithm: bool, src: &[f32], dst: &mut [f32]) {
     let len = extent.len;
-    // An exponential costs as much as moving some 16 bytes.
+    // Tasks are sized in bytes, and an exponential takes as long as moving about 16 of them.
     let piece = results_per_task(len.saturating_mul(16)) * len;
     pool::for_pieces(dst, piece, &|start, dst| {
         let src = &src[start..][..dst.len()];
@@ -43,7 +43,7 @@ fn normalisers(sums: [f32; LANES], logarithm: bool) -> [f32; LANES] {
     log(sums.into()).into()
 }
 
-/// Up to [`LANES`] rows, each at least that long.
+/// Takes up to [`LANES`] rows, each of at least [`LANES`] elements.
 fn along_rows(len: usize, logarithm: bool, src: &[f32], dst: &mut [f32]) {
     let (mut peaks, mut sums) = ([0.0; LANES], [1.0; LANES]);
     for (row, top) in src.chunks(len).zip(&mut peaks) {
@@ -94,7 +94,7 @@ fn map(row: &[f32], out: &mut [f32], function: impl Fn(f32x16) -> f32x16) {
     }
 }
 
-/// The same in place, where each row has a lane.
+/// Like [`along_rows`], in place, for a transposed tile in which each row has one lane.
 fn down_columns(tile: &mut Tile, logarithm: bool) {
     let (len, step) = (tile.len, tile.stride / LANES);
     let vectors = bytemuck::cast_slice_mut::<u8, [f32; LANES]>(tile.bytes);

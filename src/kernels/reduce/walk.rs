@@ -1,7 +1,7 @@
 //! Loops over slices that check their bounds once, and that LLVM leaves rolled.
 //!
-//! LLVM unrolls and vectorises any loop whose turns it can count, which made these kernels over twice as large and no faster,
-//! since V8 unrolls small loops itself. It cannot count them if it does not know the step.
+//! LLVM unrolls and vectorises any loop whose iterations it can count. That made these kernels over twice as large and no
+//! faster, since V8 unrolls small loops itself. With an opaque step, LLVM cannot count them.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
@@ -53,7 +53,8 @@ pub fn strided<T: SimdElement, const N: usize>(
     steps(start, last + 1, stride).map(move |at| unsafe { load(src, at) })
 }
 
-/// For each whole vector within `columns`, that of each of four rows which start `pitch` elements apart.
+/// Steps through `columns` a vector at a time, giving the vectors at that place in four rows that start `pitch` elements
+/// apart.
 #[inline(always)]
 pub fn side_by_side<T: SimdElement>(
     src: &[T],

@@ -152,7 +152,7 @@ pub fn group(ids: &[u32], groups: usize) -> Result<(Tensor, Tensor)> {
 pub fn true_positions(mask: &Tensor) -> Result<Tensor> {
     let count: u32 = mask.bytes().iter().map(|&flag| u32::from(flag)).sum();
     index_list(count.into(), &mut |out| {
-        // Writing before looking leaves no branch that depends on the mask.
+        // Every position is written, and the count advances only past a true one. So no branch depends on the mask.
         let mut found = 0;
         for (position, &flag) in mask.bytes().iter().enumerate() {
             let Some(slot) = out.get_mut(found) else { break };

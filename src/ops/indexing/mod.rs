@@ -1,5 +1,5 @@
-//! Ops whose work is deciding where elements go. Most boil their arguments down to a list of row numbers, which one of a
-//! few movers then follows, so that only sums and comparisons depend on the dtype.
+//! Ops whose work is deciding where elements go. Most reduce their arguments to a list of row numbers and pass it to a
+//! shared copy kernel, so that only sums and comparisons depend on the dtype.
 
 pub mod counting;
 pub mod distinct;

@@ -93,7 +93,8 @@ pub fn ragged_range(starts: &Tensor, limits: &Tensor, deltas: &Tensor) -> Result
         let valid = [starts, limits, deltas].iter().all(|x| x.iter().all(|value| value.is_finite()));
         ensure!(valid, "starts, limits and deltas must not hold NaN or an infinity");
         splits = splits_of(rows, &|row| {
-            // Rounded like the operands, so that 0.3 is three steps of 0.1 away and not a little more.
+            // The quotient is rounded to the operands' precision. Otherwise float32's 0.3 would be slightly more than three
+            // steps of 0.1, and the row would get a fourth value.
             let steps = (limits[row] - starts[row]) / deltas[row];
             (if dtype == DType::F32 { f64::from(steps as f32) } else { steps }).ceil() as u64
         })?;
@@ -127,7 +128,8 @@ pub fn ragged_range(starts: &Tensor, limits: &Tensor, deltas: &Tensor) -> Result
 const FIRST_DIM_SIZE: i32 = 0;
 const VALUE_ROWIDS: i32 = 1;
 
-/// Checked splits, or the rising row of each item.
+/// How items are divided into rows, once checked: either the rows' splits or, if `by_ids`, each item's row number, in
+/// rising order.
 struct Partition {
     entries: Tensor,
     by_ids: bool,
@@ -215,7 +217,8 @@ pub fn to_dense(
         return Tensor::zeros(values.dtype(), &result);
     }
 
-    // Level by level, the item that each place in the result shows. One past the last item stands for padding.
+    // For each place in the result, the index of the item that goes there, worked out from the outermost level in. The
+    // index one past the last item stands for padding.
     let mut shown = index_list(result[0] as u64, &mut |out| {
         out.iter_mut().zip(0..).for_each(|(slot, row)| *slot = (outer_rows as u32).min(row));
     })?;

@@ -36,7 +36,8 @@ impl Points {
         };
         let (leading, rest) = shape.split_at(depth);
         let (merged, slices) = (Shape::join(&[&[product(leading)], rest])?, Shape::join(&[batch, rest])?);
-        // Points with no coordinates take no memory, so there may be billions that stand for nothing.
+        // With a last axis of 0, `indices` is empty however many points it has. If the slices are empty too, the points are
+        // skipped, as there may be billions.
         let count = if depth == 0 && slices.size() == 0 { 0 } else { product(batch) };
         Ok(Points { rows: places(indices, count, leading, "indices")?, merged, slices })
     }
@@ -57,8 +58,8 @@ impl Points {
     }
 }
 
-/// A tensor of `shape` that repeats the bytes of `ground`, one element or all of them, but for the `rows` that are given
-/// `values`: one for all, or one each. A row has `inner` elements.
+/// A tensor of `shape` filled with `ground`, which is the bytes of either one element or the whole tensor. The `rows`, of
+/// `inner` elements each, are then overwritten with `values`, which holds either one value for all of them or one for each.
 #[inline(never)]
 #[optimize(size)]
 fn overlay(ground: &[u8], shape: &Shape, rows: &[u32], inner: usize, values: &Tensor) -> Result<Tensor> {

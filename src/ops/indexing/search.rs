@@ -105,7 +105,7 @@ pub fn search_sorted(sorted: &Tensor, values: &Tensor, side: &str) -> Result<Ten
         values.shape(),
         sorted.shape()
     );
-    // float32 would round int32s.
+    // Mixed dtypes that promote to float32 are compared in float64, as float32 would round large int32s.
     let common = common_dtype([sorted.dtype(), values.dtype()])?;
     let sorted = cast(sorted, if common == F32 && sorted.dtype() != values.dtype() { F64 } else { common })?;
     let order = Order::find(&sorted, "sortedSequence")?;

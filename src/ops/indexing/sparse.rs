@@ -84,7 +84,7 @@ pub fn fill_empty_rows(points: &Tensor, values: &Tensor, shape: &Tensor, default
     })?;
     let total = count + is_empty.bytes().iter().map(|&flag| usize::from(flag)).sum::<usize>();
 
-    // The default is entry `count`.
+    // The default value is treated as one more entry, whose index is `count`.
     let entries = |row: usize| match &order[splits[row] as usize..splits[row + 1] as usize] {
         [] => None,
         entries => Some(entries),

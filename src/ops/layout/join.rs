@@ -54,7 +54,8 @@ pub fn same_dtype(tensors: &[Tensor]) -> Result<&Tensor> {
     Ok(&tensors[0])
 }
 
-/// Each row of the result, meaning all that lies from `axis` inwards, is the tensors' rows end to end.
+/// Concatenates along `axis`. A row here is everything from `axis` inwards, so each row of the result is the tensors' rows
+/// end to end.
 fn interleave(tensors: &[Tensor], axis: usize, shape: &Shape) -> Result<Tensor> {
     /// Output rows are finished a band at a time, while they are in the first-level cache.
     const BAND_BYTES: usize = 16 << 10;

@@ -43,7 +43,8 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// `len` layers along `axis`, across the inside on earlier axes and across everything on later ones.
+    /// The loops over `len` layers along `axis`. They cover the unpadded extent of earlier axes and the padded extent of
+    /// later ones.
     fn slab(&self, axis: usize, len: usize, src_strides: &[isize]) -> Nest<2> {
         let mut nest = Nest::new();
         nest.extend(&self.inner[..axis], [src_strides, &self.strides]);
@@ -84,7 +85,8 @@ impl<'a> Frame<'a> {
                 self.copy_layers(out, axis, before, (before, 0), 0);
                 self.copy_layers(out, axis, after, (end - 1, 0), end);
             }
-            // Each copy reaches back by all the whole periods written so far, so a wide margin takes few.
+            // Each pass copies all the whole periods written so far. The filled part thus doubles, and a wide margin takes
+            // few passes.
             Edge::Wrap => {
                 let (mut low, mut high) = (before, end);
                 while low > 0 || high < total {

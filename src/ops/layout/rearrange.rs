@@ -13,7 +13,8 @@ use crate::tensor::{MAX_RANK, PerAxis, Shape, Tensor};
 struct Loops(ArrayVec<(usize, isize), MAX_LOOPS>);
 
 impl Loops {
-    /// A loop that takes `step` strides at a time. The product can only overflow where the loop never advances.
+    /// Adds a loop that moves `step` strides at a time. The product can overflow only for a loop of at most one iteration,
+    /// which never uses it.
     #[inline(never)]
     fn add(&mut self, len: usize, stride: isize, step: isize) {
         self.0.push((len, stride.wrapping_mul(step)));
@@ -44,7 +45,8 @@ fn span(begin: Option<i32>, end: Option<i32>, step: i32, len: i32) -> (usize, us
     (first.max(0) as usize, distance.div_ceil(step.unsigned_abs()) as usize)
 }
 
-/// NumPy's basic indexing. An ellipsis outranks a new axis, which outranks shrinking.
+/// NumPy's basic indexing. Where several masks mark one entry, an ellipsis wins over a new axis, and a new axis over
+/// shrinking.
 #[optimize(size)]
 pub fn strided_slice(x: &Tensor, begin: &[i32], end: &[i32], steps: &[i32], masks: Masks) -> Result<Tensor> {
     let entries = begin.len();
@@ -64,7 +66,7 @@ pub fn strided_slice(x: &Tensor, begin: &[i32], end: &[i32], steps: &[i32], mask
     let (shape, strides) = (x.shape(), strides(x.shape()));
     let (mut loops, mut lengths) = (Loops::default(), ArrayVec::<usize, { MAX_RANK + 32 }>::new());
     let (mut axis, mut start) = (0, 0);
-    // One more turn takes the axes that no entry reached.
+    // The extra iteration acts as a trailing ellipsis, and takes the axes that no entry named.
     for entry in 0..=entries {
         if entry == entries || has(masks.ellipsis, entry) {
             for _ in 0..x.rank() - if entry == entries { axis } else { named } {

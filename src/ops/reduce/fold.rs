@@ -39,7 +39,8 @@ impl Reduction {
         best
     }
 
-    /// Folds `x`, whose elements may each be several of the fold's. Without an `identity`, an empty axis is an error.
+    /// Folds `x`. One of its elements may be several of the fold's, as a complex number is two floats. Without an
+    /// `identity`, an empty axis is an error.
     #[optimize(size)]
     fn run(&self, x: &Tensor, fold: &Fold, identity: Option<f64>) -> Result<Tensor> {
         if x.size() == 0 {

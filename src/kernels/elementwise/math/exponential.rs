@@ -4,14 +4,16 @@ use super::{Floats, coefficients::EXP, flip_sign, sign_bit};
 use crate::simd::*;
 use std::f32::consts::LOG2_E;
 
-/// Adding this rounds a small float to a whole number, which is then the sum's low bits.
+/// Floats near this value are 1 apart. So adding it to a small float rounds that to a whole number, which can be read from
+/// the low bits of the sum.
 const ROUNDER: f32 = (3 << 22) as f32;
 const EXPONENT_BIAS: f32 = 127.0;
-/// ln(2) in two parts. The first is short enough that its product with n is exact unfused.
+/// ln(2) in two parts. The first has so few bits that its product with n is exact, even without a fused multiply-add.
 const LN_2_HIGH: f32 = 355.0 / 512.0;
 const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
 
-/// Returns r, and bits that end in n plus whatever `rounder` has beyond [`ROUNDER`].
+/// Splits x into `n ln(2) + r`. Returns r, and an integer whose low bits are `n + bias`, where `rounder` is [`ROUNDER`]
+/// plus that bias.
 #[inline(always)]
 fn reduce<const N: usize>(x: Floats<N>, rounder: &'static f32) -> (Floats<N>, Simd<u32, N>) {
     let rounder = constant(rounder);
@@ -34,10 +36,11 @@ fn expm1_reduced<const N: usize>(r: Floats<N>) -> Floats<N> {
 /// e^x, within 1.5 ULP.
 #[inline(always)]
 pub fn exp<const N: usize>(x: Floats<N>) -> Floats<N> {
-    // At the lower bound both factors below are 0, so masked logits never make a slow denormal.
+    // At the lower bound both factors below are exactly 0. A very negative input, such as a masked logit, therefore makes
+    // no denormal, which would be slow.
     let x = pmin(pmax(x, constant(&-176.0)), constant(&89.0));
     let (r, exponent) = reduce(x, &(ROUNDER + 2.0 * EXPONENT_BIAS));
-    // 2^n is applied in halves, as it need not be a normal float itself.
+    // 2^n itself may be outside the range of normal floats, so it is applied as two factors of about 2^(n/2).
     let half = exponent >> 1;
     let (first, second) = (from_biased_exponent(half), from_biased_exponent(exponent - half));
     mul_add(expm1_reduced(r), first, first) * second
@@ -46,7 +49,7 @@ pub fn exp<const N: usize>(x: Floats<N>) -> Floats<N> {
 /// e^x for x <= 0 or NaN, within 1.5 ULP, in fewer steps than [`exp`].
 #[inline(always)]
 pub fn exp_nonpositive<const N: usize>(x: Floats<N>) -> Floats<N> {
-    // 2^n is raised by 2^32 to keep it normal, and the polynomial lowered to match.
+    // 2^n is multiplied by 2^32 to keep it a normal float, and the polynomial is divided by 2^32 to make up for that.
     const LOWERED: [f32; 7] = {
         let mut terms = [1.0 / (1u64 << 32) as f32; 7];
         let mut power = 2;

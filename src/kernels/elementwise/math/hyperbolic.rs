@@ -6,7 +6,7 @@ use super::{Floats, flip_sign, odd, sign_bit};
 use crate::simd::*;
 use std::f32::consts::LN_2;
 
-/// Past this, 1 is lost beside x^2, and both inverses are ln(2x).
+/// Past this, x^2 ± 1 rounds to x^2, so `asinh` and `acosh` are both ln(2x).
 const LARGE: f32 = 8192.0;
 
 /// The hyperbolic tangent, within 3 ULP.
@@ -25,7 +25,7 @@ fn growing<const N: usize>(x: Floats<N>, moderate: impl Fn(Floats<N>, Floats<N>)
     if !any(large) {
         return result;
     }
-    // e^x overflows before half of it does.
+    // e^x / 2 is still finite for some x at which e^x overflows, so e^x is never formed.
     const HALF_E_SQUARED: f32 = (std::f64::consts::E * std::f64::consts::E / 2.0) as f32;
     blend(large, exp(x - constant(&2.0)) * constant(&HALF_E_SQUARED), result)
 }

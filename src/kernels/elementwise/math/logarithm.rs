@@ -45,7 +45,8 @@ pub fn log<const N: usize>(x: Floats<N>) -> Floats<N> {
 pub fn log1p<const N: usize>(x: Floats<N>) -> Floats<N> {
     let one = constant(&1.0);
     let sum = x + one;
-    // What rounding added to the sum, times the slope there. It is NaN at -1 and at infinity.
+    // The rounding error of `1 + x`, times the logarithm's derivative there, corrects the result. It is NaN at -1 and at
+    // infinity, where no correction is needed.
     let excess = (sum - one - x) / sum;
     blend(x.simd_eq(Simd::splat(0.0)), x, log(sum) - blend(excess.is_nan(), Simd::splat(0.0), excess))
 }

@@ -4,7 +4,7 @@ import {Refusal, describe, expected, refuse} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
 import {isRecord} from '../data/element.js';
 import {tidy} from '../utilities/lifetimes.js';
-import {readArray, writeArray} from './array.js';
+import {planArray, readArray, withRoomFor} from './array.js';
 import {MAX_HEADER_BYTES, readHeader} from './header.js';
 import {extract, listMembers, type Member} from './zip.js';
 
@@ -36,13 +36,28 @@ export function readArchive(bytes: Uint8Array, maxBytes: number, names?: readonl
   return Object.fromEntries([...members].map(([name, member]) => [name, readMember(member)]));
 }
 
+/** fflate writes no ZIP64 records, without which a zip archive counts its bytes in 32 bits and its members in 16. */
+const [MAX_ARCHIVE_BYTES, MAX_MEMBERS] = [4e9, 0xffff];
+/** A member's two records, without its name, which each holds in up to three bytes a character. */
+const RECORD_BYTES = 76;
+
 export function writeArchive(arrays: unknown, compressed: boolean): Uint8Array<ArrayBuffer> {
   if (!Array.isArray(arrays) && !isRecord(arrays)) expected('arrays', 'an object or a list of tensors', arrays);
-  const files = Object.entries(arrays).map(([key, value]) => {
+  const entries = Object.entries(arrays);
+  if (entries.length > MAX_MEMBERS)
+    refuse(`${entries.length} arrays are past the limit of ${MAX_MEMBERS} for one archive`);
+  let total = 0;
+  const planned = entries.map(([key, value]) => {
     // Python cuts a name off at a zero byte.
     if (key.includes('\0') || key.length > 1 << 14) expected('each name', 'short and free of zero bytes', key);
-    return [`${Array.isArray(arrays) ? 'arr_' : ''}${key}.npy`, writeArray(value, `arrays[${describe(key)}]`)];
+    const name = `${Array.isArray(arrays) ? 'arr_' : ''}${key}.npy`;
+    const file = planArray(value, `arrays[${describe(key)}]`);
+    if ((total += file.size + RECORD_BYTES + 2 * 3 * name.length) > MAX_ARCHIVE_BYTES) {
+      refuse(`the arrays are past the limit of ${MAX_ARCHIVE_BYTES} bytes for one archive; save them in several`);
+    }
+    return [name, file] as const;
   });
+  const files = Object.fromEntries(planned.map(([name, file]) => [name, file.write()]));
   // A fixed date makes equal arrays give equal files.
-  return zipSync(Object.fromEntries(files), {level: compressed ? 6 : 0, mtime: new Date(1980, 0, 1, 12)});
+  return withRoomFor(total, () => zipSync(files, {level: compressed ? 6 : 0, mtime: new Date(1980, 0, 1, 12)}));
 }

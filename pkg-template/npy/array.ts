@@ -1,5 +1,6 @@
 // One array in a .npy file. These run within an op, which frees the intermediate tensors.
 import {asTensor} from '../core/convert.js';
+import {refuse} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate} from '../core/upload.js';
 import {bytesIn} from '../files/bytes.js';
@@ -9,7 +10,15 @@ import {transpose} from '../ops/layout/shape.js';
 import {CODES, readHeader, writeHeader, type Header} from './header.js';
 import {readStrings, writeStrings} from './strings.js';
 
+function readComplex128(data: Uint8Array, bigEndian: boolean, shape: number[]): Tensor {
+  const tensor = allocate(shape, 'complex64');
+  const [parts, doubles] = [tensor.view(), new DataView(data.buffer, data.byteOffset, data.length)];
+  for (let i = 0; i < parts.length; i++) parts[i] = doubles.getFloat64(8 * i, !bigEndian);
+  return tensor;
+}
+
 function readNumbers(data: Uint8Array, {code, dtype, bigEndian}: Header, shape: number[]): Tensor {
+  if (code === 'c16') return readComplex128(data, bigEndian, shape);
   const stored = allocate(shape, dtype === 'bool' ? 'uint8' : dtype);
   const values = stored.view();
   if (code === 'f2') {
@@ -35,12 +44,33 @@ export function readArray(bytes: Uint8Array): Tensor {
   return header.fortranOrder ? transpose(tensor) : tensor;
 }
 
-export function writeArray(value: unknown, name: string): Uint8Array<ArrayBuffer> {
+/** A .npy file whose size is known before it is written. */
+export interface PlannedFile {
+  size: number;
+  write(): Uint8Array<ArrayBuffer>;
+}
+
+export function planArray(value: unknown, name: string): PlannedFile {
   const tensor = asTensor(value, name);
-  const [code, data] = tensor.dtype === 'string' ? writeStrings(tensor) : [CODES[tensor.dtype], bytesIn(tensor.view())];
+  const [code, strings] = tensor.dtype === 'string' ? writeStrings(tensor) : [CODES[tensor.dtype]];
+  const data = (): Uint8Array => strings ?? bytesIn(tensor.view());
   const header = writeHeader(code, tensor.shape);
-  const file = new Uint8Array(header.length + data.length);
-  file.set(header);
-  file.set(data, header.length);
-  return file;
+  const size = header.length + data().length;
+  function write(): Uint8Array<ArrayBuffer> {
+    const file = new Uint8Array(size);
+    file.set(header);
+    file.set(data(), header.length);
+    return file;
+  }
+  return {size, write: () => withRoomFor(size, write)};
+}
+
+/** Runs `write`, which makes a file of `size` bytes. An engine may refuse an array of any size. */
+export function withRoomFor<T>(size: number, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    refuse(`out of memory: the engine has no room for a file of ${size} bytes`);
+  }
 }

@@ -36,13 +36,17 @@ const ALIGNMENT = 64;
 /** No header ends later. Only structured dtypes need more than a few hundred bytes. */
 export const MAX_HEADER_BYTES = 1 << 20;
 
+/** Codes that no tensor has, and what they are read as. Dates and durations are counts of their unit. */
+const NEAREST: Record<string, DataType | undefined> = {f2: 'float32', c16: 'complex64', M8: 'int64', m8: 'int64'};
+
 function typeOf(descr: string): Pick<Header, 'code' | 'dtype' | 'itemBytes' | 'bigEndian'> {
-  const [, order, kind, digits] = /^([<>|=]?)([a-zA-Z])(\d{1,10})$/.exec(descr) ?? [];
+  const withoutUnit = descr.replace(/([mM]8)\[\w+\]$/, '$1');
+  const [, order, kind, digits] = /^([<>|=]?)([a-zA-Z])(\d{1,10})$/.exec(withoutUnit) ?? [];
   if (/^[<>|=]?O/.test(descr))
     refuse('the array holds pickled Python objects; pad it or save each part as its own array');
   const code = kind + digits;
   const isString = (kind === 'U' || kind === 'S') && Number(digits) > 0;
-  const numeric = code === 'f2' ? 'float32' : Object.entries(CODES).find(([, own]) => own === code)?.[0];
+  const numeric = NEAREST[code] ?? Object.entries(CODES).find(([, own]) => own === code)?.[0];
   if (!isString && !numeric) {
     refuse(`no tensor holds NumPy's dtype ${describe(descr)}; convert the array with astype before saving it`);
   }

@@ -2,14 +2,16 @@
 import '../methods.js';
 import {expected} from '../core/errors.js';
 import {op} from '../core/op.js';
-import type {Tensor, TensorInput} from '../core/tensor.js';
+import type {Tensor, Tensor1D, TensorInput} from '../core/tensor.js';
 import {flag, optionsOf} from '../data/checks.js';
 import {asBytes, type Bytes} from '../files/bytes.js';
 import {readArchive, writeArchive} from './archive.js';
-import {readArray, writeArray} from './array.js';
-import {readTable, writeTable, type LoadTextOptions, type SaveTextOptions} from './text.js';
+import {planArray, readArray} from './array.js';
+import {readMatrix, type LoadTextOptions} from './text/matrix.js';
+import {writeMatrix, type SaveTextOptions} from './text/save.js';
+import {readTable, type LoadTableOptions} from './text/table.js';
 
-export type {Bytes, LoadTextOptions, SaveTextOptions};
+export type {Bytes, LoadTableOptions, LoadTextOptions, SaveTextOptions};
 
 export interface LoadNpzOptions {
   /** The arrays to read. The others may hold anything, such as pickled objects. By default all are read. */
@@ -24,14 +26,15 @@ export interface SaveNpzOptions {
 }
 
 /**
- * The array in a .npy file. float16 widens to float32; pickled and structured arrays are refused.
+ * The array in a .npy file. float16 widens to float32, complex128 is rounded to complex64, and dates and durations give
+ * their int64 counts. Pickled and structured arrays are refused.
  * @example
  * loadNpy(saveNpy(tf.tensor([[1, 2], [3, 4]]))).print();
  */
 export const loadNpy = op('loadNpy', (bytes: Bytes): Tensor => readArray(asBytes(bytes)));
 
 /** The contents of a .npy file that holds `x`. */
-export const saveNpy = op('saveNpy', (x: TensorInput): Uint8Array<ArrayBuffer> => writeArray(x, 'x'));
+export const saveNpy = op('saveNpy', (x: TensorInput): Uint8Array<ArrayBuffer> => planArray(x, 'x').write());
 
 /**
  * The arrays in a .npz file, by name. `tf.dispose` of the result frees them all.
@@ -63,10 +66,20 @@ export const saveNpz = op(
  * loadText('x;y\n1,5;2\n3;4,25', {skipRows: 1, decimal: ','}).print();
  */
 export const loadText = op('loadText', (text: string, options: LoadTextOptions = {}): Tensor =>
+  readMatrix(text, options),
+);
+
+/**
+ * The columns of a CSV file or another table with a header, by name: float64 with NaN for missing cells, bool or string.
+ * `tf.dispose` of the result frees them all.
+ * @example
+ * const {name, width} = loadTable('name,width\nbolt,1.5\n"nut, small",');
+ */
+export const loadTable = op('loadTable', (text: string, options: LoadTableOptions = {}): Record<string, Tensor1D> =>
   readTable(text, options),
 );
 
 /** A matrix, or a vector as a column, in text that `loadText` and NumPy's `loadtxt` read back exactly. */
 export const saveText = op('saveText', (x: TensorInput, options: SaveTextOptions = {}): string =>
-  writeTable(x, options),
+  writeMatrix(x, options),
 );

@@ -36,6 +36,9 @@ function numberAt(bytes: Uint8Array, at: number, length: number): number {
   return value;
 }
 
+const nameAt = (bytes: Uint8Array, start: number, end: number): string =>
+  new TextDecoder().decode(bytes.slice(start, end));
+
 function findDirectory(bytes: Uint8Array): {count: number; start: number} {
   if (bytes[0] === 0x93) refuse('this is a .npy file, not an archive; read it with loadNpy');
   // The last record takes 22 bytes, and a comment of up to 65535 may follow.
@@ -66,13 +69,16 @@ function readEntry(bytes: Uint8Array, start: number): [Member, next: number] {
   if (field(0, 4) !== SIGNATURE.entry) damaged('an entry of its directory is missing');
   const nameEnd = start + 46 + field(28, 2);
   const extraEnd = nameEnd + field(30, 2);
-  const name = new TextDecoder().decode(bytes.slice(start + 46, nameEnd));
+  const name = nameAt(bytes, start + 46, nameEnd);
   const [size, packed, local] = widened([field(24, 4), field(20, 4), field(42, 4)], bytes.subarray(nameEnd, extraEnd));
   const [label, method] = [describe(name), field(10, 2)];
   if (field(8, 2) & 1) refuse(`${label} is encrypted`);
   if (method !== STORED && method !== DEFLATED) refuse(`${label} uses compression method ${method}, not deflate`);
   if (numberAt(bytes, local, 4) !== SIGNATURE.local) damaged(`${label} is missing`);
-  const dataStart = local + 30 + numberAt(bytes, local + 26, 2) + numberAt(bytes, local + 28, 2);
+  const localNameEnd = local + 30 + numberAt(bytes, local + 26, 2);
+  const localName = nameAt(bytes, local + 30, localNameEnd);
+  if (localName !== name) damaged(`its directory lists ${label}, but that member is named ${describe(localName)}`);
+  const dataStart = localNameEnd + numberAt(bytes, local + 28, 2);
   if (dataStart + packed > bytes.length) damaged(`${label} runs past the end`);
   if (method === STORED ? size !== packed : size > packed * MAX_RATIO) {
     damaged(`${label} declares a size of ${size} bytes, which its ${packed} cannot hold`);

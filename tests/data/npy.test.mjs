@@ -61,6 +61,26 @@ test('float16 widens exactly, and any nonzero bool is 1', () => {
   assert.deepEqual(loadNpy(described("'|b1'", '(3,)', [0, 2, 255])).arraySync(), [0, 1, 1]);
 });
 
+test('complex128 is rounded to complex64, and dates and durations give their counts', () => {
+  const doubles = Buffer.from(Float64Array.of(0.1, -2, 1e300, 4).buffer);
+  const want = ['complex64', [2], Float32Array.of(0.1, -2, Infinity, 4)];
+  assert.deepEqual(summary(loadNpy(described("'<c16'", '(2,)', doubles))), want);
+  assert.deepEqual(summary(loadNpy(described("'>c16'", '(2,)', doubles.swap64()))), want);
+  const counts = BigInt64Array.of(1700000000123456789n, -(2n ** 63n));
+  for (const descr of ["'<M8[ns]'", "'<m8[25us]'", "'<M8'"]) {
+    const archive = zipSync({'t.npy': described(descr, '(2,)', counts.buffer)});
+    assert.deepEqual(summary(loadNpz(archive).t), ['int64', [2], counts]);
+  }
+});
+
+test('an archive too large to write is refused before any of it is', () => {
+  const large = tf.zeros([2 ** 22]);
+  const before = process.memoryUsage().arrayBuffers;
+  assertRefuses(() => saveNpz(Array(256).fill(large)), /^saveNpz: .*past the limit of 4000000000 bytes/);
+  assert.ok(process.memoryUsage().arrayBuffers < before + 2 ** 24);
+  assertRefuses(() => saveNpz(Array(2 ** 16).fill(large)), /^saveNpz: 65536 arrays are past the limit of 65535/);
+});
+
 test("other writers' headers, and bytes in any container, are read", () => {
   const file = npy('{"shape":(2L,),"fortran_order":True,\n"descr":"<i2"}  \n', [1, 0, 2, 0]);
   const unaligned = Uint8Array.of(0, ...file);
@@ -92,7 +112,7 @@ test('a file that no tensor can hold is refused with the cause', () => {
     [fixture('huge_shape_wraps_64_bits.npy'), /too large/],
     [fixture('stored.npz'), /loadNpz/],
     [described("'<f4'", '(1000000000,)'), /truncated/],
-    [described("'<c16'", '()'), /dtype '<c16'/],
+    [described("'<f16'", '()'), /dtype '<f16'/],
     [described("'<U0'", '(1000000000,)'), /dtype '<U0'/],
     [described("'<f4'", '(-1,)'), /shape/],
     [described("'<f4'", `(${'1, '.repeat(17)})`), /rank 17/],
@@ -116,6 +136,7 @@ test('a damaged or oversized archive is refused with the cause', () => {
     [tampered(small, {local: 2 ** 31}), /outside the file/],
     [tampered(small, {method: 12}), /compression method 12/],
     [tampered(trailed, {method: 8}, 0), /gives no output/],
+    [tampered(small, {}).fill('b', 30, 31), /lists 'a.npy', but that member is named 'b.npy'/],
     [fixture('truncated.npz'), /truncated/],
     [fixture('object_member.npz'), /pickled/],
     [small, /loadNpy/],

@@ -148,7 +148,55 @@ test('empty cells that stand for values are kept', () => {
 test('a quote without a partner hides no cells', () => {
   const options = {columns: [1], ...FILL};
   assertTables([['5" nail,1 # note\nbolt,2', options, [1, 2]]]);
-  assertRefuses(() => loadText('"two\nlines",1\nbolt,2', options), /line 1: a quote is not closed/);
+  assertTables([['5" nail,1,3" bolt\n"two\nlines",2,"a ""b"", c"', options, [1, 2]]]);
+  for (const text of ['"open,1\nbolt,2', '"open,1\n"bolt",2']) {
+    assertRefuses(() => loadText(text, options), /line 1: a quote is not closed/);
+  }
+  assertRefuses(() => loadText('"two\nlines",1\nbolt,x', options), /line 3, cell 2/);
+});
+
+// prettier-ignore
+test('following the advice reads the table right', () => {
+  const want = [[1.5, 2.5], [4.5, 5.5]];
+  const pastIndex = [/\{skipRows: 1, columns: \[1, 2\]\}, or use loadTable(?!.*fillValue)/, {skipRows: 1, columns: [1, 2]}];
+  const byBars = [/\{delimiter: '\|'\}$/, {delimiter: '|'}];
+  assertSettled([
+    [',0,1\n0,1.5,2.5\n1,4.5,5.5\n', {}, ...pastIndex, want],
+    ['"","a","b"\n"1",1.5,2.5\n"2",4.5,5.5\n', {}, ...pastIndex, want],
+    ['     a    b\n0  1.5  2.5\n1  4.5  5.5', {}, ...pastIndex, want],
+    ['1.5 | 2.5\n4.5 | 5.5', {}, ...byBars, want],
+    ['1.5|2.5\n4.5|5.5', FILL, ...byBars, want],
+    ['True,False\nFALSE,true', {}, /(?<!header.*)\{dtype: 'bool'\}(?!.*skipRows)/, {dtype: 'bool'}, [[1, 0], [0, 1]]],
+  ]);
+  assertTables([['0.15D+01 .25d+1\n45.0D-01 5.5', {}, want]]);
+});
+
+test('every spelling of a number gives the double that Number gives', () => {
+  const random = seeded(4);
+  const digits = (count) => Array.from({length: count}, () => random.int(0, 9)).join('');
+  const spelt = () => `${digits(random.int(1, 12))}.${digits(random.int(0, 14))}e${random.int(-12, 12)}`;
+  /** Exactly between two doubles, or one unit of the last digit to either side. */
+  const nearTie = () => {
+    const places = random.int(1, 4);
+    const tie = (2n ** 53n + 2n * BigInt(random.int(0, 2 ** 30)) + 1n) * 5n ** BigInt(places);
+    return `${tie + BigInt(random.int(-1, 1))}e-${places}`;
+  };
+  const printed = () =>
+    (random.next() * 10 ** random.int(-8, 8) * random.pick([1, -1])).toExponential(random.int(13, 19));
+  const cells = [
+    '-0',
+    '-0.0e5',
+    '1e23',
+    '1e-400',
+    '1e400',
+    '4.9e-324',
+    '9007199254740993',
+    `0.${'0'.repeat(400)}1e401`,
+  ];
+  for (let i = 0; i < 20000; i++) cells.push(spelt(), nearTie(), printed());
+  const want = Float64Array.from(cells, Number);
+  assert.deepEqual(loadText(cells.join('\n')).dataSync(), want);
+  assert.deepEqual(loadText(cells.join(';').replaceAll('.', ','), {decimal: ','}).dataSync(), want);
 });
 
 test("shapes follow loadtxt's", () => {

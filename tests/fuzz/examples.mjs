@@ -86,6 +86,7 @@ const OPS = [
   ['dequantize', '', {q: `quantized(${floats([5, 7])}, 1)`}, {}],
   ['matMul', '', {a: floats([2, 7, 5]), b: `quantized(${floats([5, 3])}, 1)`}, {}],
   ['gather', '', {x: `quantized(${floats([5, 7])}, 0)`, indices: ints([3])}, {}],
+  ['loadTable', '', {text: '"x,y,z\\n1,a,true\\n,b,false"'}, {options: "{columns: ['x', 'y'], dtypes: {x: 'float32'}}"}],
   ['loadText', '', {text: '"x;y\\n1;2\\n3;4"'}, {options: "{skipRows: 1, columns: [0], dtype: 'int32'}"}],
   ['fused.conv2d fused.depthwiseConv2d', '', {options: object({x: image, filter, ...window, bias: floats([]), activation: "'relu'"})}, {}],
 ];

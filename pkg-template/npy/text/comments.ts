@@ -1,6 +1,6 @@
 // `#` starts a comment, but also a spreadsheet's error and labels such as `Apt #4`. These rules tell them apart before the
 // delimiter is known, and refuse a line that could be either.
-import {describe, refuse} from '../core/errors.js';
+import {describe, refuse} from '../../core/errors.js';
 
 export interface Line {
   /** Counted from 1, as editors do. */
@@ -20,11 +20,19 @@ export function refuseDoubtfulComment({number, text}: Line): never {
   refuse(`line ${number}: the # in ${describe(text)} is ambiguous; pass {comments: null} or {comments: '#'}`);
 }
 
+export const isCommentLine = (text: string): boolean => text[0] === '#' && !ERROR.test(text);
+
 /** Where the comment starts, if there is one. `mark` is undefined unless the caller chose it. */
-function commentIn(line: Line, mark: string | undefined, labelled: boolean, afterRows: boolean): number | undefined {
+export function commentIn(
+  line: Line,
+  mark: string | undefined,
+  labelled: boolean,
+  afterRows: boolean,
+): number | undefined {
   const {text} = line;
   const start = text.search(/\S/);
-  const lastNumber = [...text.matchAll(/[,;|\t] *"?[-+.]*\d/g)].at(-1)?.index ?? -1;
+  let lastNumber = -1;
+  for (const {index} of text.matchAll(/[,;|\t] *"?[-+.]*\d/g)) lastNumber = index;
   let quoted = false;
   for (let at = 0; at < text.length; at++) {
     if (text[at] === '"') quoted = !quoted && text.includes('"', at + 1);
@@ -45,26 +53,4 @@ function commentIn(line: Line, mark: string | undefined, labelled: boolean, afte
           : !standsAlone && text.search(/\d/) > at && /\s[-+.]*\d/.test(after);
     return doubtful && !mark ? refuseDoubtfulComment(line) : at;
   }
-}
-
-/** The lines after the first `skipRows`, without their comments. Blank ones are left out unless they have tabs. */
-export function linesOf(
-  all: string[],
-  skipRows: number,
-  mark: string | null | undefined,
-  picksColumns: boolean,
-): Line[] {
-  const lines: Line[] = [];
-  const labelled = picksColumns && !all.some((text) => /^[\s"]*[-+.]*\d/.test(text));
-  const isComment = (text = ''): boolean => text[0] === '#' && !ERROR.test(text);
-  for (let i = skipRows; i < all.length; i++) {
-    const line = {number: i + 1, text: all[i]};
-    if (mark !== null && mark !== '' && line.text.includes(mark ?? '#')) {
-      const isBanner = /^\s*#+ *$/.test(line.text) && (mark || isComment(all[i - 1]) || isComment(all[i + 1]));
-      const at = isBanner ? 0 : commentIn(line, mark, labelled, lines.length > 0);
-      if (at !== undefined) line.text = line.text.slice(0, at).trimEnd();
-    }
-    if (/[\S\t]/.test(line.text)) lines.push(line);
-  }
-  return lines;
 }

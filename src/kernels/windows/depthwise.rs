@@ -31,16 +31,22 @@ pub struct Depthwise<'a> {
     pub channels: usize,
 }
 
-/// How a row of outputs is cut into tiles; the same for every row.
+/// How a row of outputs is cut into tiles; the same for every row. Distances are in bytes, and are worked out here because
+/// Node 20 would repeat any multiplication at each use of its result.
 struct Tiling {
-    /// For each tile: its first output, its number of outputs, and a mask of columns for each group of taps.
-    records: Scratch<usize>,
+    /// For each tile: where its outputs start and how many they are. Then, for each group of taps, where the first column
+    /// that exists starts and a mask of those that do.
+    records: Scratch<[usize; 2]>,
     /// A filter row is one group of taps that share their columns, or else each tap is a group.
     groups: usize,
-    /// Pixels from one of a tile's outputs to the next.
+    /// From one tap's weights to the next's.
+    pixel: usize,
+    /// From one of a tile's outputs to the next.
     spacing: usize,
-    /// Pixels from one of a tile's columns to the next.
+    /// From one of a tile's columns to the next.
     pitch: usize,
+    /// From the input under one filter row to that under the next.
+    down: usize,
     kernel: Kernel,
 }
 
@@ -48,7 +54,7 @@ type Kernel = unsafe fn(&Depthwise, &Tiling, Row);
 
 /// One row of outputs, and the filter rows that fall on the image.
 struct Row {
-    /// Where the first of those rows would start if its padding were stored.
+    /// The input under the first of them.
     x: *const f32,
     filter: *const f32,
     taps: usize,
@@ -56,7 +62,8 @@ struct Row {
 }
 
 impl Tiling {
-    fn new(columns: &Slide) -> AllocResult<Self> {
+    #[optimize(size)]
+    fn new(rows: &Slide, columns: &Slide, channels: usize) -> AllocResult<Self> {
         let Slide { filter, stride, dilation, output, .. } = *columns;
         let (kernel, taps): (Kernel, usize) = match (filter, stride, dilation) {
             (3, 1, _) => (convolve_row::<3, 1>, 3),
@@ -69,21 +76,25 @@ impl Tiling {
         let (spacing, pitch, step) = if taps == 1 { (1, stride, 1) } else { (dilation, dilation, stride) };
         let (groups, phases) = (filter / taps, spacing.min(output));
         let tiles_per_phase = output.div_ceil(spacing).div_ceil(PIXELS);
-        let mut records = Scratch::with_lengths(&[tiles_per_phase, phases, 2 + groups])?;
-        for (tile, record) in records.chunks_exact_mut(2 + groups).enumerate() {
+        let bytes = |pixels: usize| pixels.wrapping_mul(channels * size_of::<f32>());
+        let mut records = Scratch::with_lengths(&[tiles_per_phase, phases, 1 + groups])?;
+        for (tile, record) in records.chunks_exact_mut(1 + groups).enumerate() {
             let first = tile / phases * PIXELS * spacing + tile % phases;
             let count = output.saturating_sub(first).div_ceil(spacing).min(PIXELS);
-            (record[0], record[1]) = (first, count);
-            for (group, mask) in record[2..].iter_mut().enumerate() {
+            record[0] = [bytes(first), count];
+            for (group, record) in record[1..].iter_mut().enumerate() {
                 let read = if count == 0 { 0 } else { (count - 1) * step + taps };
-                let at =
-                    |column: usize| (first * stride + group * dilation + column * pitch).wrapping_sub(columns.before);
-                *mask = (0..read)
-                    .map(opaque)
-                    .fold(0, |mask, column| mask | usize::from(at(column) < columns.input) << column);
+                *record = [0, 0];
+                for column in (0..read).rev().map(opaque) {
+                    let at = (first * stride + group * dilation + column * pitch).wrapping_sub(columns.before);
+                    if at < columns.input {
+                        *record = [bytes(at), record[1] | 1 << column];
+                    }
+                }
             }
         }
-        Ok(Self { records, groups, spacing, pitch, kernel })
+        let [pixel, spacing, pitch, down] = [1, spacing, pitch, rows.dilation.wrapping_mul(columns.input)].map(bytes);
+        Ok(Self { records, groups, pixel, spacing, pitch, down, kernel })
     }
 }
 
@@ -100,7 +111,7 @@ impl Depthwise<'_> {
         );
         assert!(self.x.len() == images * rows.input * x_row && out.len() == images * rows.output * out_row);
         assert!(!matches!(self.activation, Activation::Slopes(slopes) if slopes.len() != channels));
-        let tiling = Tiling::new(&columns)?;
+        let tiling = Tiling::new(&rows, &columns, channels)?;
         let rows_per_task = (TASK_WORK / (rows.filter * columns.filter)).div_ceil(out_row).max(1);
         pool::for_pieces(out, rows_per_task * out_row, &|start, out| {
             for (index, out) in (start / out_row..).zip(out.chunks_exact_mut(out_row)) {
@@ -108,7 +119,7 @@ impl Depthwise<'_> {
                 let taps = rows.taps(y);
                 let top = image * rows.input + rows.source(y, taps.start).unwrap_or(0);
                 let row = Row {
-                    x: self.x.as_ptr().wrapping_add(top * x_row).wrapping_sub(columns.before.wrapping_mul(channels)),
+                    x: self.x.as_ptr().wrapping_add(top * x_row),
                     filter: self.filter[taps.start * filter_row..].as_ptr(),
                     taps: taps.len(),
                     out: out.as_mut_ptr(),
@@ -140,6 +151,7 @@ macro_rules! for_columns {
 /// # Safety
 /// The columns in `mask`, which are `pitch` bytes apart from `x` on, are readable.
 #[inline(always)]
+#[expect(unused_assignments, reason = "nothing follows the last column")]
 unsafe fn accumulate<const TAPS: usize, const STEP: usize>(
     sums: &mut [f32x4; PIXELS],
     weights: [f32x4; TAPS],
@@ -147,19 +159,17 @@ unsafe fn accumulate<const TAPS: usize, const STEP: usize>(
     pitch: usize,
     mask: usize,
 ) {
-    let mask = opaque_each_time(mask);
     for_columns!(column => {
         if column < (PIXELS - 1) * STEP + TAPS {
             // A row of up to four outputs is common at the end of a model.
             if column == 3 * STEP + TAPS && mask >> column == 0 {
                 return;
             }
-            if column > 0 {
-                x = advance(x, pitch);
-            }
             if mask & 1 << column != 0 {
                 // SAFETY: the mask holds only columns of the image.
                 let value = unsafe { load(x) };
+                // Moved on outside the branch, Node 20 would redo all the steps so far for each column.
+                x = advance(x, pitch);
                 for (tap, &weight) in weights.iter().enumerate() {
                     if column >= tap && (column - tap).is_multiple_of(STEP) && (column - tap) / STEP < PIXELS {
                         let sum = &mut sums[(column - tap) / STEP];
@@ -175,33 +185,29 @@ unsafe fn accumulate<const TAPS: usize, const STEP: usize>(
 /// `tiling` was made for `op`, and `row` lies within its operands.
 #[inline(never)]
 unsafe fn convolve_row<const TAPS: usize, const STEP: usize>(op: &Depthwise, tiling: &Tiling, row: Row) {
-    let Depthwise { rows, columns, channels, .. } = *op;
+    let Tiling { pixel, spacing, pitch, down, .. } = *tiling;
     let groups = if TAPS == 1 { tiling.groups } else { 1 };
-    let [tap_pitch, pitch, spacing, across, down] =
-        [1, tiling.pitch, tiling.spacing, columns.dilation, rows.dilation.wrapping_mul(columns.input)]
-            .map(|pixels| opaque_each_time(pixels.wrapping_mul(channels * size_of::<f32>())));
-    for record in tiling.records.chunks_exact(2 + groups) {
-        let (first, count, masks) = (record[0], record[1], &record[2..]);
-        let corner = row.x.wrapping_add(first.wrapping_mul(columns.stride).wrapping_mul(channels));
+    for record in tiling.records.chunks_exact(1 + groups) {
+        let ([first, count], columns) = (&record[0], &record[1..]);
         // SAFETY: `channel + LANES` is at most `channels`, and the tile's first `count` outputs lie within the row.
         unsafe {
             cover(
-                channels,
+                op.channels,
                 LANES,
                 #[inline(always)]
                 |channel| {
                     let mut sums = [op.bias.map_or(Simd::splat(0.0), |bias| load(bias.as_ptr().add(channel))); PIXELS];
-                    let (mut x, mut filter) = (corner.wrapping_add(channel), row.filter.wrapping_add(channel));
+                    let (mut x, mut filter) = (row.x.wrapping_add(channel), row.filter.wrapping_add(channel));
                     for _ in 0..row.taps {
-                        let mut left = x;
-                        for &mask in masks {
+                        for [start, mask] in columns {
                             let weights = std::array::from_fn(|_| {
                                 let weight = load(filter);
-                                filter = advance(filter, tap_pitch);
+                                filter = advance(filter, pixel);
                                 weight
                             });
-                            accumulate::<TAPS, STEP>(&mut sums, weights, left, pitch, mask);
-                            left = left.wrapping_byte_add(across);
+                            // Read each time, or V8 would keep each of its bits in a register of its own.
+                            let mask = opaque_load(mask);
+                            accumulate::<TAPS, STEP>(&mut sums, weights, advance(x, *start), pitch, mask);
                         }
                         x = advance(x, down);
                     }
@@ -215,13 +221,13 @@ unsafe fn convolve_row<const TAPS: usize, const STEP: usize>(op: &Depthwise, til
                             sums = sums.map(|sum| prelu(sum, slope));
                         }
                     }
-                    let (mut out, count) = (row.out.wrapping_add(first * channels + channel), opaque_each_time(count));
+                    let (mut out, count) = (advance(row.out.wrapping_add(channel), *first), opaque_load(count));
                     for (pixel, sum) in sums.into_iter().enumerate() {
                         if pixel == count {
                             break;
                         }
-                        store(out, sum);
-                        out = advance(out, spacing).cast_mut();
+                        store(out.cast_mut(), sum);
+                        out = advance(out, spacing);
                     }
                 },
             );

@@ -186,6 +186,12 @@ pub fn has_fast_dot_bytes() -> bool {
     sum == -4 * 127 || sum == 4 * 127 * 255
 }
 
+/// Whether [`mul_add`] rounds once. The square of this number has a last bit that only a fused sum sees.
+pub fn is_fused() -> bool {
+    let x: f32x4 = constant(&(1.0 + 1.0 / 4096.0));
+    mul_add(x, x, constant(&-(1.0 + 1.0 / 2048.0)))[0] != 0.0
+}
+
 /// The bytes of `source` at `indices`, each of which is below 16.
 #[inline(always)]
 pub fn pick_bytes(source: u8x16, indices: u8x16) -> u8x16 {

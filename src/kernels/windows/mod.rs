@@ -3,27 +3,32 @@
 
 pub mod conv;
 pub mod depthwise;
+pub mod gradients;
+pub mod grid;
 pub mod pooling;
 pub mod run_folds;
 pub mod runs;
 pub mod slide;
+mod taps;
 pub mod walk;
+
+use bytemuck::Pod;
 
 use crate::error::AllocResult;
 use crate::pool;
 use crate::simd::*;
 use crate::tensor::Scratch;
 
-type RowsTask<'a, T> = &'a (dyn Fn(usize, &mut [T], &mut [f32]) + Sync);
+type RowsTask<'a, T, S> = &'a (dyn Fn(usize, &mut [T], &mut [S]) + Sync);
 
-/// Runs `task` on pieces of `out` that are whole rows of `row_len`, with the index of the first row and `line_len` floats
-/// of its own. `bytes` is the memory that all of them touch.
-pub(super) fn for_rows<T: Send>(
+/// Runs `task` on pieces of `out` that are whole rows of `row_len`, with the index of the first row and `line_len`
+/// elements of its own. `bytes` is the memory that all of them touch.
+pub(super) fn for_rows<T: Send, S: Pod + Send>(
     out: &mut [T],
     row_len: usize,
     bytes: usize,
     line_len: usize,
-    task: RowsTask<T>,
+    task: RowsTask<T, S>,
 ) -> AllocResult<()> {
     let most = if pool::threads() == 1 { 1 } else { 4 * pool::threads() };
     let piece_len = (out.len() / row_len).div_ceil((bytes / pool::TASK_BYTES).clamp(1, most)) * row_len;

@@ -1,8 +1,6 @@
 //! Pooling of float32 images. For each row of outputs, the input rows under the window are folded into one, and that is
 //! folded sideways. Small windows that move by more than a pixel share too little for that, and are read in one pass.
 
-use std::ops::Range;
-
 use super::slide::Slide;
 use super::{advance, cover, for_rows, load, store};
 use crate::error::AllocResult;
@@ -47,7 +45,7 @@ pub fn pool(
     let (x_row, out_row) = (columns.input * channels, columns.output * channels);
     let fold = if kind == Pooling::Max { fold::<true> } else { fold::<false> };
     let square = square_kernel(kind, rows, columns).filter(|_| channels >= SQUARE_LANES);
-    let whole = whole_windows(columns);
+    let whole = columns.whole_windows();
     let [advance, step] = [columns.stride, columns.dilation].map(|pixels| pixels.wrapping_mul(channels));
     for_rows(out, out_row, size_of_val(x), if square.is_some() { 0 } else { x_row }, &|first, out, line| {
         for (index, mut out) in (first..).zip(out.chunks_exact_mut(out_row)) {
@@ -85,14 +83,8 @@ pub fn pool(
     })
 }
 
-/// The outputs whose windows hold no padding.
-pub(super) fn whole_windows(slide: &Slide) -> Range<usize> {
-    let starts = (slide.before + slide.input).saturating_sub((slide.filter - 1) * slide.dilation);
-    slide.before.div_ceil(slide.stride)..starts.div_ceil(slide.stride).min(slide.output)
-}
-
 fn square_kernel(kind: Pooling, rows: &Slide, columns: &Slide) -> Option<Square> {
-    let is_unpadded = |slide: &Slide| whole_windows(slide) == (0..slide.output);
+    let is_unpadded = |slide: &Slide| slide.whole_windows() == (0..slide.output);
     match (kind, rows.filter, columns.filter) {
         _ if columns.stride == 1 => None,
         (Pooling::Max, 2, 2) => Some(square::<true, 2>),

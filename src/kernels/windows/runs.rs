@@ -3,7 +3,6 @@
 //! A *run* is neighbouring output pixels whose windows have the same taps on the image. Each tap of a run is one contiguous
 //! stretch of the input, so vectors are full however few the channels. `run_folds` has the loops over one run.
 
-use super::pooling::whole_windows;
 use super::slide::Slide;
 use crate::kernels::layout::copy_rows;
 use crate::pool;
@@ -56,7 +55,7 @@ pub struct Run {
 impl Windows<'_> {
     pub fn run(&self, fold: Fold, out: &mut [u8]) {
         let Self { rows, columns, channels, .. } = *self;
-        let (unit, x_row, whole) = (channels * fold.out_width, columns.input * channels, whole_windows(&columns));
+        let (unit, x_row, whole) = (channels * fold.out_width, columns.input * channels, columns.whole_windows());
         let (out_row, pitch) = (columns.output * unit, unit.saturating_mul(columns.stride));
         let steps = [rows.dilation.wrapping_mul(x_row), columns.dilation.wrapping_mul(channels)];
         let longest = match columns.stride {

@@ -1,5 +1,7 @@
 //! The geometry of a filter sliding over an image, which convolutions and pooling share.
 
+use std::ops::Range;
+
 /// Depth, height and width. An op with fewer spatial axes uses the last ones, and the others have length 1.
 pub const AXES: usize = 3;
 
@@ -27,9 +29,37 @@ impl Slide {
 
     /// The taps of output `at` that read the input.
     #[inline]
-    pub fn taps(&self, at: usize) -> std::ops::Range<usize> {
+    pub fn taps(&self, at: usize) -> Range<usize> {
         let reach = |edge: usize| edge.saturating_sub(at * self.stride).div_ceil(self.dilation).min(self.filter);
         reach(self.before)..reach(self.before + self.input)
+    }
+
+    /// The outputs whose `tap` reads the input.
+    #[inline(never)]
+    pub fn outputs(&self, tap: usize) -> Range<usize> {
+        let reach = |edge: usize| edge.saturating_sub(tap * self.dilation).div_ceil(self.stride).min(self.output);
+        reach(self.before)..reach(self.before + self.input)
+    }
+
+    /// The outputs whose windows hold no padding.
+    pub fn whole_windows(&self) -> Range<usize> {
+        self.outputs(0).start..self.outputs(self.filter - 1).end
+    }
+
+    /// Calls `visit` with each run of outputs for which the same taps read the input, and those taps.
+    #[inline(never)]
+    pub fn for_runs(&self, visit: &mut dyn FnMut(Range<usize>, Range<usize>)) {
+        let (whole, mut at) = (self.whole_windows(), 0);
+        while at < self.output {
+            let end = if whole.contains(&at) { whole.end } else { at + 1 };
+            visit(at..end, self.taps(at));
+            at = end;
+        }
+    }
+
+    /// The same windows over only these inputs, with the others as padding.
+    pub fn strip(&self, inputs: Range<usize>) -> Self {
+        Self { before: self.before + inputs.start, input: inputs.len(), ..*self }
     }
 }
 

@@ -235,8 +235,8 @@ mod tests {
 
     #[test]
     fn a_fused_convolution_equals_its_steps() {
-        // Pointwise, patches, grouped pixels and Winograd.
-        for [side, taps, from, to] in [[7, 1, 5, 12], [3, 3, 7, 14], [23, 3, 1, 2], [11, 3, 16, 20]] {
+        // Pointwise, patches, grouped pixels, spread taps and Winograd.
+        for [side, taps, from, to] in [[7, 1, 5, 12], [3, 3, 7, 14], [23, 3, 1, 2], [5, 3, 9, 3], [11, 3, 16, 20]] {
             let (x, filter) = (eighths(&[1, side, side, from]), eighths(&[taps, taps, from, to]));
             assert_fuses(&|fusion| conv::convolve(&x, &filter, &options(1), fusion));
         }
@@ -244,9 +244,9 @@ mod tests {
 
     #[test]
     fn a_fused_transposed_convolution_equals_its_steps() {
-        for stride in [1, 2] {
-            let (x, filter) = (eighths(&[2, 3, 3, 5]), eighths(&[3, 3, 6, 5]));
-            let shape = Shape::new(&[2, 3 * stride, 3 * stride, 6]).unwrap();
+        for [stride, channels] in [[1, 6], [2, 6], [2, 9]] {
+            let (x, filter) = (eighths(&[2, 3, 3, 5]), eighths(&[3, 3, channels, 5]));
+            let shape = Shape::new(&[2, 3 * stride, 3 * stride, channels]).unwrap();
             assert_fuses(&|fusion| {
                 conv::input_gradient(&x, &filter, &shape, ["", ""], &options(stride as i32), fusion)
             });

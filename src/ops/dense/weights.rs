@@ -12,6 +12,7 @@ pub enum Layout {
     Panels { depth: usize, transposed: bool },
     Winograd { in_channels: usize },
     BackwardTaps { in_channels: usize, out_channels: usize },
+    Spread { in_channels: usize, out_channels: usize, reversed: bool },
 }
 
 pub struct Arranged {

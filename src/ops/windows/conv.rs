@@ -2,8 +2,10 @@
 
 use super::options::{WindowOptions, convolution_dtype};
 use crate::error::{List, Result};
-use crate::kernels::dense::gemm::{Addend, Batches, Matrix, Store, Target, gemm, packed_len, store_late};
-use crate::kernels::windows::conv::{self, Geometry, grouped, winograd};
+use crate::kernels::dense::gemm::{
+    Addend, Batches, Matrix, PANEL, Panels, Store, Target, gemm, pack, packed_len, store_late,
+};
+use crate::kernels::windows::conv::{self, Geometry, grouped, spread, winograd};
 use crate::kernels::windows::slide::AXES;
 use crate::ops::dense::fused::Fusion;
 use crate::ops::dense::weights::{self, Layout};
@@ -51,6 +53,17 @@ fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: 
             return Ok(());
         }
     }
+    if let Some(reversed) = geometry.reversed().filter(|reversed| !x.is_empty() && spread::suits(reversed)) {
+        let (depth, columns) = (in_channels, reversed.size().depth);
+        let layout = Layout::Spread { in_channels, out_channels, reversed: true };
+        let packed = weights::arranged(filter, layout, &[packed_len(depth, columns)], &|packed| {
+            let mut reverse = Scratch::new(taps.len())?;
+            conv::reverse_filter(geometry, taps, &mut reverse);
+            pack(&Matrix::new(&reverse, columns, depth).transposed(), packed);
+            Ok(())
+        })?;
+        return Ok(spread::input_gradient(&reversed, x, Panels::new(&packed.values, depth), store, out)?);
+    }
     if let (Some(pixels), Addend::Nothing) = (grouped::group_size(geometry), store.addend)
         && grouped::convolve(geometry, pixels, x, taps, store, out)?
     {
@@ -86,6 +99,17 @@ pub fn input_gradient(
                 out.fill(0.0);
                 store_late(store, &mut Target::new(out, shape.size() / in_channels, in_channels));
             })
+        } else if spread::suits(&geometry) {
+            let (depth, columns) = (out_channels, geometry.size().depth);
+            let layout = Layout::Spread { in_channels, out_channels, reversed: false };
+            let packed = weights::arranged(filter, layout, &[packed_len(depth, columns)], &|packed| {
+                pack(&Matrix::new(filter.data(), columns, depth).transposed(), packed);
+                Ok(())
+            })?;
+            let filter = Panels::new(&packed.values, depth);
+            Tensor::try_build(DType::F32, &shape, |out| {
+                Ok(spread::input_gradient(&geometry, dy.data(), filter, store, out)?)
+            })
         } else if let Some(reversed) = geometry.reversed() {
             let filter =
                 Tensor::build(DType::F32, filter.shape(), |out| conv::reverse_filter(&geometry, filter.data(), out))?;
@@ -115,7 +139,19 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
     x.expect_dtype(DType::F32, "x")?;
     let (geometry, dy) = options.plan_gradient(x.shape(), dy, ["x", "dy"], filter_shape)?;
     let x = options.channels_last(x)?;
-    Tensor::build(DType::F32, filter_shape, |out| conv::filter_gradient(&geometry, x.data(), dy.data(), out))
+    Tensor::try_build(DType::F32, filter_shape, |out| {
+        // The reverse convolution has the same gradient, and its patches are those of `dy`, which may be much shorter.
+        let is_narrow = 2 * geometry.out_channels <= geometry.in_channels && geometry.out_channels < 2 * PANEL;
+        match geometry.reversed().filter(|_| is_narrow && x.size() > 0 && dy.size() > 0) {
+            Some(reversed) => {
+                let mut reverse = Scratch::new(out.len())?;
+                conv::filter_gradient(&reversed, dy.data(), x.data(), &mut reverse)?;
+                conv::reverse_filter(&reversed, &reverse, out);
+            }
+            None => conv::filter_gradient(&geometry, x.data(), dy.data(), out)?,
+        }
+        Ok(())
+    })
 }
 
 impl Options {

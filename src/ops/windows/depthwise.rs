@@ -8,11 +8,13 @@ use crate::kernels::dense::activation::Activation;
 use crate::kernels::dense::gemm::{self, Addend, Store, store_late};
 use crate::kernels::windows::conv::{Geometry, grouped};
 use crate::kernels::windows::depthwise::{Depthwise, LANES};
-use crate::kernels::windows::walk::{Target, Walk};
+use crate::kernels::windows::gradients;
+use crate::kernels::windows::grid::Weights;
+use crate::kernels::windows::walk::Walk;
 use crate::ops::dense::fused::Fusion;
-use crate::ops::elementwise::cast::cast;
 use crate::ops::layout::pad::pad;
 use crate::ops::layout::{block, materialise, reverse};
+use crate::ops::reduce::sum;
 use crate::tensor::{DType, Shape, Tensor};
 
 pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion) -> Result<Tensor> {
@@ -49,17 +51,19 @@ pub fn input_gradient(dy: &Tensor, filter: &Tensor, x_shape: &Shape, options: &O
     if dy.size() == 0 || x_shape.size() == 0 {
         return Tensor::zeros(DType::F32, x_shape);
     }
-    if let (Some(reversed), 1) = (options.plan(x_shape, "x", filter.shape())?.0.reversed(), filter.shape()[3]) {
-        let walk = Walk { window: reversed.window, ..walk };
-        return convolve(&walk, dy, &reverse(filter, &[0, 1])?, None, Activation::Linear, x_shape);
-    }
-    let repeated = x_shape.with(x_shape.rank() - 1, walk.channels as u64)?;
-    let copies = contract(&walk, [(dy, Target::Output), (filter, Target::Filter)], Target::Input, &repeated)?;
-    Tensor::build(DType::F32, x_shape, |out| {
-        for (out, copies) in out.iter_mut().zip(copies.data::<f64>().chunks_exact(filter.shape()[3])) {
-            *out = copies.iter().sum::<f64>() as f32;
+    let (repeated, multiplier) = (x_shape.with(x_shape.rank() - 1, walk.channels as u64)?, filter.shape()[3]);
+    let copies = match options.plan(x_shape, "x", filter.shape())?.0.reversed() {
+        Some(Geometry { window, .. }) => {
+            convolve(&Walk { window, ..walk }, dy, &reverse(filter, &[0, 1])?, None, Activation::Linear, &repeated)?
         }
-    })
+        None => Tensor::try_build(DType::F32, &repeated, |dx| {
+            Ok(gradients::input_gradient(&walk, dy.data(), Weights::PerChannel(filter.data()), dx)?)
+        })?,
+    };
+    if multiplier == 1 {
+        return Ok(copies);
+    }
+    Ok(sum(&copies.reshaped(&Shape::new(&[x_shape.size(), multiplier])?), &[1], false)?.reshaped(x_shape))
 }
 
 #[optimize(size)]
@@ -67,8 +71,11 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
     let (walk, shape) = plan(x.shape(), filter_shape, options)?;
     expect_gradient(dy, &shape)?;
     x.expect_dtype(DType::F32, "x")?;
+    if x.size() == 0 || dy.size() == 0 {
+        return Tensor::zeros(DType::F32, filter_shape);
+    }
     let x = repeat_channels(x, filter_shape[3])?;
-    cast(&contract(&walk, [(&x, Target::Input), (dy, Target::Output)], Target::Filter, filter_shape)?, DType::F32)
+    Tensor::try_build(DType::F32, filter_shape, |out| Ok(gradients::filter_gradient(&walk, x.data(), dy.data(), out)?))
 }
 
 /// The walk over an input whose channels are repeated, and the result's shape with the channels last.
@@ -151,21 +158,4 @@ fn convolve_widened(
     let (walk, wide) = (Walk { channels: LANES, ..*walk }, shape.with(shape.rank() - 1, LANES as u64)?);
     let result = convolve(&walk, &widen(x)?, &widen(filter)?, Some(&biases), activation, &wide)?;
     block(&result, &[0; 4][..shape.rank()], shape)
-}
-
-/// Sums, in float64, the products of two of input, filter and output into the third.
-fn contract(walk: &Walk, factors: [(&Tensor, Target); 2], target: Target, shape: &Shape) -> Result<Tensor> {
-    let [(a, a_role), (b, b_role)] = factors;
-    if a.size() == 0 || b.size() == 0 {
-        return Tensor::zeros(DType::F64, shape);
-    }
-    let (a, b) = (cast(a, DType::F64)?, cast(b, DType::F64)?);
-    let (a, b) = (a.data::<f64>(), b.data::<f64>());
-    Tensor::build(DType::F64, shape, |out| {
-        walk.run(target, out, 0.0, |sums, visit| {
-            for ((sum, a), b) in sums.iter_mut().zip(&a[visit.of(a_role)..]).zip(&b[visit.of(b_role)..]) {
-                *sum += a * b;
-            }
-        });
-    })
 }

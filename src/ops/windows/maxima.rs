@@ -115,7 +115,7 @@ impl Search {
     fn find_places<T: Value>(&self, maxima: &Tensor, target: Target, last: bool, out: &mut [i32]) {
         let (x, heights, has_filter) = (self.x.data::<T>(), self.heights.data::<T>(), self.has_filter);
         let maxima = maxima.data::<T>();
-        self.walk.run(Target::Output, out, NOWHERE, |places, visit| {
+        self.walk.run(out, NOWHERE, &|places, visit| {
             let (len, first) = (places.len(), visit.of(target));
             let heights = &heights[if has_filter { visit.tap } else { 0 }..][..len];
             let (x, maxima) = (&x[visit.input..][..len], &maxima[visit.output..][..len]);

@@ -6,20 +6,26 @@ use super::maxima::Search;
 use super::options::{WindowOptions, expect_gradient, plan};
 use super::runs::windows;
 use crate::error::Result;
+use crate::kernels::windows::gradients;
+use crate::kernels::windows::grid::Weights;
 pub use crate::kernels::windows::pooling::Pooling;
 use crate::kernels::windows::pooling::pool as pool_rows;
 use crate::kernels::windows::run_folds::{FLOAT64_MAXIMA, FLOAT64_SUMS, INTEGER_MAXIMA};
 use crate::kernels::windows::runs::Windows;
 use crate::kernels::windows::slide::Slide;
 use crate::kernels::windows::walk::{Target, Walk};
+use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
-use crate::tensor::{DType, Shape, Tensor};
+use crate::tensor::{DType, Scratch, Shape, Tensor};
 
 /// A window that reads more than this along one axis is summed in float64, so that it does not drift.
 const LONGEST_FLOAT32_SUM: usize = 256;
 
 /// A larger window is pooled across and then down, so that its time grows with its side and not with its area.
 const LONGEST_UNSEPARATED_SIDE: usize = 3;
+
+/// The gradient of a larger mean is spread one axis at a time.
+const SMALL_WINDOW: f32 = 9.0;
 
 pub fn pool(kind: Pooling, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
     let (walk, shape) = plan(x.shape(), filter, options)?;
@@ -78,6 +84,7 @@ fn pool_axes(kind: Pooling, x: &Tensor, walk: &Walk) -> Result<Tensor> {
 }
 
 /// Each of `dy` is shared among the inputs under its window; with `counts_padding`, the padding takes shares too.
+#[optimize(size)]
 pub fn mean_gradient(
     dy: &Tensor,
     x: &Shape,
@@ -87,13 +94,46 @@ pub fn mean_gradient(
 ) -> Result<Tensor> {
     let (walk, shape) = plan(x, filter, options)?;
     expect_gradient(dy, &shape)?;
-    let (dy, area) = (dy.data::<f32>(), filter.iter().map(|&length| length as f32).product::<f32>());
-    Tensor::build(DType::F32, x, |dx| {
-        walk.run(Target::Input, dx, 0.0, |sums, visit| {
-            let share = 1.0 / if counts_padding { area } else { visit.taps as f32 };
-            sums.iter_mut().zip(&dy[visit.output..]).for_each(|(sum, dy)| *sum += share * dy);
-        });
-    })
+    if dy.size() == 0 || x.size() == 0 {
+        return Tensor::zeros(DType::F32, x);
+    }
+    let spread = |walk: &Walk, dy: &Tensor, share: f32| {
+        let [_, rows, columns] = walk.window;
+        Tensor::try_build(DType::F32, &Shape::new(&[walk.images, rows.input, columns.input, walk.channels])?, |dx| {
+            Ok(gradients::input_gradient(walk, dy.data(), Weights::Uniform(share), dx)?)
+        })
+    };
+    let is_even = counts_padding || walk.window.iter().all(|slide| slide.whole_windows() == (0..slide.output));
+    let area = filter.iter().map(|&length| length as f32).product::<f32>();
+    let (mut result, mut share) = if is_even { (dy.clone(), 1.0 / area) } else { (shares(dy, &walk)?, 1.0) };
+    if area <= SMALL_WINDOW && walk.window[0] == Slide::POINT {
+        return Ok(spread(&walk, &result, share)?.reshaped(x));
+    }
+    // One axis at a time, as the columns of one image whose rows are the axes before it.
+    let mut channels = walk.channels;
+    for &slide in walk.window.iter().rev().filter(|&&slide| slide != Slide::POINT) {
+        let lines = result.size() / channels / slide.output;
+        let rows = Slide { input: lines, output: lines, ..Slide::POINT };
+        result = spread(&Walk { window: [Slide::POINT, rows, slide], images: 1, channels }, &result, share)?;
+        (channels, share) = (channels * slide.input, 1.0);
+    }
+    Ok(result.reshaped(x))
+}
+
+/// Each of `dy` over the number of inputs under its window.
+#[optimize(size)]
+fn shares(dy: &Tensor, walk: &Walk) -> Result<Tensor> {
+    let [planes, rows, columns] = &walk.window;
+    let (pixels, mut widths) = (planes.output * rows.output * columns.output, Scratch::new(columns.output)?);
+    widths.iter_mut().enumerate().for_each(|(at, width)| *width = 1.0 / columns.taps(at).len().max(1) as f32);
+    let shares = Tensor::build(DType::F32, &Shape::new(&[pixels, 1])?, |out: &mut [f32]| {
+        for (line, out) in out.chunks_mut(columns.output).enumerate() {
+            let share =
+                1.0 / (planes.taps(line / rows.output).len() * rows.taps(line % rows.output).len()).max(1) as f32;
+            out.iter_mut().zip(widths.iter()).for_each(|(out, width)| *out = share * width);
+        }
+    })?;
+    apply("mul", &[&dy.reshaped(&Shape::new(&[walk.images, pixels, walk.channels])?), &shares])
 }
 
 #[optimize(size)]
@@ -118,6 +158,11 @@ pub fn max_pool_with_argmax(
 /// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.
 #[optimize(size)]
 pub fn max_pool_gradient(dy: &Tensor, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
-    let (search, maxima) = max_pool(x, filter, options)?;
-    search.gradient(&maxima, dy, Target::Input, filter.len() == 3, x.shape())
+    let ((walk, shape), last) = (plan(x.shape(), filter, options)?, filter.len() == 3);
+    if x.dtype() != DType::F32 || x.size() == 0 || shape.size() == 0 {
+        let (search, maxima) = max_pool(x, filter, options)?;
+        return search.gradient(&maxima, dy, Target::Input, last, x.shape());
+    }
+    expect_gradient(dy, &shape)?;
+    Tensor::try_build(DType::F32, x.shape(), |dx| Ok(gradients::max_gradient(&walk, x.data(), dy.data(), last, dx)?))
 }

@@ -55,9 +55,14 @@ const SPECIAL = [
   image([2, 19, 21, 3], [5, 5], 3, 1, 'valid'),
   image([1, 47, 45, 2], [3, 4], 2, 2, 'same'),
   image([1, 23, 23, 1], [5, 1], 1, 1, 'same'),
-  image([1, 22, 25, 9], [2, 3], 4, 1, 1),
+  image([1, 22, 25, 7], [2, 3], 4, 1, 1),
   image([1, 70, 9, 1], [1, 9], 7, 1, 'same'),
+  image([1, 45, 46, 50], [3, 3], 1, 2, 'same'),
+  // Spread from all taps at once, forwards and transposed: several strips and tasks, and more channels than a panel.
   image([1, 23, 24, 20], [3, 3], 1, 1, 'same'),
+  image([2, 41, 30, 8], [4, 3], 3, 1, 'valid'),
+  image([1, 6, 5, 32], [3, 3], 11, 1, 2),
+  image([2, 41, 60, 3], [4, 4], 8, 2, 'same'),
   // Winograd: odd and even sizes, every padding, two blocks of output channels, and the most input channels.
   image([1, 12, 12, 16], [3, 3], 16, 1, 'same'),
   image([2, 9, 11, 20], [3, 3], 68, 1, 'valid'),

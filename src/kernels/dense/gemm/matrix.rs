@@ -129,12 +129,10 @@ impl<'a, T> Target<'a, T> {
         unsafe { std::slice::from_raw_parts_mut(self.start.add(row * self.row_step), self.columns) }
     }
 
-    /// Calls `visit` on each row, or on all of them at once if there are no gaps.
-    #[inline(never)]
-    pub fn for_runs(&mut self, visit: &dyn Fn(&mut [T])) {
-        let joined = if self.row_step == self.columns { self.rows.max(1) } else { 1 };
-        let mut runs = Target { rows: self.rows / joined, columns: self.columns * joined, ..*self };
-        (0..runs.rows).for_each(|run| visit(runs.row(run)));
+    /// Each `count` rows as one, without any that are left over, unless there are gaps between rows.
+    pub fn joined(&mut self, count: usize) -> Option<Target<'_, T>> {
+        let (rows, columns) = (self.rows / count, self.columns.wrapping_mul(count));
+        (self.row_step == self.columns).then_some(Target { rows, columns, row_step: columns, ..*self })
     }
 
     pub fn block(&mut self, rows: Range<usize>, columns: Range<usize>) -> Target<'_, T> {

@@ -1,5 +1,6 @@
 //! What happens to a sum between its last multiply-add and memory.
 
+use super::pack::PANEL;
 use super::{Matrix, Target};
 use crate::kernels::dense::activation::{Activation, clamp, prelu};
 use crate::simd::*;
@@ -43,6 +44,20 @@ impl<'a> Store<'a> {
         Self { bias: self.bias.map(|bias| &bias[column..]), addend, activation }
     }
 
+    /// Calls `then` with the same treatment for up to eight rows side by side, each of fewer `columns` than a panel.
+    #[inline(never)]
+    #[optimize(size)]
+    pub fn repeated(&self, columns: usize, then: &mut dyn FnMut(&Store)) {
+        let repeated =
+            |values: &[f32]| std::array::from_fn::<f32, { PANEL * PANEL }, _>(|i| values[opaque(i) % columns]);
+        let (bias, slopes) = (self.bias.map(repeated), self.activation.slopes().map(repeated));
+        then(&Store {
+            bias: bias.as_ref().map(|bias| &bias[..]),
+            addend: Addend::Nothing,
+            activation: slopes.as_ref().map_or(self.activation, |slopes| Activation::Slopes(slopes)),
+        });
+    }
+
     #[inline(always)]
     pub fn bias_at<const W: usize>(&self, column: usize) -> Simd<f32, W> {
         self.bias.map_or(Simd::splat(0.0), |bias| Simd::from_slice(&bias[column..]))
@@ -52,7 +67,16 @@ impl<'a> Store<'a> {
     #[inline(always)]
     pub fn finish(&self, sums: &mut Target) {
         if let Activation::Function(_) = self.activation {
-            sums.for_runs(&|run| self.activation.finish(run));
+            self.finish_rows(sums);
+        }
+    }
+
+    #[inline(never)]
+    fn finish_rows(&self, sums: &mut Target) {
+        let rows = sums.rows();
+        match sums.joined(rows.max(1)) {
+            Some(mut all) if rows > 0 => self.activation.finish(all.row(0)),
+            _ => (0..rows).for_each(|row| self.activation.finish(sums.row(row))),
         }
     }
 

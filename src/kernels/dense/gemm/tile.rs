@@ -32,15 +32,30 @@ pub fn multiply(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
 }
 
 /// Does to sums that were stored plainly what `store` would have, by adding a product of zeros to them.
+#[inline(never)]
 pub fn store_late(store: &Store, sums: &mut Target) {
+    if store.is_plain() {
+        return;
+    }
+    let (rows, columns, zeros) = (sums.rows(), sums.columns(), &[0.0; PANEL]);
     if let Addend::Residual(matrix) = store.addend {
-        for row in 0..sums.rows() {
+        for row in 0..rows {
             sums.row(row).iter_mut().zip(&matrix.data[row * matrix.row_step..]).for_each(|(sum, value)| *sum += value);
         }
     }
-    let zeros = &[0.0; PANEL];
-    let store = Store { addend: Addend::Target, ..*store };
-    multiply(&Matrix::strided(zeros, sums.rows(), 1, 0), Panels { data: zeros, panel_step: 0 }, &store, sums);
+    let finish = |store: &Store, sums: &mut Target| {
+        let (left, right) = (Matrix::strided(zeros, sums.rows(), 1, 0), Panels { data: zeros, panel_step: 0 });
+        multiply(&left, right, &Store { addend: Addend::Target, ..*store }, sums);
+    };
+    // Short rows go eight at a time, which fills whole panels.
+    let mut done = 0;
+    if let Some(mut groups) = sums.joined(PANEL).filter(|groups| columns < PANEL && groups.rows() > 0) {
+        done = groups.rows() * PANEL;
+        store.repeated(columns, &mut |store| finish(store, &mut groups));
+    }
+    if done < rows {
+        finish(store, &mut sums.block(done..rows, 0..columns));
+    }
 }
 
 /// Columns that end inside a vector go through a padded copy.
@@ -94,8 +109,17 @@ fn ragged_edge(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
 fn whole_panels(left: &Matrix, right: Panels, store: &Store, few_registers: bool, out: &mut Target) {
     let (rows, columns) = (out.rows(), out.columns());
     // On x86: as few tiles as five-row ones would need, and as many of them four rows high as fit.
-    let tall_rows =
-        if few_registers { rows.saturating_sub(4 * rows.div_ceil(5)) * 5 } else { rows.min((rows + 3) / 8 * 8) };
+    let tall_rows = match (few_registers, is_fused()) {
+        (true, true) => rows.saturating_sub(4 * rows.div_ceil(5)) * 5,
+        (true, false) => {
+            if rows % 4 * 5 <= rows {
+                rows % 4 * 5
+            } else {
+                0
+            }
+        }
+        (false, _) => rows.min((rows + 3) / 8 * 8),
+    };
     if tall_rows > 0 {
         let tall = if few_registers { sweep::<5, PANEL> } else { sweep::<8, PANEL> };
         tall(left, right, store, &mut out.block(0..tall_rows, 0..columns));

@@ -4,38 +4,73 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::Geometry;
+use crate::error::AllocResult;
 use crate::kernels::dense::gemm::{
     Addend, Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
     packed_len, stack_floats, store_late, tasks_for,
 };
 use crate::kernels::windows::slide::Slide;
 use crate::pool;
+use crate::tensor::Scratch;
+
+/// A filter with more weights than this has enough blocks to share out among threads.
+const SMALL_FILTER: usize = 1 << 14;
+
+/// The gradient of a smaller one is summed in at most this many parts, however many threads there are.
+const MAX_PARTS: usize = 16;
+
+/// Pixels that repay a part of their own.
+const PART_PIXELS: usize = 512;
 
 /// The transposed patches times `dy`.
 #[optimize(size)]
-pub fn filter_gradient(geometry: &Geometry, input: &[f32], dy: &[f32], out: &mut [f32]) {
+pub fn filter_gradient(geometry: &Geometry, input: &[f32], dy: &[f32], out: &mut [f32]) -> AllocResult<()> {
     let Size { rows: pixels, depth: weights, columns, .. } = geometry.size();
-    let size = Size { batches: 1, rows: weights, depth: pixels, columns };
-    geometry.with_patches(input, |patches| {
-        let gathered;
-        let left = match patches {
-            Left::Stored(matrix) => Left::Stored(matrix.transposed()),
-            Left::Gathered(patches) => {
-                gathered = Transposed(patches);
-                Left::Gathered(&gathered)
-            }
-        };
-        gemm(&size, &left, &Right::Stored(Matrix::new(dy, pixels, columns)), Batches::ONE, &Store::PLAIN, out);
+    let sum = |pixels: Range<usize>, out: &mut [f32]| {
+        let size = Size { batches: 1, rows: weights, depth: pixels.len(), columns };
+        let right = Right::Stored(Matrix::new(&dy[pixels.start * columns..], size.depth, columns));
+        geometry.with_patches(input, |patches| {
+            let gathered;
+            let left = match patches {
+                Left::Stored(matrix) => Left::Stored(matrix.block(pixels, 0..weights).transposed()),
+                Left::Gathered(patches) => {
+                    gathered = Transposed { patches, first: pixels.start };
+                    Left::Gathered(&gathered)
+                }
+            };
+            gemm(&size, &left, &right, Batches::ONE, &Store::PLAIN, out);
+        });
+    };
+    let len = out.len();
+    if len > SMALL_FILTER || pixels < 2 * PART_PIXELS {
+        sum(0..pixels, out);
+        return Ok(());
+    }
+    let per_part = pixels.div_ceil((pixels / PART_PIXELS).min(MAX_PARTS));
+    let mut parts = Scratch::with_lengths(&[pixels.div_ceil(per_part), len])?;
+    pool::for_pieces(&mut parts, len, &|start, part| {
+        let first = start / len * per_part;
+        sum(first..pixels.min(first + per_part), part);
     });
+    out.fill(0.0);
+    for part in parts.chunks(len) {
+        out.iter_mut().zip(part).for_each(|(total, sum)| *total += sum);
+    }
+    Ok(())
 }
 
-struct Transposed<'a>(&'a dyn Gather);
+/// The patches from pixel `first` on, one to a column.
+struct Transposed<'a> {
+    patches: &'a dyn Gather,
+    first: usize,
+}
 
 impl Gather for Transposed<'_> {
     fn gather(&self, rows: Range<usize>, columns: Range<usize>, out: &mut Target) {
         let mut block = MaybeUninit::uninit();
         let block = stack_floats::<LEFT_ROOM>(&mut block);
-        self.0.gather(columns, rows, &mut Target::new(block, out.columns(), out.rows()));
+        let pixels = self.first + columns.start..self.first + columns.end;
+        self.patches.gather(pixels, rows, &mut Target::new(block, out.columns(), out.rows()));
         copy(&Matrix::new(block, out.columns(), out.rows()).transposed(), out);
     }
 }
@@ -106,20 +141,12 @@ pub fn input_gradient(geometry: &Geometry, dy: &[f32], packed_taps: &[f32], stor
                     add_line((plane / z.input * z.output + from_z) * y.output + from_y, tap_z * y.filter + tap_y, line);
                 }
             }
-            if !store.is_plain() {
-                store_late(&store.skip(index * x.input, 0), &mut Target::new(line, x.input, in_channels));
-            }
+            store_late(&store.skip(index * x.input, 0), &mut Target::new(line, x.input, in_channels));
         }
     });
 }
 
 impl Slide {
-    /// The outputs whose `tap` reads the input.
-    fn outputs(&self, tap: usize) -> Range<usize> {
-        let reach = |edge: usize| edge.saturating_sub(tap * self.dilation).div_ceil(self.stride).min(self.output);
-        reach(self.before)..reach(self.before + self.input)
-    }
-
     /// Each output and tap that reads input `at`.
     fn readers(&self, at: usize) -> impl Iterator<Item = (usize, usize)> {
         (0..self.filter).filter_map(move |tap| {

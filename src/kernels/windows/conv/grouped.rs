@@ -1,12 +1,9 @@
 //! Convolutions with too few output channels to fill a panel. A *group* of neighbouring pixels is computed as one pixel with
 //! all their channels, under a wider filter that holds the real one once for each pixel and zeros elsewhere.
 
-use std::array::from_fn;
-
 use super::Geometry;
 use crate::error::AllocResult;
-use crate::kernels::dense::activation::Activation;
-use crate::kernels::dense::gemm::{Addend, Batches, Matrix, PANEL, Right, Store, Target, copy, gemm};
+use crate::kernels::dense::gemm::{Batches, Matrix, PANEL, Right, Store, Target, copy, gemm};
 use crate::kernels::layout::copy_rows;
 use crate::kernels::windows::slide::Slide;
 use crate::simd::*;
@@ -51,17 +48,12 @@ pub fn convolve(
     let grouped = Geometry { window: [z, y, across], out_channels: pixels * out_channels, ..*geometry };
     let filter = widened(geometry, &grouped, filter)?;
 
-    let repeated = |values: &[f32]| from_fn::<f32, { PANEL * PANEL }, _>(|i| values[i % out_channels]);
-    let (bias, slopes) = (store.bias.map(repeated), store.activation.slopes().map(repeated));
-    let store = Store {
-        bias: bias.as_ref().map(|bias| &bias[..]),
-        addend: Addend::Nothing,
-        activation: slopes.as_ref().map_or(store.activation, |slopes| Activation::Slopes(slopes)),
-    };
     let size = grouped.size();
     let right = Right::Stored(Matrix::new(&filter, size.depth, size.columns));
     let multiply = |out: &mut [f32]| {
-        grouped.with_patches(input, |patches| gemm(&size, &patches, &right, Batches::ONE, &store, out))
+        store.repeated(out_channels, &mut |store| {
+            grouped.with_patches(input, |patches| gemm(&size, &patches, &right, Batches::ONE, store, out))
+        })
     };
     if x.output.is_multiple_of(pixels) {
         multiply(out);

@@ -4,6 +4,7 @@
 mod gradients;
 pub mod grouped;
 mod patches;
+pub mod spread;
 pub mod winograd;
 
 pub use gradients::{filter_gradient, input_gradient, pack_taps, reverse_filter};

@@ -10,6 +10,7 @@ import {UNPACKER, embed} from './build/embed.mjs';
 import {generated, pkg} from './build/layout.mjs';
 import {writeNotices} from './build/notices.mjs';
 import {SIDE_MODULES, compileSide, embedSide} from './build/side.mjs';
+import {writeTfjsNode} from './build/tfjs-node.mjs';
 import {writeTypes} from './build/types.mjs';
 import {root} from './toolchain.mjs';
 
@@ -35,6 +36,7 @@ for (const name of SIDE_MODULES) await refresh(name, compileSide(name), (file) =
 rmSync(pkg, {recursive: true, force: true});
 const {entries, bundledFiles} = await writeModules();
 await writeNodeModules(entries);
+await writeTfjsNode();
 if (!options.dev) {
   await writeClassicScripts();
   writeNotices(bundledFiles);

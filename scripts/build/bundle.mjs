@@ -7,7 +7,7 @@ import {ENTRIES, PEER, WITH_DEFAULT, pkg, source, writeInPackage} from './layout
 import {markPure} from './pure.mjs';
 
 // The licences are gathered in one file instead.
-const COMMON = {absWorkingDir: root, bundle: true, target: 'es2022', legalComments: 'none', logLevel: 'warning'};
+export const COMMON = {absWorkingDir: root, bundle: true, target: 'es2022', legalComments: 'none', logLevel: 'warning'};
 
 /** Added after bundling, which would list every name a second time. Parcel miscompiles the shorter `export * as default`. */
 const SELF_AS_DEFAULT = `import * as $self from './index.js';\nexport default $self;\n`;
@@ -46,7 +46,7 @@ export async function writeModules() {
 }
 
 /** Writes an entry for `require`, whose exports are those of `expression`, and a view of it for `import`. */
-function writeNodeEntry(name, expression, exportNames) {
+export function writeNodeEntry(name, expression, exportNames, reexports = '') {
   const hasDefault = WITH_DEFAULT.includes(name);
   const ownDefault = hasDefault ? 'module.exports.default = module.exports;\n' : '';
   writeInPackage(`node/${name}.cjs`, `module.exports = {...${expression}};\n${ownDefault}`);
@@ -55,7 +55,7 @@ function writeNodeEntry(name, expression, exportNames) {
   const exported = [...exportNames.map((each) => `$${each} as ${each}`), ...(hasDefault ? ['all as default'] : [])];
   writeInPackage(
     `node/${name}.js`,
-    `import all from './${name}.cjs';\nconst {${bindings}} = all;\nexport {${exported.join(', ')}};\n`,
+    `import all from './${name}.cjs';\nconst {${bindings}} = all;\nexport {${exported.join(', ')}};\n${reexports}`,
   );
 }
 

@@ -16,8 +16,11 @@ export const ENTRIES = {
   linalg: 'linalg/index',
 };
 
+/** The one entry that has no build for browsers. */
+export const TFJS_NODE = {name: 'tfjs-node', entry: 'tfjs-node/index'};
+
 /** The entries that are also their own default export, as tfjs's packages are in Node. */
-export const WITH_DEFAULT = ['index'];
+export const WITH_DEFAULT = ['index', TFJS_NODE.name];
 
 export const PEER = '@tensorflow/tfjs-core';
 

@@ -7,11 +7,12 @@ import {writeInPackage} from './layout.mjs';
 
 const read = (...parts) => readFileSync(path.resolve(root, ...parts), 'utf8');
 
-/** The licence file in `folder`, preferring MIT's where there is a choice. */
+/** The licence file in `folder`, preferring MIT's where there is a choice. The IJG's terms apply beside any other. */
 function licenceIn(folder) {
   const files = readdirSync(path.resolve(root, folder)).filter((file) => /^licen[cs]e/i.test(file));
   const file = files.find((name) => /mit/i.test(name)) ?? files[0];
-  return file && read(folder, file);
+  const applying = new Set([file, ...files.filter((name) => /ijg/i.test(name))]);
+  return file && [...applying].map((name) => read(folder, name)).join('\n');
 }
 
 /** A package with no licence file states its terms at the head of each source file. */

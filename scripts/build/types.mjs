@@ -2,7 +2,9 @@
 import {appendFileSync} from 'node:fs';
 import path from 'node:path';
 import {root} from '../toolchain.mjs';
-import {ENTRIES, WITH_DEFAULT, pkg, writeInPackage} from './layout.mjs';
+import {ENTRIES, TFJS_NODE, WITH_DEFAULT, pkg, writeInPackage} from './layout.mjs';
+
+const TYPED = {...ENTRIES, [TFJS_NODE.name]: TFJS_NODE.entry};
 
 /** `Tensor` names `Symbol.dispose`, which a user's `lib` setting may lack. */
 const DISPOSABLE = '/// <reference lib="esnext.disposable" />\n';
@@ -18,7 +20,7 @@ export async function writeTypes() {
   const declarations = new Map();
   program.emit(undefined, (file, text) => declarations.set(path.resolve(file), text));
 
-  const reached = new Set(Object.values(ENTRIES).map((entry) => path.join(folder, `${entry}.d.ts`)));
+  const reached = new Set(Object.values(TYPED).map((entry) => path.join(folder, `${entry}.d.ts`)));
   for (const file of reached) {
     const text = declarations.get(file);
     if (text === undefined) throw new Error(`a public type needs ${file}, which is not published`);
@@ -28,7 +30,7 @@ export async function writeTypes() {
   }
   // One set serves `require` and, through these, `import`, so that a project with both has one `Tensor`.
   writeInPackage('types/package.json', '{"type": "commonjs"}\n');
-  for (const [name, entry] of Object.entries(ENTRIES)) {
+  for (const [name, entry] of Object.entries(TYPED)) {
     const up = entry.includes('/') ? '..' : '.';
     const selfAsDefault = WITH_DEFAULT.includes(name) ? `export * as default from './index.js';\n` : '';
     appendFileSync(path.join(folder, `${entry}.d.ts`), selfAsDefault);

@@ -18,8 +18,9 @@ const REQUIRE = `const require = (await import('node:module')).createRequire(pro
 test('it brings no other package, and credits those within it', () => {
   assert.deepEqual(readdirSync(path.dirname(installed)).sort(), ['.package-lock.json', 'tilewise']);
   const notices = readFileSync(path.join(installed, 'pkg', 'NOTICES.txt'), 'utf8');
-  for (const name of ['seedrandom', 'fflate', 'libm', 'dlmalloc'])
+  for (const name of ['seedrandom', 'fflate', 'libm', 'dlmalloc', 'zune-jpeg', 'jpeg-encoder', 'png'])
     assert.match(notices, new RegExp(`^== .*${name}`, 'm'));
+  assert.match(notices, /Independent JPEG Group/);
 });
 
 test('import', async () => assert.deepEqual(await evaluate(folder, RUN_APP), outcomeOn(2)));
@@ -135,7 +136,7 @@ test('a bundle of everything has every telltale, also when it is built for Node'
 test('a bundle for Node needs tfjs only if it has the backend', async () => {
   // With conditions of the user's own, esbuild no longer prefers the ES modules.
   const settings = {platform: 'node', conditions: ['production']};
-  const names = Object.keys(ENTRIES).filter((name) => name !== 'index' && !name.startsWith('tfjs'));
+  const names = Object.keys(ENTRIES).filter((name) => name !== 'index' && name !== 'tfjs');
   const imports = names.map((name) => `import 'tilewise/${name}';`).join('');
   const source = `${imports} import tf from 'tilewise'; console.log(tf.add(1, 2).arraySync());`;
   writeFileSync(path.join(bare, 'server.js'), source);

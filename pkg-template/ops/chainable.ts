@@ -23,6 +23,7 @@ export * from './reduce/softmax.js';
 export * from './reduce/statistics.js';
 export {gather} from './indexing/gather.js';
 export * from './indexing/groups.js';
+export * from './indexing/unique.js';
 export * from './indexing/masks.js';
 export * from './indexing/sort.js';
 export * from './dense/diagonal.js';

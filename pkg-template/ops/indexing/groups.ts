@@ -3,14 +3,13 @@ import {count, int} from '../../core/arguments.js';
 import {asTensor, constant, handle} from '../../core/convert.js';
 import type {DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptAll} from '../../core/results.js';
+import {adopt} from '../../core/results.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {ones} from '../create/values.js';
 import {div, maximum} from '../elementwise/arithmetic.js';
 import {asFloat} from '../elementwise/cast.js';
 import {reshape} from '../layout/shape.js';
-import {hashSeed} from './arguments.js';
 
 /**
  * Turns each index into a row of `depth` elements: `onValue` at that index and `offValue` elsewhere. An index out of range
@@ -35,20 +34,6 @@ export const oneHot = op(
         constant(offValue, 'offValue', dtype).handle,
       ),
     ),
-);
-
-/**
- * The distinct slices along `axis`, in order of appearance, and for each slice of `x` its index among them. All NaNs count
- * as one value.
- * @example
- * tf.unique([3, 1, 3, 2]).values.print();
- */
-export const unique = op(
-  'unique',
-  <T extends Tensor>(x: TensorInput<T>, axis: number = 0): {values: T; indices: Tensor1D} => {
-    const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), int(axis, 'axis'), hashSeed())) as [T, Tensor1D];
-    return {values, indices};
-  },
 );
 
 /**

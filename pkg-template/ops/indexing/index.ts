@@ -5,3 +5,4 @@ export * from './ragged.js';
 export * from './scatter.js';
 export * from './search.js';
 export * from './sort.js';
+export * from './unique.js';

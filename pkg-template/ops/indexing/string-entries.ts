@@ -7,7 +7,7 @@ import {allocate, upload} from '../../core/upload.js';
 import {concat} from '../layout/join.js';
 import {reshape, split} from '../layout/shape.js';
 import {gather} from './gather.js';
-import {unique} from './groups.js';
+import {unique} from './unique.js';
 
 /** What one op may make. Strings live on the JavaScript heap, and an engine that runs out of that ends the process. */
 const MAX_STRINGS = 2 ** 23;

@@ -8,6 +8,7 @@ import * as scatter from '../../ops/indexing/scatter.js';
 import {searchSorted} from '../../ops/indexing/search.js';
 import * as sparse from '../../ops/indexing/sparse.js';
 import * as string from '../../ops/indexing/string.js';
+import {unique} from '../../ops/indexing/unique.js';
 import {inOrder, type Kernels} from '../kernel.js';
 
 /** Only the ragged kernels have an input that is itself a list. */
@@ -23,7 +24,7 @@ export const indexing: Kernels = {
 
   OneHot: ({indices}, {depth, onValue, offValue, dtype}: tfjs.OneHotAttrs) =>
     groups.oneHot(indices, depth, onValue, offValue, dtype),
-  Unique: ({x}, {axis}: tfjs.UniqueAttrs) => inOrder(groups.unique(x, axis), 'values', 'indices'),
+  Unique: ({x}, {axis}: tfjs.UniqueAttrs) => inOrder(unique(x, axis), 'values', 'indices'),
   UnsortedSegmentSum: ({x, segmentIds}, {numSegments}: tfjs.UnsortedSegmentSumAttrs) =>
     groups.unsortedSegmentSum(x, segmentIds, numSegments),
   Bincount: ({x, weights}, {size}: tfjs.BincountAttrs) => groups.bincount(x, weights, size),

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, cast_slice};
 
-use super::resample::lerp;
+use super::lerp;
 use crate::simd::*;
 use crate::tensor::DType;
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::convert::Sample;
+use super::lerp;
 use crate::error::AllocResult;
 use crate::kernels::layout::take;
 use crate::kernels::windows::{cover, for_rows, load, store};
@@ -72,11 +73,6 @@ struct Line<'a> {
     values: &'a mut [f32],
     /// The output image and the input row.
     holds: Option<(usize, u32)>,
-}
-
-#[inline(always)]
-pub(super) fn lerp<const N: usize>(from: Simd<f32, N>, to: Simd<f32, N>, weight: Simd<f32, N>) -> Simd<f32, N> {
-    mul_add(to - from, weight, from)
 }
 
 #[inline(never)]

@@ -1,0 +1,21 @@
+import {int} from '../../core/arguments.js';
+import {handle} from '../../core/convert.js';
+import {op} from '../../core/op.js';
+import {adoptAll} from '../../core/results.js';
+import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
+import * as wasm from '../../generated/wasm.js';
+import {hashSeed} from './arguments.js';
+
+/**
+ * The distinct slices along `axis`, in order of appearance, and for each slice of `x` its index among them. All NaNs count
+ * as one value.
+ * @example
+ * tf.unique([3, 1, 3, 2]).values.print();
+ */
+export const unique = op(
+  'unique',
+  <T extends Tensor>(x: TensorInput<T>, axis: number = 0): {values: T; indices: Tensor1D} => {
+    const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), int(axis, 'axis'), hashSeed())) as [T, Tensor1D];
+    return {values, indices};
+  },
+);

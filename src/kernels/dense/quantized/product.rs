@@ -37,6 +37,8 @@ pub fn multiply(
     let across = panels.div_ceil(width);
     let height = rows.div_ceil(tasks.div_ceil(across)).next_multiple_of(TALL);
     let out = Target::new(out, rows, columns);
+    // The sums start from the bias.
+    let rest = Store { bias: None, ..*store };
     let task = |task: usize| {
         let (mut row, panel) = (task / across * height, task % across * width);
         let (end, block) = (rows.min(row + height), weights.panels(panel..panels.min(panel + width)));
@@ -47,12 +49,16 @@ pub fn multiply(
             let (count, sweep) = if row + TALL <= end { (TALL, sweeps[0]) } else { (1, sweeps[1]) };
             let sums = &mut space[..count * padded];
             sums.fill(0.0);
+            if let Some(bias) = store.bias {
+                let mut start = Target::strided(sums, count, columns.len(), padded);
+                copy(&Matrix::strided(&bias[columns.start..], count, columns.len(), 0), &mut start);
+            }
             sweep(&rounded[row * steps..], &scales[row..], &block, sums.as_chunks_mut().0);
             // SAFETY: each task has a block of its own.
             let mut out = unsafe { out.claim(row..row + count, columns.clone()) };
             copy(&Matrix::strided(sums, count, columns.len(), padded), &mut out);
-            if !store.is_plain() {
-                store_late(&store.skip(row, columns.start), &mut out);
+            if !rest.is_plain() {
+                store_late(&rest.skip(row, columns.start), &mut out);
             }
             row += count;
         }

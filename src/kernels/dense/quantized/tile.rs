@@ -7,7 +7,7 @@
 use std::array::from_fn;
 
 use super::round::OFFSET_BITS;
-use super::{QUAD, RUN, Step, Weights};
+use super::{Layout, QUAD, RUN, Step};
 use crate::simd::*;
 
 /// The rows of the tall tile, whose 12 accumulators leave x86 three registers.
@@ -16,8 +16,9 @@ pub const TALL: usize = 6;
 /// A single row reads this many panels at once, far apart, since one stream does not use all of the memory's bandwidth.
 const STREAMS: usize = 4;
 
-/// Takes rows that are interleaved step by step, their scales, and some panels. Adds each row's products to its part of the result.
-pub type Sweep = fn(&[u64], &[f32], &Weights, &mut [[f32; QUAD]]);
+/// Takes rows, interleaved as their scales and then their steps, and whole panels. Adds each row's products with them to its
+/// part of the result.
+pub type Sweep = fn(&[u64], &[Step], Layout, &mut [[f32; QUAD]]);
 
 /// The sweeps for [`TALL`] rows and for one.
 pub fn sweeps(planes: bool) -> [Sweep; 2] {
@@ -30,41 +31,39 @@ pub fn sweeps(planes: bool) -> [Sweep; 2] {
 #[inline(never)]
 fn sweep<const R: usize, const P: usize, const PLANES: bool>(
     rows: &[u64],
-    row_scales: &[f32],
-    weights: &Weights,
+    panels: &[Step],
+    layout: Layout,
     out: &mut [[f32; QUAD]],
 ) {
-    let Weights { values, scales, totals, steps } = *weights;
-    let (panels, runs) = (scales.len(), steps.div_ceil(RUN));
-    assert!(R * steps <= rows.len() && R <= row_scales.len() && R * panels <= out.len());
-    assert!(panels * steps <= values.len() && panels * runs <= totals.len());
-    let spacing = panels.div_ceil(P);
+    let (Layout { header, steps }, count) = (layout, panels.len() / layout.panel_len());
+    assert!(R * layout.row_len() <= rows.len() && R * count <= out.len());
+    let spacing = count.div_ceil(P);
     for first in 0..spacing {
         // Panels past the last repeat the first.
         let chosen: [usize; P] =
-            from_fn(|i| first + i * spacing).map(|panel| if panel < panels { panel } else { first });
-        for run in 0..runs {
+            from_fn(|i| first + i * spacing).map(|panel| if panel < count { panel } else { first });
+        for run in 0..header - 1 {
             let start = run * RUN;
-            // SAFETY: each chosen panel is below `panels` and the run is within `steps`, so the assertions above cover
-            // every index.
+            // SAFETY: each chosen panel is below `count`, a `Layout` has a run only for each `RUN` of its steps, and the
+            // assertion above covers the rows and the result.
             unsafe {
-                let sources = chosen.map(|panel| values.as_ptr().add(panel * steps + start));
-                let sums = sum_products::<R, P, PLANES>(rows.as_ptr().add(R * start), sources, RUN.min(steps - start));
+                let heads = chosen.map(|panel| panels.as_ptr().add(panel * layout.panel_len()));
+                let (left, right) = (rows.as_ptr().add(R * (1 + start)), heads.map(|head| head.add(header + start)));
+                let sums = sum_products::<R, P, PLANES>(left, right, RUN.min(steps - start));
+                let scales = heads.map(|head| f32x4::from_bits(Simd::from(*head)));
+                let totals = heads.map(|head| u32x4::from(*head.add(1 + run)).cast::<i32>());
                 for (row, sums) in sums.into_iter().enumerate() {
+                    let row_scale = Simd::splat(f32::from_bits(*rows.get_unchecked(row) as u32));
                     let products: [f32x4; P] = from_fn(|i| {
-                        let ([a, b], panel) = (sums[i], chosen[i]);
-                        let exact = if PLANES {
-                            a + (b << 7) - (i32x4::from(*totals.get_unchecked(panel * runs + run)) << OFFSET_BITS)
-                        } else {
-                            let (even, odd) = a.deinterleave(b);
-                            even + odd
-                        };
-                        let scale = f32x4::from(*scales.get_unchecked(panel)) * Simd::splat(row_scales[row]);
-                        exact.cast() * scale + f32x4::from(*out.get_unchecked(row * panels + panel))
+                        let [a, b] = sums[i];
+                        let (even, odd) = a.deinterleave(b);
+                        let exact = if PLANES { a + (b << 7) - (totals[i] << OFFSET_BITS) } else { even + odd };
+                        exact.cast() * (scales[i] * row_scale)
+                            + f32x4::from(*out.get_unchecked(row * count + chosen[i]))
                     });
                     // Only now, or a repeated panel would be added twice.
                     for (panel, product) in chosen.into_iter().zip(products) {
-                        *out.get_unchecked_mut(row * panels + panel) = product.into();
+                        *out.get_unchecked_mut(row * count + panel) = product.into();
                     }
                 }
             }

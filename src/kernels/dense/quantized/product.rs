@@ -4,7 +4,7 @@
 use std::mem::MaybeUninit;
 
 use super::round::Encoding;
-use super::tile::{TALL, sweeps};
+use super::tile::{MAX_PAIRS, Tile};
 use super::{Layout, QUAD, Step};
 use crate::kernels::dense::gemm::{Matrix, Store, Target, copy, stack_floats, store_late, tasks_for};
 use crate::pool;
@@ -19,15 +19,16 @@ const MAX_BLOCK_PANELS: usize = 256;
 #[optimize(size)]
 pub fn multiply(left: &Matrix, weights: &[Step], planes: bool, rounded: &mut [u64], store: &Store, out: &mut [f32]) {
     let (rows, layout) = (left.rows, Layout::new(left.columns));
-    round_rows(left, if planes { &Encoding::PLANES } else { &Encoding::WORDS }, rounded);
+    let [tall, flat] = Tile::tall_and_flat(planes);
+    round_rows(left, tall.rows, if planes { &Encoding::PLANES } else { &Encoding::WORDS }, rounded);
 
-    let (columns, sweeps, panel_len) = (out.len() / rows, sweeps(planes), layout.panel_len());
+    let (columns, panel_len) = (out.len() / rows, layout.panel_len());
     let panels = columns.div_ceil(QUAD);
     let tasks = tasks_for(out.len() as u64 * left.columns as u64);
     let width =
         (BLOCK_BYTES / 16 / panel_len).min(panels.div_ceil(tasks)).clamp(1, MAX_BLOCK_PANELS).next_multiple_of(4);
     let across = panels.div_ceil(width);
-    let height = rows.div_ceil(tasks.div_ceil(across)).next_multiple_of(TALL);
+    let height = rows.div_ceil(tasks.div_ceil(across)).next_multiple_of(tall.rows);
     let out = Target::new(out, rows, columns);
     // The sums start from the bias.
     let rest = Store { bias: None, ..*store };
@@ -37,16 +38,17 @@ pub fn multiply(left: &Matrix, weights: &[Step], planes: bool, rounded: &mut [u6
         let block = &weights[panel * panel_len..last * panel_len];
         let (columns, padded) = (panel * QUAD..columns.min(last * QUAD), (last - panel) * QUAD);
         let mut space = MaybeUninit::uninit();
-        let space = stack_floats::<{ TALL * MAX_BLOCK_PANELS * QUAD }>(&mut space);
+        let space = stack_floats::<{ MAX_PAIRS * MAX_BLOCK_PANELS * QUAD }>(&mut space);
         while row < end {
-            let (count, sweep) = if row + TALL <= end { (TALL, sweeps[0]) } else { (1, sweeps[1]) };
+            let tile = if row + tall.rows <= end { tall } else { flat };
+            let count = tile.rows;
             let sums = &mut space[..count * padded];
             sums.fill(0.0);
             if let Some(bias) = store.bias {
                 let mut start = Target::strided(sums, count, columns.len(), padded);
                 copy(&Matrix::strided(&bias[columns.start..], count, columns.len(), 0), &mut start);
             }
-            sweep(&rounded[row * layout.row_len()..], block, layout, sums.as_chunks_mut().0);
+            tile.sweep(&rounded[row * layout.row_len()..], block, layout, sums.as_chunks_mut().0);
             // SAFETY: each task has a block of its own.
             let mut out = unsafe { out.claim(row..row + count, columns.clone()) };
             copy(&Matrix::strided(sums, count, columns.len(), padded), &mut out);
@@ -62,14 +64,14 @@ pub fn multiply(left: &Matrix, weights: &[Step], planes: bool, rounded: &mut [u6
 
 /// Interleaves the rows of each tall tile. Those that are left over follow one by one.
 #[optimize(size)]
-fn round_rows(left: &Matrix, encoding: &Encoding, rounded: &mut [u64]) {
+fn round_rows(left: &Matrix, tall: usize, encoding: &Encoding, rounded: &mut [u64]) {
     let len = Layout::new(left.columns).row_len();
-    pool::for_pieces(rounded, pool::TASK_BYTES.div_ceil(len * 16).next_multiple_of(TALL) * len, &|start, out| {
+    pool::for_pieces(rounded, pool::TASK_BYTES.div_ceil(len * 16).next_multiple_of(tall) * len, &|start, out| {
         let count = out.len() / len;
         for i in 0..count {
             let line = &left.data[(start / len + i) * left.row_step..][..left.columns];
             let (scale, factor) = encoding.scale(line);
-            let (lane, stride) = if i < count / TALL * TALL { (i % TALL, TALL) } else { (0, 1) };
+            let (lane, stride) = if i < count / tall * tall { (i % tall, tall) } else { (0, 1) };
             let out = &mut out[(i - lane) * len + lane..];
             out[0] = scale.to_bits().into();
             encoding.encode(line, factor, out.get_mut(stride..).unwrap_or_default(), stride);

@@ -29,6 +29,7 @@ fn as_float32(x: &Tensor, name: &str) -> Result<Tensor> {
 }
 
 #[optimize(size)]
+#[inline(never)]
 pub fn quantize(matrix: &Tensor, axis: i32) -> Result<Tensor> {
     matrix.expect_rank(2, "matrix")?;
     let (shape, axis) = (matrix.shape(), matrix.shape().axis(axis, "axis")?);
@@ -55,6 +56,7 @@ pub fn quantize(matrix: &Tensor, axis: i32) -> Result<Tensor> {
 impl Quantized<'_> {
     /// The rows at `indices`, or all of them, as floats.
     #[optimize(size)]
+    #[inline(never)]
     pub fn rows(&self, indices: Option<&Tensor>) -> Result<Tensor> {
         let (panels, layout) = (self.panels.data(), Layout::new(self.shape[1 - self.axis]));
         let (len, across) = (self.shape[1], self.axis == 1);

@@ -6,6 +6,7 @@ use crate::ops::layout::broadcast::broadcast_to;
 
 /// Scales each row to a mean square of 1, after taking away its mean if `centred`.
 #[optimize(size)]
+#[inline(never)]
 pub fn normalise(
     x: &Tensor,
     gain: Option<&Tensor>,

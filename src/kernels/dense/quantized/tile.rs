@@ -119,7 +119,7 @@ unsafe fn add_step<const R: usize, const P: usize, const PLANES: bool>(
     sums: &mut Sums,
 ) {
     for row in 0..R {
-        for half in 0..2 {
+        for half in [0, 1] {
             for (panel, step) in steps.into_iter().enumerate() {
                 let sum = &mut sums[panel * R + row][half];
                 // SAFETY: the caller's promise. LLVM loads each operand once, however many products share it.

@@ -36,8 +36,9 @@ pub(super) fn split(x: Doubles, unusual: bool) -> (Doubles, Doubles) {
 
 /// [`split`] for any values, which `mantissas` holds at first.
 #[inline(never)]
+#[optimize(size)]
 fn split_each(exponents: &mut [f64], mantissas: &mut [f64]) {
-    for (exponent, mantissa) in exponents.iter_mut().zip(mantissas) {
+    for (exponent, mantissa) in exponents.iter_mut().zip(mantissas).take(opaque(8)) {
         let (x, (fraction, power)) = (*mantissa, libm::frexp(*mantissa));
         (*exponent, *mantissa) = match x {
             0.0 => (f64::NEG_INFINITY, 1.0),

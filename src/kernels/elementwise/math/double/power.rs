@@ -74,8 +74,8 @@ pub fn pow(x: Doubles, y: Doubles) -> Doubles {
         return magnitude;
     }
     let mut results = magnitude.to_array();
-    for ((result, x), y) in results.iter_mut().zip(x.to_array()).zip(y.to_array()) {
-        *result = special_case(x, y, *result);
+    for lane in 0..opaque(results.len()) {
+        results[lane] = special_case(x[lane], y[lane], results[lane]);
     }
     results.into()
 }

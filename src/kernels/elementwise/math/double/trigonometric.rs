@@ -53,6 +53,7 @@ fn circular(x: Doubles, function: Circular) -> Doubles {
 
 #[cold]
 #[inline(never)]
+#[optimize(size)]
 fn redo_huge(arguments: &[f64], results: &mut [f64], scalar: fn(f64) -> f64) {
     for (&x, result) in arguments.iter().zip(results).filter(|(x, _)| x.abs() >= HUGE) {
         *result = scalar(x);
@@ -95,7 +96,7 @@ pub fn atan2(y: Doubles, x: Doubles) -> Doubles {
 }
 
 /// `sqrt(1 - x^2)`, without cancellation near 1.
-#[inline(always)]
+#[inline(never)]
 fn other_leg(x: Doubles) -> Doubles {
     let one = constant(&1.0);
     ((one - x) * (one + x)).sqrt()

@@ -74,6 +74,7 @@ test('depthwiseConv2d is right across tasks', () => {
   for (const [side, channels, size, stride] of [
     [40, 33, 3, 1],
     [14, 520, 3, 1],
+    [9, 256, 3, 1],
     [37, 40, 5, 2],
     [9, 1024, 3, 2],
     [61, 1, 5, 1],

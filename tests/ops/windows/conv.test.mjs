@@ -61,9 +61,9 @@ const SPECIAL = [
   // Spread from all taps at once, forwards and transposed: several strips and tasks, and more channels than a panel.
   image([1, 23, 24, 20], [3, 3], 1, 1, 'same'),
   image([2, 41, 30, 8], [4, 3], 3, 1, 'valid'),
-  image([1, 6, 5, 32], [3, 3], 11, 1, 2),
+  image([1, 6, 5, 32], [3, 2], 11, 1, 1),
   image([2, 41, 60, 3], [4, 4], 8, 2, 'same'),
-  // Winograd: odd and even sizes, every padding, two blocks of output channels, and the most input channels.
+  // Winograd: odd and even sizes, every padding, two blocks of output channels, odd channels, and the most input channels.
   image([1, 12, 12, 16], [3, 3], 16, 1, 'same'),
   image([2, 9, 11, 20], [3, 3], 68, 1, 'valid'),
   image([1, 9, 8, 16], [3, 3], 20, 1, [
@@ -72,6 +72,7 @@ const SPECIAL = [
     [2, 4],
     [0, 0],
   ]),
+  image([1, 13, 11, 9], [3, 3], 75, 1, 'same'),
   image([2, 7, 7, 512], [3, 3], 16, 1, 'same'),
 ];
 

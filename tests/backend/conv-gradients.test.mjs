@@ -60,5 +60,6 @@ test('a filter gradient sums over more pixels than one block holds', () => {
   check(random, [3, 20, 19, 5], [3, 3, 5, 6], [1, 1], 'same', 'NHWC');
   check(random, [3, 20, 19, 23], [1, 1, 23, 6], [1, 1], 'same', 'NHWC');
   check(random, [3, 20, 19, 9], [3, 2, 9, 2], [1, 1], 'valid', 'NHWC');
+  check(random, [3, 20, 19, 19], [3, 3, 19, 16], [1, 1], 'same', 'NHWC');
   check(random, [0, 4, 4, 2], [3, 3, 2, 2], [1, 1], 'same', 'NHWC');
 });

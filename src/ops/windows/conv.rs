@@ -99,7 +99,7 @@ pub fn input_gradient(
                 out.fill(0.0);
                 store_late(store, &mut Target::new(out, shape.size() / in_channels, in_channels));
             })
-        } else if spread::suits(&geometry) {
+        } else if spread::suits(&geometry) && !geometry.reversed().is_some_and(|reversed| winograd::suits(&reversed)) {
             let (depth, columns) = (out_channels, geometry.size().depth);
             let layout = Layout::Spread { in_channels, out_channels, reversed: false };
             let packed = weights::arranged(filter, layout, &[packed_len(depth, columns)], &|packed| {
@@ -139,10 +139,13 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
     x.expect_dtype(DType::F32, "x")?;
     let (geometry, dy) = options.plan_gradient(x.shape(), dy, ["x", "dy"], filter_shape)?;
     let x = options.channels_last(x)?;
+    if x.size() == 0 || dy.size() == 0 {
+        return Tensor::zeros(DType::F32, filter_shape);
+    }
     Tensor::try_build(DType::F32, filter_shape, |out| {
         // The reverse convolution has the same gradient, and its patches are those of `dy`, which may be much shorter.
         let is_narrow = 2 * geometry.out_channels <= geometry.in_channels && geometry.out_channels < 2 * PANEL;
-        match geometry.reversed().filter(|_| is_narrow && x.size() > 0 && dy.size() > 0) {
+        match geometry.reversed().filter(|_| is_narrow) {
             Some(reversed) => {
                 let mut reverse = Scratch::new(out.len())?;
                 conv::filter_gradient(&reversed, dy.data(), x.data(), &mut reverse)?;

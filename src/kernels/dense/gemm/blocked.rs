@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::split::{Block, for_each_block};
+use super::tile::multiply_transposed;
 use super::{
     Addend, Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, stack_floats,
 };
@@ -19,8 +20,13 @@ const RIGHT_BLOCK: usize = 64 * 1024;
 /// Elements of the left operand multiplied at a time, to fit the first-level cache.
 const LEFT_BLOCK: usize = 4 * 1024;
 
+/// A transposed left operand is read in place if it is compact and meets few columns. That saves a filter's gradient up to a
+/// fifth; beyond these limits, copying it is up to twice as fast (Chromium 156, Emerald Rapids).
+const MAX_IN_PLACE_STEP: usize = 160;
+const MAX_IN_PLACE_COLUMNS: usize = 64;
+
 /// The most elements asked of a [`Gather`] at once.
-pub const LEFT_ROOM: usize = ROW_GROUP * MAX_DEPTH;
+const LEFT_ROOM: usize = ROW_GROUP * MAX_DEPTH;
 
 /// A left operand that exists nowhere in memory, and is written out a block at a time.
 pub trait Gather: Sync {
@@ -73,7 +79,20 @@ fn multiply_block(left: &Left, right: &Right, block: &Block, depth: Range<usize>
         }
     };
     let height = (LEFT_BLOCK / depth.len() / ROW_GROUP).max(1) * ROW_GROUP;
-    for rows in pieces(block.rows.clone(), height) {
+    let mut rest = block.rows.clone();
+    let columns = block.columns.len();
+    if let Left::Stored(matrix) = left
+        && (2..=MAX_IN_PLACE_STEP).contains(&matrix.column_step)
+        && columns.is_multiple_of(PANEL)
+        && columns <= MAX_IN_PLACE_COLUMNS
+        && rest.len() >= ROW_GROUP
+    {
+        let rows = rest.len() / 4 * 4;
+        let left = matrix.block(rest.start..rest.start + rows, depth.clone());
+        multiply_transposed(&left, right, store, &mut out.block(0..rows, 0..columns));
+        rest.start += rows;
+    }
+    for rows in pieces(rest, height) {
         let mut room = Target::new(gathered, rows.len(), depth.len());
         let in_place = match left {
             Left::Stored(matrix) if matrix.column_step == 1 => Some(matrix.block(rows.clone(), depth.clone())),
@@ -88,6 +107,6 @@ fn multiply_block(left: &Left, right: &Right, block: &Block, depth: Range<usize>
         };
         let left = in_place.unwrap_or(Matrix::new(gathered, rows.len(), depth.len()));
         let rows = rows.start - block.rows.start..rows.end - block.rows.start;
-        multiply(&left, right, &store.skip(rows.start, 0), &mut out.block(rows, 0..block.columns.len()));
+        multiply(&left, right, &store.skip(rows.start, 0), &mut out.block(rows, 0..columns));
     }
 }

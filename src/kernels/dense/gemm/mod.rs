@@ -15,7 +15,7 @@ mod tile;
 mod tiny;
 mod vector;
 
-pub use blocked::{Gather, LEFT_ROOM, Left, Right};
+pub use blocked::{Gather, Left, Right, blocked_product};
 pub use copy::copy;
 pub use matrix::{Batches, Matrix, Target, stack_floats};
 pub use pack::{PANEL, Panels, pack, packed_len};
@@ -50,7 +50,7 @@ pub fn gemm(size: &Size, left: &Left, right: &Right, batches: Batches, store: &S
             };
             vector::vector_product(size.batches, &operands, out)
         }
-        _ => return blocked::blocked_product(size, left, right, batches, store, out),
+        _ => return blocked_product(size, left, right, batches, store, out),
     }
     if !store.is_plain() {
         store_late(store, &mut Target::new(out, size.batches * size.rows, size.columns));

@@ -2,7 +2,7 @@
 
 use super::pack::PANEL;
 use super::{Matrix, Target};
-use crate::kernels::dense::activation::{Activation, clamp, prelu};
+use crate::kernels::dense::activation::{Activation, prelu};
 use crate::simd::*;
 
 /// A matrix to add to the product before the activation.
@@ -86,8 +86,10 @@ impl<'a> Store<'a> {
         match self.activation {
             Activation::Linear | Activation::Function(_) => {}
             Activation::Clamp { low, high } => {
-                for sum in sums {
-                    *sum = clamp(*sum, Simd::splat(low), Simd::splat(high));
+                sums.iter_mut().for_each(|sum| *sum = pmax(*sum, Simd::splat(low)));
+                // A minimum takes as long as a multiply-add, which counts in a shallow product.
+                if high.to_bits() != f32::INFINITY.to_bits() {
+                    sums.iter_mut().for_each(|sum| *sum = pmin(*sum, Simd::splat(high)));
                 }
             }
             Activation::Slopes(slopes) => {

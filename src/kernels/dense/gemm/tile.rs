@@ -25,9 +25,15 @@ pub fn multiply(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
         whole_panels(left, right, store, is_x86(), &mut out.block(0..rows, 0..done));
     }
     if done < columns {
-        let edge = if columns - done == HALF { sweep::<6, HALF> } else { ragged_edge };
+        let edge = if columns - done == HALF { sweep::<6, HALF, false> } else { ragged_edge };
         edge(left, right.skip(0, done), &store.skip(0, done), &mut out.block(0..rows, done..columns));
     }
+    store.finish(out);
+}
+
+/// Like [`multiply`] for a `left` with contiguous columns, and a whole number of tiles of four rows by a panel.
+pub fn multiply_transposed(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
+    sweep::<4, PANEL, true>(left, right, store, out);
     store.finish(out);
 }
 
@@ -94,7 +100,7 @@ fn ragged_edge(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
         }
         let left = left.block(rows.clone(), 0..left.columns);
         match width {
-            HALF => sweep::<6, HALF>(&left, right, &padded_store, &mut sums),
+            HALF => sweep::<6, HALF, false>(&left, right, &padded_store, &mut sums),
             _ => whole_panels(&left, right, &padded_store, is_x86(), &mut sums),
         }
         copy(&Matrix::strided(edge, rows.len(), columns, width), &mut out);
@@ -121,22 +127,29 @@ fn whole_panels(left: &Matrix, right: Panels, store: &Store, few_registers: bool
         (false, _) => rows.min((rows + 3) / 8 * 8),
     };
     if tall_rows > 0 {
-        let tall = if few_registers { sweep::<5, PANEL> } else { sweep::<8, PANEL> };
+        let tall = if few_registers { sweep::<5, PANEL, false> } else { sweep::<8, PANEL, false> };
         tall(left, right, store, &mut out.block(0..tall_rows, 0..columns));
     }
     if tall_rows < rows {
         let left = left.block(tall_rows..rows, 0..left.columns);
-        sweep::<4, PANEL>(&left, right, &store.skip(tall_rows, 0), &mut out.block(tall_rows..rows, 0..columns));
+        sweep::<4, PANEL, false>(&left, right, &store.skip(tall_rows, 0), &mut out.block(tall_rows..rows, 0..columns));
     }
 }
 
-/// Fills `out` with tiles of `R` rows and `W` columns. Rows past the last repeat the last.
+/// Fills `out` with tiles of `R` rows and `W` columns. Rows past the last repeat the last. With `DOWN` it is
+/// the columns of `left` that are contiguous, and the tiles must be whole.
 #[inline(never)]
-fn sweep<const R: usize, const W: usize>(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
+fn sweep<const R: usize, const W: usize, const DOWN: bool>(
+    left: &Matrix,
+    right: Panels,
+    store: &Store,
+    out: &mut Target,
+) {
     let (rows, columns, depth) = (out.rows(), out.columns(), left.columns);
-    assert!(left.column_step == 1 && rows <= left.rows && depth > 0 && columns > 0 && columns.is_multiple_of(W));
+    assert!(if DOWN { left.row_step == 1 && rows.is_multiple_of(R) } else { left.column_step == 1 });
+    assert!(rows <= left.rows && depth > 0 && columns > 0 && columns.is_multiple_of(W));
     assert!((columns / W - 1) * right.panel_step + depth * PANEL <= right.data.len());
-    let source = left.checked_start();
+    let (source, down) = (left.checked_start(), opaque(left.column_step.wrapping_mul(size_of::<f32>())));
     let (target, target_step) = out.raw();
     let addend = match store.addend {
         Addend::Nothing => None,
@@ -147,18 +160,20 @@ fn sweep<const R: usize, const W: usize>(left: &Matrix, right: Panels, store: &S
             Some(matrix.checked_start())
         }
     };
-    let mut first = 0;
-    while first < rows {
-        let row: [usize; R] = from_fn(|i| (first + i).min(rows - 1));
-        let sources = row.map(|row| source.wrapping_add(row * left.row_step));
-        let offsets = row.map(|row| row * target_step);
+    // A running sum each, since an integer multiply would take a slot from the multiply-adds.
+    let (mut from, mut to, mut left_rows) = (0, 0, rows);
+    let (last_from, last_to) = (opaque((rows - 1) * left.row_step), opaque((rows - 1) * target_step));
+    while left_rows > 0 {
+        let next = |at: &mut usize, step: usize, last: usize| std::mem::replace(at, opaque(*at + step.min(last - *at)));
+        let sources: [_; R] = from_fn(|_| source.wrapping_add(next(&mut from, left.row_step, last_from)));
+        let offsets: [_; R] = from_fn(|_| next(&mut to, target_step, last_to));
         let mut panel = right.data.as_ptr();
         let mut column = 0;
         while column < columns {
             // SAFETY: the assertions above put `depth` values of each source row and of the panel,
             // and `W` values from `column` of each row of the target and the addend, in bounds.
             unsafe {
-                let mut sums = sum_products::<R, W>(store.bias_at(column), sources, panel, depth);
+                let mut sums = sum_products::<R, W, DOWN>(store.bias_at(column), sources, down, panel, depth);
                 if let Some(addend) = addend {
                     sums = from_fn(|i| sums[i] + load(addend.add(column).add(offsets[i])));
                 }
@@ -170,16 +185,18 @@ fn sweep<const R: usize, const W: usize>(left: &Matrix, right: Panels, store: &S
             panel = panel.wrapping_add(right.panel_step);
             column += W;
         }
-        first += R;
+        left_rows = left_rows.saturating_sub(R);
     }
 }
 
 /// # Safety
-/// `depth` is positive, each of `rows` has `depth` values, and `panel` has `depth` rows.
+/// `depth` is positive, each of `rows` has `depth` values, and `panel` has `depth` rows. With `DOWN` the rows are
+/// neighbours, and their values are `down` bytes apart.
 #[inline(always)]
-unsafe fn sum_products<const R: usize, const W: usize>(
+unsafe fn sum_products<const R: usize, const W: usize, const DOWN: bool>(
     start: Simd<f32, W>,
     mut rows: [*const f32; R],
+    down: usize,
     mut panel: *const f32,
     mut depth: usize,
 ) -> [Simd<f32, W>; R] {
@@ -193,9 +210,13 @@ unsafe fn sum_products<const R: usize, const W: usize>(
                 // SAFETY: `$step < depth`, or the step before would have returned.
                 unsafe {
                     let weights = load(panel.add($step * PANEL));
-                    for (sum, row) in sums.iter_mut().zip(rows) {
-                        *sum = mul_add(Simd::splat(*row.add($step)), weights, *sum);
+                    for (i, sum) in sums.iter_mut().enumerate() {
+                        let value = if DOWN { rows[0].add(i) } else { rows[i].add($step) };
+                        *sum = mul_add(Simd::splat(*value), weights, *sum);
                     }
+                }
+                if DOWN {
+                    rows[0] = opaque_pointer(rows[0].wrapping_byte_add(down));
                 }
                 if depth == $step + 1 {
                     return sums;
@@ -203,7 +224,8 @@ unsafe fn sum_products<const R: usize, const W: usize>(
             )*};
         }
         steps!(0 1 2 3);
-        (rows, panel, depth) = (rows.map(|row| row.wrapping_add(4)), panel.wrapping_add(4 * PANEL), depth - 4);
+        (rows, panel, depth) =
+            (rows.map(|row| row.wrapping_add(if DOWN { 0 } else { 4 })), panel.wrapping_add(4 * PANEL), depth - 4);
     }
 }
 

@@ -1,78 +1,64 @@
 //! A convolution's gradients. The one for its input is also the transposed convolution.
 
 use std::mem::MaybeUninit;
-use std::ops::Range;
 
 use super::Geometry;
 use crate::error::AllocResult;
 use crate::kernels::dense::gemm::{
-    Addend, Batches, Gather, LEFT_ROOM, Left, Matrix, Panels, Right, Size, Store, Target, copy, gemm, multiply, pack,
-    packed_len, stack_floats, store_late, tasks_for,
+    Addend, Batches, Left, Matrix, Panels, ROW_GROUP, Right, Size, Store, Target, blocked_product, copy, multiply,
+    pack, packed_len, pieces, stack_floats, store_late, tasks_for,
 };
 use crate::kernels::windows::slide::Slide;
 use crate::pool;
 use crate::tensor::Scratch;
 
-/// A filter with more weights than this has enough blocks to share out among threads.
-const SMALL_FILTER: usize = 1 << 14;
+/// Elements of the patches that are gathered at a time, and the most columns of them.
+const ROOM: usize = 32 * 1024;
+const MAX_WEIGHTS: usize = 8 * ROW_GROUP;
 
-/// The gradient of a smaller one is summed in at most this many parts, however many threads there are.
-const MAX_PARTS: usize = 16;
-
-/// Pixels that repay a part of their own.
+/// A filter's gradient is cut into about this many tasks, however many threads there are. If it has too few weights for
+/// that, it is summed in parts of at least `PART_PIXELS`.
+const TASKS: usize = 16;
 const PART_PIXELS: usize = 512;
 
-/// The transposed patches times `dy`.
+/// The transposed patches times `dy`. Neither is empty.
 #[optimize(size)]
 pub fn filter_gradient(geometry: &Geometry, input: &[f32], dy: &[f32], out: &mut [f32]) -> AllocResult<()> {
     let Size { rows: pixels, depth: weights, columns, .. } = geometry.size();
-    let sum = |pixels: Range<usize>, out: &mut [f32]| {
-        let size = Size { batches: 1, rows: weights, depth: pixels.len(), columns };
-        let right = Right::Stored(Matrix::new(&dy[pixels.start * columns..], size.depth, columns));
-        geometry.with_patches(input, |patches| {
-            let gathered;
-            let left = match patches {
-                Left::Stored(matrix) => Left::Stored(matrix.block(pixels, 0..weights).transposed()),
-                Left::Gathered(patches) => {
-                    gathered = Transposed { patches, first: pixels.start };
-                    Left::Gathered(&gathered)
-                }
-            };
-            gemm(&size, &left, &right, Batches::ONE, &Store::PLAIN, out);
-        });
-    };
-    let len = out.len();
-    if len > SMALL_FILTER || pixels < 2 * PART_PIXELS {
-        sum(0..pixels, out);
-        return Ok(());
-    }
-    let per_part = pixels.div_ceil((pixels / PART_PIXELS).min(MAX_PARTS));
-    let mut parts = Scratch::with_lengths(&[pixels.div_ceil(per_part), len])?;
-    pool::for_pieces(&mut parts, len, &|start, part| {
-        let first = start / len * per_part;
-        sum(first..pixels.min(first + per_part), part);
+    let height = weights.div_ceil(weights.div_ceil(MAX_WEIGHTS)).next_multiple_of(ROW_GROUP);
+    let blocks = weights.div_ceil(height);
+    let per_part = pixels.div_ceil((pixels / PART_PIXELS).min(TASKS / blocks).max(1));
+    let (parts, len) = (pixels.div_ceil(per_part), out.len());
+    let mut partial = Scratch::with_lengths(&[if parts > 1 { parts } else { 0 }, blocks, height, columns])?;
+    pool::for_pieces(if parts > 1 { &mut partial } else { out }, height * columns, &|start, sums| {
+        let (part, top) = (start / columns / height / blocks, start / columns % (blocks * height));
+        let (rows, first) = (top..weights.min(top + height), part * per_part);
+        let mut room = MaybeUninit::uninit();
+        let room = stack_floats::<ROOM>(&mut room);
+        for pixels in pieces(first..pixels.min(first + per_part), ROOM / height) {
+            let size = Size { batches: 1, rows: rows.len(), depth: pixels.len(), columns };
+            let right = Right::Stored(Matrix::new(&dy[pixels.start * columns..], size.depth, columns));
+            let addend = if pixels.start == first { Addend::Nothing } else { Addend::Target };
+            geometry.with_patches(input, |patches| {
+                let patches = match patches {
+                    Left::Stored(matrix) => matrix.block(pixels, rows.clone()),
+                    Left::Gathered(patches) => {
+                        patches.gather(pixels, rows.clone(), &mut Target::new(room, size.depth, size.rows));
+                        Matrix::new(room, size.depth, size.rows)
+                    }
+                };
+                let left = Left::Stored(patches.transposed());
+                blocked_product(&size, &left, &right, Batches::ONE, &Store { addend, ..Store::PLAIN }, sums);
+            });
+        }
     });
-    out.fill(0.0);
-    for part in parts.chunks(len) {
-        out.iter_mut().zip(part).for_each(|(total, sum)| *total += sum);
+    if parts > 1 {
+        out.fill(0.0);
+        for part in partial.chunks(blocks * height * columns) {
+            out.iter_mut().zip(&part[..len]).for_each(|(total, sum)| *total += sum);
+        }
     }
     Ok(())
-}
-
-/// The patches from pixel `first` on, one to a column.
-struct Transposed<'a> {
-    patches: &'a dyn Gather,
-    first: usize,
-}
-
-impl Gather for Transposed<'_> {
-    fn gather(&self, rows: Range<usize>, columns: Range<usize>, out: &mut Target) {
-        let mut block = MaybeUninit::uninit();
-        let block = stack_floats::<LEFT_ROOM>(&mut block);
-        let pixels = self.first + columns.start..self.first + columns.end;
-        self.patches.gather(pixels, rows, &mut Target::new(block, out.columns(), out.rows()));
-        copy(&Matrix::new(block, out.columns(), out.rows()).transposed(), out);
-    }
 }
 
 impl Geometry {

@@ -5,7 +5,7 @@ import {parseArgs} from 'node:util';
 import {installPackages, run} from '../scripts/toolchain.mjs';
 import {groups} from './pages/workloads.js';
 
-const SCRIPTS = ['batching', 'linalg', 'peak', 'size', 'startup', 'sweep'];
+const SCRIPTS = ['batching', 'linalg', 'peak', 'size', 'startup', 'sweep', 'transformers'];
 const PARTS = [...Object.keys(groups), ...SCRIPTS];
 
 const {values, positionals} = parseArgs({
@@ -28,4 +28,5 @@ run(process.execPath, ['scripts/build.mjs']);
 const inBrowser = chosen.filter((part) => part in groups);
 const options = {...values, threads: Number(values.threads), rounds: Number(values.rounds)};
 if (inBrowser.length) await (await import('./speed.mjs')).run(inBrowser, options);
-for (const script of SCRIPTS.filter((part) => chosen.includes(part))) await (await import(`./${script}.mjs`)).run();
+for (const script of SCRIPTS.filter((part) => chosen.includes(part)))
+  await (await import(`./${script}.mjs`)).run(options);

@@ -26,9 +26,12 @@ for (const power of [2, 2.2]) add('maths', `pow ${power}`, [[SIZE]], (tf, x) => 
 for (const last of [...SHORT_AXES, 1000]) {
   const shape = [SIZE / last, last];
   for (const name of words('sum mean max argMax cumsum')) {
-    for (const axis of [0, 1]) add('reduce', `${name} along ${axis}`, [shape], (tf, x) => tf[name](x, axis));
+    // Along an axis of 1, a float32 result is the input itself, so there is no time to compare with.
+    for (const axis of last === 1 ? [0] : [0, 1])
+      add('reduce', `${name} along ${axis}`, [shape], (tf, x) => tf[name](x, axis));
   }
   add('reduce', 'softmax', [shape], (tf, x) => tf.softmax(x));
+  add('read', 'arraySync', [shape], (_, x) => void x.arraySync());
   add('dense', 'einsum bi,bi->b', [shape, shape], (tf, a, b) => tf.einsum('bi,bi->b', a, b));
 }
 

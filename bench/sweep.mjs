@@ -30,7 +30,7 @@ const NOISE = Float32Array.from({length: 1 << 21}, (_, i) => Math.abs(Math.sin(i
 function time(tf, {shapes, call, range: [low, high] = [0, 1]}, dtype, budget) {
   const inputs = shapes.map((shape, i) => {
     const values = NOISE.subarray(i, i + shape.reduce((a, b) => a * b, 1));
-    const [start, span] = dtype.includes('int') ? [0, 100] : [low, high - low];
+    const [start, span] = dtype.includes('int') ? [1, 20] : [low, high - low];
     return tf.tidy(() => tf.cast(tf.add(tf.mul(tf.tensor(values, shape), span), start), dtype));
   });
   const job = () => tf.dispose(call(tf, ...inputs));

@@ -53,7 +53,15 @@ const steps = {
   },
   rust: () => run('cargo', ['test', '--lib']),
   wasm: testInBrowsers,
-  package: () => nodeTests(allTests),
+  package: () => nodeTests(allTests.filter((file) => !file.startsWith('tests/examples/'))),
+  async examples() {
+    installPackages(path.join(root, 'examples'));
+    nodeTests(['tests/examples/hub.test.mjs']);
+    const {whyNoModels} = await import('../tests/examples/support.mjs');
+    const reason = await whyNoModels();
+    if (reason) leftOut.push(`the examples on real models: ${reason}`);
+    else nodeTests(['tests/examples/models.test.mjs']);
+  },
   /** The kernels again, on the SIMD path that this Node does not take by itself. */
   'other-simd': () => nodeTests(testFiles('ops', 'compile'), 'other-simd'),
   async arm() {

@@ -12,21 +12,21 @@ export class QuantizedMatrix {
   readonly shape: readonly [number, number];
   /** The axis, 0 or 1, along which each index has its own scale. */
   readonly axis: number;
-  /** @internal The tensors that only Rust can read (src/ops/dense/quantized.rs). */
-  readonly parts: readonly Tensor[];
+  /** @internal The values and their scales, as src/kernels/dense/quantized lays them out. */
+  readonly panels: Tensor;
 
   /** @internal */
-  constructor(shape: readonly number[], axis: number, parts: readonly Tensor[]) {
-    if (!parts) throw new Refusal('it comes from tf.quantize(), not from `new`', 'QuantizedMatrix');
+  constructor(shape: readonly number[], axis: number, panels: Tensor) {
+    if (!panels) throw new Refusal('it comes from tf.quantize(), not from `new`', 'QuantizedMatrix');
     this.shape = Object.freeze([shape[0], shape[1]] as const);
     this.axis = axis;
-    this.parts = Object.freeze(parts);
+    this.panels = panels;
     Object.freeze(this);
   }
 
   /** Whether its memory has been freed. */
   get isDisposed(): boolean {
-    return this.parts[0].isDisposed;
+    return this.panels.isDisposed;
   }
 
   get [Symbol.toStringTag](): string {
@@ -35,7 +35,7 @@ export class QuantizedMatrix {
 
   /** Frees its memory. Disposing twice is harmless. */
   dispose(): void {
-    for (const part of this.parts) part.dispose();
+    this.panels.dispose();
   }
 
   /** Lets `using` dispose of it. */
@@ -46,6 +46,6 @@ QuantizedMatrix.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as ty
   QuantizedMatrix.prototype.dispose;
 
 /** @internal The three parameters from which an export makes Rust's `Quantized`. */
-export function quantizedArguments({parts, shape, axis}: QuantizedMatrix, name: string): [number, number, number] {
-  return [list(parts.map((part) => handle(part, name))), list(shape), axis];
+export function quantizedArguments({panels, shape, axis}: QuantizedMatrix, name: string): [number, number, number] {
+  return [handle(panels, name), list(shape), axis];
 }

@@ -50,7 +50,7 @@ const exempt = op('keep', (x: unknown): void => {
 
 /** Exempts a tensor from every enclosing `tidy`, and returns it. */
 export function keep<T extends Tensor | QuantizedMatrix>(x: T): T {
-  for (const tensor of x instanceof QuantizedMatrix ? x.parts : [x]) exempt(tensor);
+  exempt(x instanceof QuantizedMatrix ? x.panels : x);
   return x;
 }
 

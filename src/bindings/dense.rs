@@ -19,14 +19,14 @@ exports! {
     fn gram_schmidt(xs: Tensor) { linalg::gram_schmidt(&xs) }
 
     fn quantize(matrix: Tensor, axis: i32) { quantized::quantize(&matrix, axis) }
-    fn quantized_rows(parts: Vec<Tensor>, shape: Shape, axis: usize, indices: Option<Tensor>) {
-        Quantized { parts, shape, axis }.rows(indices.as_ref())
+    fn quantized_rows(panels: Tensor, shape: Shape, axis: usize, indices: Option<Tensor>) {
+        Quantized { panels: &panels, shape: &shape, axis }.rows(indices.as_ref())
     }
     fn quantized_mat_mul(
-        a: Tensor, parts: Vec<Tensor>, shape: Shape, axis: usize, transpose_a: bool, transpose_b: bool,
+        a: Tensor, panels: Tensor, shape: Shape, axis: usize, transpose_a: bool, transpose_b: bool,
         bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
     ) {
         let fusion = Fusion::new(bias, &activation, prelu_weights, alpha)?;
-        Quantized { parts, shape, axis }.product(&a, [transpose_a, transpose_b], &fusion)
+        Quantized { panels: &panels, shape: &shape, axis }.product(&a, [transpose_a, transpose_b], &fusion)
     }
 }

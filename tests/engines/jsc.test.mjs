@@ -11,7 +11,7 @@ import which from 'which';
 
 const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
 const jsc = which.sync('jsc', {nothrow: true});
-const KERNEL_SUITES = /\b(binary|extrema|layout|matmul|conv|depthwise|pooling)\.test\.mjs$/;
+const KERNEL_SUITES = /\b(binary|extrema|layout|matmul|quantized|conv|depthwise|pooling)\.test\.mjs$/;
 const suites = readdirSync(beside('../ops'), {recursive: true}).filter((file) => KERNEL_SUITES.test(file));
 
 // CI installs jsc, so there its absence is a failure.

@@ -10,7 +10,7 @@ const MOST_HASHED = 1 << 16;
 function tensorsIn(value) {
   const seen = new Set([value]);
   for (const item of seen) {
-    if (item instanceof tf.QuantizedMatrix) seen.add(item.parts);
+    if (item instanceof tf.QuantizedMatrix) seen.add(item.panels);
     if (Array.isArray(item) || item?.constructor === Object) Object.values(item).forEach((inner) => seen.add(inner));
   }
   return [...seen].filter((item) => item instanceof tf.Tensor && !item.isDisposed);

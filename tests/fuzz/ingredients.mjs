@@ -46,7 +46,7 @@ const INGREDIENTS = {
   vector: (...values) => made[made.push(tf.tensor1d(values, 'int32')) - 1],
   quantized(matrix, axis) {
     const q = tf.quantize(matrix, axis);
-    made.push(...q.parts);
+    made.push(q.panels);
     return q;
   },
   returning: (value) => () => value,

@@ -47,7 +47,7 @@ ops('abs neg', NUMERIC, one(), linear);
 ops('square', NUMERIC, one(), bilinear);
 ops('round relu', REALS, one(), linear);
 ops('relu6 isNaN isInf isFinite leakyRelu selu softplus logSigmoid reciprocal erf exp expm1 log1p', REALS, one());
-ops('asin acos atan sinh asinh acosh atanh gelu silu', REALS, one());
+ops('log2 log10 asin acos atan sinh asinh acosh atanh gelu silu', REALS, one());
 ops('sign step', REALS, one(), skipsNaN);
 ops('clipByValue', REALS, one(1, 4));
 ops('ceil floor sqrt rsqrt log sin cos tan cosh tanh sigmoid elu', FLOATS, one());

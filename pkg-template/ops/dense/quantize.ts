@@ -3,7 +3,7 @@ import {asTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {QuantizedMatrix, quantizedArguments} from '../../core/quantized-matrix.js';
-import {adopt, adoptAll} from '../../core/results.js';
+import {adopt} from '../../core/results.js';
 import type {Tensor2D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 
@@ -16,8 +16,8 @@ import * as wasm from '../../generated/wasm.js';
  */
 export const quantize = op('quantize', (matrix: TensorInput, axis: number): QuantizedMatrix => {
   const {handle, shape} = asTensor(matrix, 'matrix');
-  const parts = adoptAll(wasm.quantize(handle, int(axis, 'axis')));
-  return new QuantizedMatrix(shape, (axis + 2) % 2, parts);
+  const panels = adopt(wasm.quantize(handle, int(axis, 'axis')));
+  return new QuantizedMatrix(shape, (axis + 2) % 2, panels);
 });
 
 /** The float32 values that `q` stands for. */

@@ -47,6 +47,10 @@ export const expm1 = unary('expm1');
 export const log = unary('log', 'float32');
 /** `log(1 + x)`, accurate near zero. */
 export const log1p = unary('log1p');
+/** The logarithm to base 2. A power of 2 gives exactly a whole number. */
+export const log2 = unary('log2');
+/** The logarithm to base 10. A power of 10 gives exactly a whole number. */
+export const log10 = unary('log10');
 /** The sine of floats in radians, accurate however large they are. */
 export const sin = unary('sin', 'float32');
 /** The cosine of floats in radians, accurate however large they are. */

@@ -7,8 +7,8 @@ import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {scalar} from '../create/values.js';
-import {div, mul} from '../elementwise/arithmetic.js';
-import {cast} from '../elementwise/cast.js';
+import {mul} from '../elementwise/arithmetic.js';
+import {asFloat, cast} from '../elementwise/cast.js';
 import {greater, lessEqual} from '../elementwise/comparison.js';
 import {broadcastTo} from '../layout/shape.js';
 import {sum} from '../reduce/reductions.js';
@@ -26,7 +26,15 @@ function withChannels(image: TensorInput, channels: readonly number[]): Tensor {
   return input;
 }
 
-const brightness = (rgb: Tensor): Tensor => sum(mul(rgb, LUMA), -1, true);
+const brightness = (rgb: Tensor, scale = 1): Tensor =>
+  sum(
+    mul(
+      rgb,
+      LUMA.map((share) => share * scale),
+    ),
+    -1,
+    true,
+  );
 
 /** Repeats the one channel of `image` three times. */
 export const grayscaleToRGB = op('image.grayscaleToRGB', <T extends Tensor>(image: TensorInput<T>): T => {
@@ -35,25 +43,19 @@ export const grayscaleToRGB = op('image.grayscaleToRGB', <T extends Tensor>(imag
 });
 
 /**
- * The brightness of integer pixels, such that truncating it keeps every grey, which it would not with shares that add up to
- * 0.9999. TensorFlow does so for bytes, by stretching their range by a half. Wider integers need shares that add up to 1.
+ * The shares add up to 0.9999, so truncating would darken every grey of integers unless they are scaled by this. For bytes it
+ * is TensorFlow's factor. For wider integers it brings the sum to just enough above 1 to outweigh rounding.
  */
-function wholeBrightness(rgb: Tensor): Tensor {
-  const top = {uint8: 255, int8: 127}[rgb.dtype as string];
-  const weighted = (dtype: DataType, shares: number[]) => sum(mul(cast(rgb, dtype), shares), -1, true);
-  if (top)
-    return weighted(
-      'float32',
-      LUMA.map((share) => (share * (top + 0.5)) / top),
-    );
-  const parts = LUMA.map((share) => Math.round(share * 10000));
-  return div(weighted('float64', parts), parts[0] + parts[1] + parts[2]);
+function greyKeeper(dtype: DataType, floats: DataType): number {
+  const top = {uint8: 255, int8: 127}[dtype as string];
+  return top ? (top + 0.5) / top : (1 + 2 ** (floats === 'float64' ? -50 : -21)) / 0.9999;
 }
 
 /** The brightness of each RGB pixel, as one channel of the same dtype. A grey of integers keeps its value. */
 export const rgbToGrayscale = op('image.rgbToGrayscale', <T extends Tensor>(image: TensorInput<T>): T => {
   const input = withChannels(image, [3]);
-  return cast((isInteger(input.dtype) ? wholeBrightness : brightness)(input), input.dtype) as T;
+  const floats = asFloat(input);
+  return cast(brightness(floats, isInteger(input.dtype) ? greyKeeper(input.dtype, floats.dtype) : 1), input.dtype) as T;
 });
 
 /**

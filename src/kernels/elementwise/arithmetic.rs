@@ -37,7 +37,12 @@ pub fn floor_mod(a: i64, b: i64) -> i64 {
 
 #[inline(never)]
 pub fn floor_mod_f64(a: f64, b: f64) -> f64 {
-    let remainder = libm::fmod(a, b);
+    // A quotient of up to 26 bits has exact products with each half of `b`, so the remainder is exact too. If the quotient
+    // was rounded up to a whole number, the remainder has the wrong sign.
+    let (quotient, high) = ((a / b).trunc(), f64::from_bits(b.to_bits() & !0 << 27));
+    let short = a - quotient * high - quotient * (b - high);
+    let remainder =
+        if quotient.abs() < (1 << 26) as f64 && short * a.signum() >= 0.0 { short } else { libm::fmod(a, b) };
     (if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder }).copysign(b)
 }
 
@@ -93,4 +98,18 @@ pub fn shift_lanes<T: SimdElement<Mask = i32>>(
         x = blend((counts & Simd::splat(step)).simd_eq(Simd::splat(0)), x, shift(x, step));
     }
     blend(counts.simd_lt(Simd::splat(32)), x, shift(shift(x, 31), 1))
+}
+
+/// [`floor_div`] of int32s, whose quotient in `f64` never rounds to a whole number that it is not.
+#[inline(always)]
+pub fn floor_div_i32(a: i32x4, b: i32x4) -> i32x4 {
+    // Taking the low bits of this sum wraps the one quotient that is too large, which a cast would not.
+    let shifted = (a.cast::<f64>() / b.cast::<f64>()).floor() + constant(&((3u64 << 51) as f64));
+    blend(b.simd_eq(Simd::splat(0)), b, shifted.to_bits().cast())
+}
+
+/// [`floor_mod`] of int32s.
+#[inline(always)]
+pub fn floor_mod_i32(a: i32x4, b: i32x4) -> i32x4 {
+    blend(b.simd_eq(Simd::splat(0)), b, a - floor_div_i32(a, b) * b)
 }

@@ -11,6 +11,7 @@ pub struct Groups<'a> {
 }
 
 /// Replaces each element of `out` that one of its group beats.
+#[optimize(size)]
 pub fn improve<T: Pod + PartialOrd>(groups: &Groups, out: &mut [u8]) {
     let (out, inner) = (cast_slice_mut::<u8, T>(out), groups.inner);
     let count = out.len() / inner;

@@ -42,7 +42,7 @@ macro_rules! extrema {
     ($Op:ty) => {
         [
             Fold::new::<f32, $Op, 16, 16, 4>().by_four::<f32, $Op>(),
-            Fold::new::<f64, $Op, 2, 2, 2>(),
+            Fold::new::<f64, $Op, 8, 2, 2>(),
             Fold::new::<i32, $Op, 16, 4, 4>(),
             Fold::scalar::<i64, $Op>(),
             Fold::scalar::<u64, $Op>(),

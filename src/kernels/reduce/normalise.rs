@@ -1,4 +1,6 @@
-//! `layerNorm` and `rmsNorm` along rows of `float32`. A row is read from memory once, and again from the cache.
+//! `layerNorm` and `rmsNorm` along rows. A row is read from memory once, and again from the cache.
+
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::results_per_task;
 use super::walk::{indices, vectors};
@@ -10,19 +12,41 @@ const LANES: usize = 8;
 /// The most values that are summed in `float32`, so that a long row's error does not grow with its length.
 const SPAN: usize = 1024;
 
-/// Rows are as long as `gain` and `bias`. Unless `centred`, their mean counts as 0.
-pub fn normalise(src: &[f32], gain: &[f32], bias: &[f32], epsilon: f64, centred: bool, dst: &mut [f32]) {
-    let len = gain.len();
-    pool::for_pieces(dst, results_per_task(len.saturating_mul(8)) * len, &|start, dst| {
+/// The floats are given as bytes, so that one loop over rows serves both dtypes.
+pub struct Settings<'a> {
+    /// As long as a row, like `bias`.
+    pub gain: &'a [u8],
+    pub bias: &'a [u8],
+    pub epsilon: f64,
+    /// Otherwise a row's mean counts as 0.
+    pub centred: bool,
+}
+
+pub fn for_rows(normalise: fn(&[u8], &Settings, &mut [u8]), src: &[u8], settings: &Settings, dst: &mut [u8]) {
+    let len = settings.gain.len();
+    pool::for_pieces(dst, results_per_task(2 * len) * len, &|start, dst| {
         for (row, out) in src[start..].chunks(len).zip(dst.chunks_mut(len)) {
-            // Squares about a first estimate of the mean do not cancel, and `rest` is what that estimate missed.
-            let centre = if centred { moments(row, row[0])[0] as f32 + row[0] } else { 0.0 };
-            let [rest, square] = moments(row, centre);
-            let rest = if centred { rest } else { 0.0 };
-            let scale = ((square - rest * rest).abs() + epsilon).sqrt().recip();
-            write(row, [centre, rest as f32, scale as f32], gain, bias, out);
+            normalise(row, settings, out);
         }
     });
+}
+
+pub fn single(row: &[u8], &Settings { gain, bias, epsilon, centred }: &Settings, out: &mut [u8]) {
+    let row: &[f32] = cast_slice(row);
+    // Squares about a first estimate of the mean do not cancel, and `rest` is what that estimate missed.
+    let centre = if centred { moments(row, row[0])[0] as f32 + row[0] } else { 0.0 };
+    let [rest, square] = moments(row, centre);
+    let rest = if centred { rest } else { 0.0 };
+    let scale = ((square - rest * rest).abs() + epsilon).sqrt().recip();
+    write(row, [centre, rest as f32, scale as f32], cast_slice(gain), cast_slice(bias), cast_slice_mut(out));
+}
+
+pub fn double(row: &[u8], &Settings { gain, bias, epsilon, centred }: &Settings, out: &mut [u8]) {
+    let ([row, gain, bias], out) = ([row, gain, bias].map(cast_slice::<u8, f64>), cast_slice_mut::<u8, f64>(out));
+    let len = row.len() as f64;
+    let centre = if centred { row[0] + row.iter().map(|x| x - row[0]).sum::<f64>() / len } else { 0.0 };
+    let scale = (row.iter().map(|x| (x - centre) * (x - centre)).sum::<f64>() / len + epsilon).sqrt().recip();
+    indices(row.len()).for_each(|i| out[i] = (row[i] - centre) * scale * gain[i] + bias[i]);
 }
 
 /// The means of `x - centre` and of its square.

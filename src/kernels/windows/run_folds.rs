@@ -66,9 +66,10 @@ fn each_vector<A: Copy, U: SimdElement + Pod, const N: usize>(
     let Windows { channels, tap_len, .. } = *windows;
     while done < len {
         let (mut total, mut left) = (start, Tap { offset: 0, weights: run.filter + channel });
-        for _ in 0..run.taps[0] {
+        // Were the counts known here, LLVM would make a copy of the loop for each that may be 0.
+        for _ in 0..opaque_load(&run.taps[0]) {
             let mut tap = left;
-            for _ in 0..run.taps[1] {
+            for _ in 0..opaque_load(&run.taps[1]) {
                 total = step(total, run.input + done, tap);
                 tap = Tap { offset: opaque(tap.offset.wrapping_add(run.steps[1])), weights: tap.weights + tap_len };
             }
@@ -81,7 +82,7 @@ fn each_vector<A: Copy, U: SimdElement + Pod, const N: usize>(
             None => rest.copy_from_slice(&result.to_array()[..rest.len()]),
         }
         done += N;
-        channel = (channel + N) % channels;
+        channel = (channel + N) % channels.max(1);
     }
 }
 

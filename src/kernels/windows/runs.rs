@@ -53,6 +53,7 @@ pub struct Run {
 }
 
 impl Windows<'_> {
+    #[optimize(size)]
     pub fn run(&self, fold: Fold, out: &mut [u8]) {
         let Self { rows, columns, channels, .. } = *self;
         let (unit, x_row, whole) = (channels * fold.out_width, columns.input * channels, columns.whole_windows());

@@ -2,17 +2,17 @@
 
 use super::*;
 use crate::kernels::elementwise::arithmetic::{complex_mul, on_complex};
-use crate::kernels::elementwise::math::double::{self, SELU_DEPTH, SELU_SLOPE};
+use crate::kernels::elementwise::math::double::{self, Doubles, SELU_DEPTH, SELU_SLOPE};
 use crate::kernels::elementwise::math::*;
 use crate::tensor::DType::*;
 
 const MAGNITUDE: Rule = |dtype| (dtype, if dtype == Complex64 { F32 } else { dtype });
 const FLOAT_TO_BOOL: Rule = |dtype| (dtype.to_float(), Bool);
 
-/// A function with a vector kernel for `float32` and a scalar one for `float64`.
+/// A function with a kernel for `float32` and one for `float64`.
 macro_rules! function {
     ($name:literal, $rule:expr, $vector:ty, $single:expr, $double:expr) => {
-        row!($name, unary, $rule, {F32 => $vector} #[inline(always)] |x| $single(x), {F64 => f64x1} |x| Simd::splat($double(x[0])))
+        row!($name, unary, $rule, {F32 => $vector} #[inline(always)] |x| $single(x), {F64 => Doubles} $double)
     };
 }
 
@@ -45,31 +45,33 @@ pub static ROWS: &[Row] = &[
     row!("sqrt", unary, SAME, {F32 => f32x8, F64 => f64x2} |x| x.sqrt()),
     row!("rsqrt", unary, SAME, {F32 => f32x8, F64 => f64x2} |x| x.sqrt().recip()),
     row!("reciprocal", unary, FLOAT, {F32 => f32x8, F64 => f64x2} |x| x.recip()),
-    row!("isNaN", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x1} |x| to_bools(x.is_nan())),
-    row!("isInf", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x1} |x| to_bools(x.is_infinite())),
-    row!("isFinite", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x1} |x| to_bools(x.is_finite())),
+    row!("isNaN", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x8} |x| to_bools(x.is_nan())),
+    row!("isInf", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x8} |x| to_bools(x.is_infinite())),
+    row!("isFinite", unary, FLOAT_TO_BOOL, {F32 => f32x16, F64 => f64x8} |x| to_bools(x.is_finite())),
 
-    function!("exp", FLOAT, f32x16, exp, libm::exp),
-    function!("expm1", FLOAT, f32x8, expm1, libm::expm1),
-    function!("log", SAME, f32x16, log, libm::log),
-    function!("log1p", FLOAT, f32x8, log1p, libm::log1p),
-    function!("sin", SAME, f32x8, sin, libm::sin),
-    function!("cos", SAME, f32x8, cos, libm::cos),
-    function!("tan", SAME, f32x4, tan, libm::tan),
-    function!("asin", FLOAT, f32x4, asin, libm::asin),
-    function!("acos", FLOAT, f32x4, acos, libm::acos),
-    function!("atan", FLOAT, f32x8, atan, libm::atan),
-    function!("sinh", FLOAT, f32x4, sinh, libm::sinh),
-    function!("cosh", SAME, f32x4, cosh, libm::cosh),
-    function!("tanh", SAME, f32x16, tanh, libm::tanh),
-    function!("asinh", FLOAT, f32x4, asinh, libm::asinh),
-    function!("acosh", FLOAT, f32x4, acosh, |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
-    function!("atanh", FLOAT, f32x4, atanh, libm::atanh),
-    function!("erf", FLOAT, f32x16, erf, libm::erf),
-    row!("atan2", binary, FLOAT, {F32 => f32x8} atan2, {F64 => f64x1} |y, x| lanewise(y, x, libm::atan2)),
+    function!("exp", FLOAT, f32x16, exp, double::exp),
+    function!("expm1", FLOAT, f32x8, expm1, double::expm1),
+    function!("log", SAME, f32x16, log, double::log),
+    function!("log2", FLOAT, f32x8, |x| log_to_base(x, 1.0), double::log2),
+    function!("log10", FLOAT, f32x8, |x| log_to_base(x, std::f64::consts::LOG10_2), double::log10),
+    function!("log1p", FLOAT, f32x8, log1p, double::log1p),
+    function!("sin", SAME, f32x8, sin, double::sin),
+    function!("cos", SAME, f32x8, cos, double::cos),
+    function!("tan", SAME, f32x4, tan, double::tan),
+    function!("asin", FLOAT, f32x4, asin, double::asin),
+    function!("acos", FLOAT, f32x4, acos, double::acos),
+    function!("atan", FLOAT, f32x8, atan, double::atan),
+    function!("sinh", FLOAT, f32x4, sinh, double::sinh),
+    function!("cosh", SAME, f32x4, cosh, double::cosh),
+    function!("tanh", SAME, f32x16, tanh, double::tanh),
+    function!("asinh", FLOAT, f32x4, asinh, double::asinh),
+    function!("acosh", FLOAT, f32x4, acosh, double::acosh),
+    function!("atanh", FLOAT, f32x4, atanh, double::atanh),
+    function!("erf", FLOAT, f32x16, erf, double::erf),
+    row!("atan2", binary, FLOAT, {F32 => f32x8} atan2, {F64 => Doubles} double::atan2),
     row!("pow", binary, BOOL_AS_INT,
         {F32 => f32x8} pow,
-        {F64 => f64x1} |x, y| lanewise(x, y, libm::pow),
+        {F64 => Doubles} double::pow,
         {I32 => i32x1} |x, y| lanewise(x, y, |x, y| signed_pow(x.into(), y.into()) as i32),
         {U32 => u32x1} |x, y| lanewise(x, y, |x, y| unsigned_pow(x.into(), y.into()) as u32),
         {I64 => i64x1} |x, y| lanewise(x, y, signed_pow),
@@ -80,7 +82,7 @@ pub static ROWS: &[Row] = &[
     function!("gelu", FLOAT, f32x16, gelu, double::gelu),
     function!("geluTanh", FLOAT, f32x16, gelu_tanh, double::gelu_tanh),
     function!("softplus", FLOAT, f32x16, softplus, double::softplus),
-    function!("logSigmoid", FLOAT, f32x8, |x: f32x8| -softplus(-x), |x: f64| -double::softplus(-x)),
+    function!("logSigmoid", FLOAT, f32x8, |x: f32x8| -softplus(-x), |x: Doubles| -double::softplus(-x)),
     function!("elu", SAME, f32x16, |x| scaled_elu(x, 1.0, 1.0), |x| double::scaled_elu(x, 1.0, 1.0)),
     function!("selu", FLOAT, f32x8,
         |x| scaled_elu(x, SELU_SLOPE as f32, SELU_DEPTH as f32), |x| double::scaled_elu(x, SELU_SLOPE, SELU_DEPTH)),

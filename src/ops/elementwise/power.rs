@@ -25,6 +25,13 @@ pub fn pow(base: &Tensor, exponent: &Tensor) -> Result<Tensor> {
         };
         return map(&kernel, &[&cast(base, DType::F32)?], DType::F32);
     }
+    if single
+        && exponent.dtype().is_real()
+        && cast(exponent, DType::F64)?.data::<f64>() == [2.0]
+        && base.dtype().is_real()
+    {
+        return apply("square", &[&cast(base, common_dtype([base.dtype(), exponent.dtype()])?)?]);
+    }
     apply("pow", &[base, exponent])
 }
 

@@ -5,7 +5,7 @@ use super::indices::{group, index_list, index_vector, rising_indices, saturated,
 use crate::error::Result;
 use crate::kernels::indexing::extremes::{self, Groups};
 use crate::kernels::indexing::segment::{self, COLUMNS};
-use crate::kernels::layout::{fill, put};
+use crate::kernels::layout::{copy_rows, fill};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
 use crate::ops::elementwise::power::saturated as nearest_value;
@@ -57,6 +57,7 @@ pub fn sum_rows(x: &Tensor, name: &str, picks: Option<&Tensor>, targets: &[u32],
 
 /// The result's shape, and `ids` as int32. Their shape is the start of that of `x`. Rows with a negative id are left out.
 #[inline(never)]
+#[optimize(size)]
 fn plan_unsorted(x: &Tensor, ids: &Tensor, segments: usize) -> Result<(Shape, Tensor)> {
     let Some(rest) = x.shape().strip_prefix(&ids.shape()[..]) else {
         refuse!("the shape of segmentIds, {}, must be the start of that of x, {}", ids.shape(), x.shape());
@@ -91,7 +92,7 @@ pub fn unsorted_segment_extreme(x: &Tensor, ids: &Tensor, segments: usize, large
         // Each segment starts from a row of its own, as an infinite one would lose to `empty`.
         for (row, &target) in rows.bytes().chunks_exact(unit).zip(targets).filter(|(_, id)| (**id as usize) < segments)
         {
-            put(row, 0, &[target], unit, out);
+            copy_rows(1, unit, row, 0, &mut out[target as usize * unit..], 0);
         }
         improve(&Groups { rows: rows.bytes(), inner: unit / rows.width(), targets, largest }, out);
     })?;

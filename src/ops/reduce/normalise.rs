@@ -1,12 +1,12 @@
 //! `layerNorm` and `rmsNorm` along the last axis.
 
 use super::*;
-use crate::kernels::reduce::normalise as kernel;
-use crate::ops::elementwise::apply;
+use crate::kernels::reduce::normalise::{self as kernel, Settings};
 use crate::ops::layout::broadcast::broadcast_to;
 
 /// Scales each row to a mean square of 1, after taking away its mean if `centred`.
 #[optimize(size)]
+#[inline(never)]
 pub fn normalise(
     x: &Tensor,
     gain: Option<&Tensor>,
@@ -37,27 +37,27 @@ pub fn normalise(
             dtype = F64;
         }
     }
-    let mut x = cast(x, dtype)?;
+    let x = cast(x, dtype)?;
     if x.size() == 0 {
         return Ok(x);
     }
-    let scalar = |value: f64| Tensor::from_slice(F64, &Shape::SCALAR, &[value]);
-    let per_column = |given: Option<&Tensor>, neutral: f64| match given {
-        Some(given) => broadcast_to(&cast(given, dtype)?, &row),
-        None => broadcast_to(&cast(&scalar(neutral)?, dtype)?, &row),
-    };
     // Adding -0 changes nothing, not even the sign of a zero.
-    let (gain, bias) = (per_column(gain, 1.0)?, per_column(bias, -0.0)?);
-    if dtype == F32 {
-        return Tensor::build(F32, shape, |out| {
-            kernel::normalise(x.data(), gain.data(), bias.data(), epsilon, centred, out)
-        });
-    }
-    if centred {
-        x = apply("sub", &[&x, &mean(&x, &[-1], true)?])?;
-    }
-    let spread = mean(&apply("square", &[&x])?, &[-1], true)?;
-    x = apply("mul", &[&x, &apply("rsqrt", &[&apply("add", &[&spread, &scalar(epsilon)?])?])?])?;
-    x = apply("mul", &[&x, &gain])?;
-    apply("add", &[&x, &bias])
+    let (gain, bias) = (per_column(gain, 1.0, dtype, &row)?, per_column(bias, -0.0, dtype, &row)?);
+    Tensor::build(dtype, shape, |out: &mut [u8]| {
+        let normalise = if dtype == F32 { kernel::single } else { kernel::double };
+        kernel::for_rows(
+            normalise,
+            x.bytes(),
+            &Settings { gain: gain.bytes(), bias: bias.bytes(), epsilon, centred },
+            out,
+        );
+    })
+}
+
+#[inline(never)]
+#[optimize(size)]
+fn per_column(given: Option<&Tensor>, neutral: f32, dtype: DType, row: &Shape) -> Result<Tensor> {
+    let values =
+        given.map_or_else(|| Tensor::from_slice(F32, &Shape::SCALAR, &[neutral]), |given| Ok(given.clone()))?;
+    broadcast_to(&cast(&values, dtype)?, row)
 }

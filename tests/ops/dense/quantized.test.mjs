@@ -200,7 +200,7 @@ test('tidy, keep and dispose treat it like a tensor', () => {
     [true, false, false],
   );
   tf.dispose(returned);
-  kept[Symbol.dispose]();
+  kept[Symbol.dispose ?? Symbol.for('Symbol.dispose')]();
   kept.dispose();
   assert.ok(returned.q.isDisposed && kept.isDisposed);
   assertRefuses(() => tf.matMul([[1, 2]], kept, false, true), /^matMul: b is disposed/);

@@ -1,46 +1,12 @@
 // Holds each float32 function to the error that docs/accuracy.md states for it, against JavaScript's float64 maths.
 // ULP_STEP=1 tries every float32, which takes hours; the default tries about 2^17 of them.
 import assert from 'node:assert/strict';
-import {readFileSync} from 'node:fs';
 import * as tf from 'tilewise';
-import {assertTensor, seeded, test} from '../../support/index.mjs';
+import {seeded, test} from '../../support/index.mjs';
+import {BOUNDS, UNARY, pow} from '../../support/maths.mjs';
 
 const STEP = Number(process.env.ULP_STEP ?? 32771);
 const BATCH = 1 << 20;
-
-/** A series of positive terms, so that nothing cancels. */
-function erf(x) {
-  if (Math.abs(x) > 6) return Math.sign(x);
-  let sum = x;
-  for (let n = 1, term = x; Math.abs(term) > 1e-17 * Math.abs(sum); n++) sum += term *= (2 * x * x) / (2 * n + 1);
-  return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
-}
-
-const softplus = (x) => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
-const FROM_MATH = 'exp expm1 log log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh sqrt'.split(' ');
-const UNARY = {
-  ...Object.fromEntries(FROM_MATH.map((name) => [name, Math[name]])),
-  erf,
-  softplus,
-  rsqrt: (x) => 1 / Math.sqrt(x),
-  reciprocal: (x) => 1 / x,
-  sigmoid: (x) => 1 / (1 + Math.exp(-x)),
-  logSigmoid: (x) => -softplus(-x),
-  elu: (x) => (x < 0 ? Math.expm1(x) : x),
-  selu: (x) => (x < 0 ? 1.7580993408473768 * Math.expm1(x) : 1.0507009873554805 * x),
-};
-
-/** IEEE 754's, where JavaScript's gives NaN. */
-const pow = (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y);
-
-/** The rows of the table of errors: `| \`exp\`, \`log\` | 1.5 |`. */
-const BOUNDS = new Map(
-  [
-    ...readFileSync(new URL('../../../docs/accuracy.md', import.meta.url), 'utf8').matchAll(
-      /^\| (`.*`) +\| ([\d.]+) +\|$/gm,
-    ),
-  ].flatMap(([, names, bound]) => names.match(/\w+/g).map((name) => [name, Number(bound)])),
-);
 
 const SPECIAL = [0, 1, 2, 3, 0.5, 2.5, 1e-45, 2 ** -126, 2 ** 24, 2 ** 24 - 1, 88.72283, 88.72284, 89.4159, 103.97]
   .concat([3.4028235e38, Infinity, NaN])
@@ -55,7 +21,7 @@ function ulps(got, want) {
 
 function assertWithinBound(name, reference, ...operands) {
   const got = tf.tidy(() => tf[name](...operands).dataSync());
-  const [[xs, ys], bound] = [operands, BOUNDS.get(name)];
+  const [[xs, ys], bound] = [operands, BOUNDS.float32.get(name)];
   for (let i = 0; i < got.length; i++) {
     const y = ys?.[i] ?? ys;
     const want = reference(xs[i], y);
@@ -71,7 +37,7 @@ const ORDINARY = floats(30000, (i) => (2 * random.next() - 1) * [1, 10, 110][i %
 const NEAR_QUARTER_TURNS = floats(10000, (i) => (Math.PI / 2) * (i % 2 ? i : random.int(0, 2 ** 24)));
 
 for (const [name, reference] of Object.entries(UNARY)) {
-  test(`${name} of float32 is within ${BOUNDS.get(name)} ULP`, () => {
+  test(`${name} of float32 is within ${BOUNDS.float32.get(name)} ULP`, () => {
     for (const xs of [Float32Array.from(SPECIAL), ORDINARY, NEAR_QUARTER_TURNS]) assertWithinBound(name, reference, xs);
     for (let first = 0; first < 2 ** 32; first += BATCH * STEP) {
       const length = Math.min(BATCH, Math.ceil((2 ** 32 - first) / STEP));
@@ -97,15 +63,10 @@ for (const [name, reference] of Object.entries(UNARY)) {
       );
     }
   });
-
-  test(`${name} of float64 has double precision`, () => {
-    const xs = Float64Array.from([...SPECIAL, ...ORDINARY.subarray(0, 300)]);
-    assertTensor(tf[name](xs), [xs.length], (_, i) => reference(xs[i]), {dtype: 'float64', tolerance: 1e-14});
-  });
 }
 
 for (const [name, reference] of Object.entries({pow, atan2: Math.atan2})) {
-  test(`${name} of float32 is within ${BOUNDS.get(name)} ULP, with IEEE 754's special cases`, () => {
+  test(`${name} of float32 is within ${BOUNDS.float32.get(name)} ULP, with IEEE 754's special cases`, () => {
     const count = SPECIAL.length;
     const pairs = [
       floats(count ** 2, (i) => SPECIAL[i % count]),

@@ -1,8 +1,7 @@
 //! Rounds a line of floats to whole multiples of a scale, which its largest magnitude sets.
-#![allow(unsafe_code)]
 
-use super::{QUAD, RUN, Step};
-use crate::pool::{self, SharedPtr};
+use super::{Layout, QUAD, RUN, Step};
+use crate::pool;
 use crate::simd::*;
 
 /// Adding this rounds a small float to a whole number, which is then the sum's low bits.
@@ -83,53 +82,33 @@ impl Encoding {
     }
 }
 
-/// Quantises `channels`, which follow one another, into the first panels of the parts of [`super::Weights`].
+/// Quantises `channels`, which follow one another, into `panels`.
 #[optimize(size)]
-pub fn pack(
-    channels: &[f32],
-    depth: usize,
-    values: &mut [Step],
-    scales: &mut [[f32; QUAD]],
-    totals: &mut [[i32; QUAD]],
-) {
-    let (panels, steps) = ((channels.len() / depth).div_ceil(QUAD), depth.div_ceil(QUAD));
-    let runs = steps.div_ceil(RUN);
-    let (scales, totals) =
-        (SharedPtr::new(scales[..panels].as_mut_ptr()), SharedPtr::new(totals[..panels * runs].as_mut_ptr()));
-    pool::for_pieces(
-        &mut values[..panels * steps],
-        (pool::TASK_BYTES / 64).next_multiple_of(steps),
-        &|start, values| {
-            for (panel, values) in (start / steps..).zip(values.chunks_mut(steps)) {
-                let rest = &channels[panel * QUAD * depth..];
-                // SAFETY: both have room for `panels`, each of which belongs to one task.
-                unsafe {
-                    let totals = std::slice::from_raw_parts_mut(totals.get().add(panel * runs), runs);
-                    *scales.get().add(panel) = pack_panel(rest, depth, values, totals);
-                }
-            }
-        },
-    );
+pub fn pack(channels: &[f32], depth: usize, panels: &mut [Step]) {
+    let len = Layout::new(depth).panel_len();
+    pool::for_pieces(panels, (pool::TASK_BYTES / 64).next_multiple_of(len), &|start, panels| {
+        panels.fill([0; QUAD]);
+        let mut encoded = [0; RUN];
+        for (i, channel) in
+            channels[start / len * QUAD * depth..].chunks(depth.max(1)).take(panels.len() / len * QUAD).enumerate()
+        {
+            pack_channel(channel, &mut encoded, &mut panels[i / QUAD * len..], i % QUAD);
+        }
+    });
 }
 
-/// Packs the first four of `channels`, or as many as there are, and returns their scales.
-#[inline(always)]
-fn pack_panel(channels: &[f32], depth: usize, values: &mut [Step], totals: &mut [[i32; QUAD]]) -> [f32; QUAD] {
-    let (mut scales, mut encoded) = ([0.0; QUAD], [0; RUN]);
-    values.fill([0; _]);
-    for (lane, channel) in channels.chunks(depth).take(opaque_load(&QUAD)).enumerate() {
-        let factor;
-        (scales[lane], factor) = Encoding::WEIGHTS.scale(channel);
-        for (run, steps) in channel.chunks(RUN * QUAD).zip(values.chunks_mut(RUN)) {
-            Encoding::WEIGHTS.encode(run, factor, &mut encoded, 1);
-            for (step, &bytes) in steps.iter_mut().zip(&encoded) {
-                step.as_chunks_mut().0[lane] = (bytes as u32).to_le_bytes();
-            }
+#[inline(never)]
+fn pack_channel(channel: &[f32], encoded: &mut [u64; RUN], panel: &mut [Step], lane: usize) {
+    let (scale, factor) = Encoding::WEIGHTS.scale(channel);
+    let (header, steps) = panel.split_at_mut(Layout::new(channel.len()).header);
+    header[0][lane] = scale.to_bits();
+    for (run, values) in channel.chunks(RUN * QUAD).enumerate() {
+        Encoding::WEIGHTS.encode(values, factor, encoded, 1);
+        let mut total = i32x4::splat(0);
+        for (step, &bytes) in steps[run * RUN..][..values.len().div_ceil(QUAD)].iter_mut().zip(&*encoded) {
+            step[lane] = bytes as u32;
+            total += i8x4::from(bytemuck::cast::<u32, [i8; QUAD]>(bytes as u32)).cast::<i32>();
         }
+        header[1 + run][lane] = total.reduce_sum() as u32;
     }
-    for (steps, total) in values.chunks(RUN).zip(totals) {
-        let add = |sums, &step| dot_bytes(register(u8x16::from(step), 0), i8x16::splat(1), sums);
-        *total = steps.iter().fold(i32x4::splat(0), add).into();
-    }
-    scales
 }

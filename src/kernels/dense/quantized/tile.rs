@@ -1,4 +1,4 @@
-//! The register tile: sums the products of `R` rounded rows and `P` panels.
+//! The register tile: sums the products of a few rounded rows and a few panels.
 //!
 //! A tile has two accumulators for each row and panel. With words, each holds two partial sums of two channels. With planes,
 //! one holds the four channels' sums for the low bits and the other for the high.
@@ -7,64 +7,71 @@
 use std::array::from_fn;
 
 use super::round::OFFSET_BITS;
-use super::{QUAD, RUN, Step, Weights};
+use super::{Layout, QUAD, RUN, Step};
 use crate::simd::*;
 
-/// The rows of the tall tile, whose 12 accumulators leave x86 three registers.
-pub const TALL: usize = 6;
+/// The most pairs of accumulators, which leave x86 three registers. No tile has more rows than this.
+pub const MAX_PAIRS: usize = 6;
 
-/// A single row reads this many panels at once, far apart, since one stream does not use all of the memory's bandwidth.
+/// A single row reads this many panels at once, far apart, so that the CPU fetches several streams from memory.
 const STREAMS: usize = 4;
 
-/// Takes rows that are interleaved step by step, their scales, and some panels. Adds each row's products to its part of the result.
-pub type Sweep = fn(&[u64], &[f32], &Weights, &mut [[f32; QUAD]]);
+type Sums = [[i32x4; 2]; MAX_PAIRS];
 
-/// The sweeps for [`TALL`] rows and for one.
-pub fn sweeps(planes: bool) -> [Sweep; 2] {
-    match planes {
-        true => [sweep::<TALL, 1, true>, sweep::<1, STREAMS, true>],
-        false => [sweep::<TALL, 1, false>, sweep::<1, STREAMS, false>],
-    }
+pub struct Tile {
+    pub rows: usize,
+    panels: usize,
+    planes: bool,
+    sum_products: unsafe fn(*const u64, &[*const Step; STREAMS], usize, &mut Sums),
 }
 
-#[inline(never)]
-fn sweep<const R: usize, const P: usize, const PLANES: bool>(
-    rows: &[u64],
-    row_scales: &[f32],
-    weights: &Weights,
-    out: &mut [[f32; QUAD]],
-) {
-    let Weights { values, scales, totals, steps } = *weights;
-    let (panels, runs) = (scales.len(), steps.div_ceil(RUN));
-    assert!(R * steps <= rows.len() && R <= row_scales.len() && R * panels <= out.len());
-    assert!(panels * steps <= values.len() && panels * runs <= totals.len());
-    let spacing = panels.div_ceil(P);
-    for first in 0..spacing {
-        // Panels past the last repeat the first.
-        let chosen: [usize; P] =
-            from_fn(|i| first + i * spacing).map(|panel| if panel < panels { panel } else { first });
-        for run in 0..runs {
-            let start = run * RUN;
-            // SAFETY: each chosen panel is below `panels` and the run is within `steps`, so the assertions above cover
-            // every index.
-            unsafe {
-                let sources = chosen.map(|panel| values.as_ptr().add(panel * steps + start));
-                let sums = sum_products::<R, P, PLANES>(rows.as_ptr().add(R * start), sources, RUN.min(steps - start));
-                for (row, sums) in sums.into_iter().enumerate() {
-                    let products: [f32x4; P] = from_fn(|i| {
-                        let ([a, b], panel) = (sums[i], chosen[i]);
-                        let exact = if PLANES {
-                            a + (b << 7) - (i32x4::from(*totals.get_unchecked(panel * runs + run)) << OFFSET_BITS)
-                        } else {
+impl Tile {
+    /// The tile for many rows, and the one for a single row.
+    ///
+    /// Words share the widening of a step among six rows. Planes share each load of a row between two panels.
+    pub fn tall_and_flat(planes: bool) -> &'static [Tile; 2] {
+        match planes {
+            true => &const { [Self::new::<3, 2, true>(), Self::new::<1, STREAMS, true>()] },
+            false => &const { [Self::new::<MAX_PAIRS, 1, false>(), Self::new::<1, STREAMS, false>()] },
+        }
+    }
+
+    const fn new<const R: usize, const P: usize, const PLANES: bool>() -> Self {
+        assert!(R * P <= MAX_PAIRS && P <= STREAMS);
+        Self { rows: R, panels: P, planes: PLANES, sum_products: sum_products::<R, P, PLANES> }
+    }
+
+    /// Adds the products of each of its rows with whole `panels` to that row of `out`. The rows are interleaved: first their
+    /// scales, then each of their steps.
+    #[inline(never)]
+    pub fn sweep(&self, rows: &[u64], panels: &[Step], layout: Layout, out: &mut [[f32; QUAD]]) {
+        let (Layout { header, steps }, count) = (layout, panels.len() / layout.panel_len());
+        assert!(self.rows * layout.row_len() <= rows.len() && self.rows * count <= out.len());
+        let (spacing, mut sums) = (count.div_ceil(self.panels), Sums::default());
+        for first in 0..spacing {
+            for run in 0..header - 1 {
+                let start = run * RUN;
+                let head = |panel: usize| panels.as_ptr().wrapping_add(panel * layout.panel_len());
+                // Panels past the last repeat it, and their sums are dropped.
+                let sources = from_fn(|i| head((first + i * spacing).min(count - 1)).wrapping_add(header + start));
+                // SAFETY: each panel is below `count`, a `Layout` has a run only for each `RUN` of its steps, and the
+                // assertion above covers the rows and the result.
+                unsafe {
+                    let left = rows.as_ptr().add(self.rows * (1 + start));
+                    (self.sum_products)(left, &sources, RUN.min(steps - start), &mut sums);
+                    let (mut panel, mut pair) = (first, sums.as_ptr());
+                    while panel < count {
+                        let scales = f32x4::from_bits(Simd::from(*head(panel)));
+                        let offsets = u32x4::from(*head(panel).add(1 + run)).cast() << OFFSET_BITS;
+                        for row in 0..self.rows {
+                            let [a, b] = *pair;
                             let (even, odd) = a.deinterleave(b);
-                            even + odd
-                        };
-                        let scale = f32x4::from(*scales.get_unchecked(panel)) * Simd::splat(row_scales[row]);
-                        exact.cast() * scale + f32x4::from(*out.get_unchecked(row * panels + panel))
-                    });
-                    // Only now, or a repeated panel would be added twice.
-                    for (panel, product) in chosen.into_iter().zip(products) {
-                        *out.get_unchecked_mut(row * panels + panel) = product.into();
+                            let exact = if self.planes { a + (b << 7) - offsets } else { even + odd };
+                            let scale = scales * Simd::splat(f32::from_bits(*rows.get_unchecked(row) as u32));
+                            let sum = out.get_unchecked_mut(row * count + panel);
+                            (*sum, pair) = ((exact.cast() * scale + f32x4::from(*sum)).into(), pair.add(1));
+                        }
+                        panel += spacing;
                     }
                 }
             }
@@ -72,53 +79,58 @@ fn sweep<const R: usize, const P: usize, const PLANES: bool>(
     }
 }
 
+/// Writes the sums by panel, then by row. Inlined in a loop, V8 would spill half of them and take a quarter longer.
+///
 /// # Safety
-/// `steps` is positive, and `rows` and each of `panels` have that many.
-#[inline(always)]
+/// `steps` is positive, and `rows` and the first `P` of `panels` have that many.
+#[inline(never)]
 unsafe fn sum_products<const R: usize, const P: usize, const PLANES: bool>(
     mut rows: *const u64,
-    mut panels: [*const Step; P],
+    panels: &[*const Step; STREAMS],
     mut steps: usize,
-) -> [[[i32x4; 2]; P]; R] {
-    let mut sums = [[[i32x4::splat(0); 2]; P]; R];
+    out: &mut Sums,
+) {
+    let mut panels: [*const Step; P] = from_fn(|i| panels[i]);
+    let mut sums = Sums::default();
     loop {
         (rows, panels) = (opaque_pointer(rows), panels.map(opaque_pointer));
         // The exit after each step keeps the compilers from interleaving the steps, which would spill.
         macro_rules! steps {
             ($($step:literal)*) => {$(
-                for (i, panel) in panels.into_iter().enumerate() {
-                    // SAFETY: `$step < steps`, or the step before would have returned.
-                    unsafe { add_step::<R, P, PLANES>(rows.add($step * R), panel.add($step), &mut sums, i) };
-                }
+                // SAFETY: `$step < steps`, or the step before would have ended the loop.
+                unsafe { add_step::<R, P, PLANES>(rows.add($step * R), panels.map(|panel| panel.add($step)), &mut sums) };
                 if steps == $step + 1 {
-                    return sums;
+                    break;
                 }
             )*};
         }
         steps!(0 1);
         (rows, panels, steps) = (rows.wrapping_add(2 * R), panels.map(|panel| panel.wrapping_add(2)), steps - 2);
     }
+    out[..R * P].copy_from_slice(&sums[..R * P]);
 }
 
 /// # Safety
-/// There are `R` elements at `rows`, and one at `step`.
+/// There are `R` elements at `rows`, and one at each of `steps`.
 #[inline(always)]
 unsafe fn add_step<const R: usize, const P: usize, const PLANES: bool>(
     rows: *const u64,
-    step: *const Step,
-    sums: &mut [[[i32x4; 2]; P]; R],
-    panel: usize,
+    steps: [*const Step; P],
+    sums: &mut Sums,
 ) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let bytes = step.cast::<i8x16>().read_unaligned();
-        let words: [i16x8; 2] = from_fn(|half| step.cast::<i8x8>().add(half).read_unaligned().cast());
-        for (row, sums) in sums.iter_mut().enumerate() {
-            for (half, sum) in sums[panel].iter_mut().enumerate() {
-                *sum = if PLANES {
-                    dot_bytes(bytes, register(u32x4::splat(*rows.add(row).cast::<u32>().add(half)), 0), *sum)
-                } else {
-                    *sum + dot_words(words[half], register(u64x2::splat(*rows.add(row)), 0))
+    for row in 0..R {
+        for half in [0, 1] {
+            for (panel, step) in steps.into_iter().enumerate() {
+                let sum = &mut sums[panel * R + row][half];
+                // SAFETY: the caller's promise. LLVM loads each operand once, however many products share it.
+                *sum = unsafe {
+                    if PLANES {
+                        let plane = register(u32x4::splat(*rows.add(row).cast::<u32>().add(half)), 0);
+                        dot_bytes(step.cast::<i8x16>().read_unaligned(), plane, *sum)
+                    } else {
+                        let words = step.cast::<i8x8>().add(half).read_unaligned().cast();
+                        *sum + dot_words(words, register(u64x2::splat(*rows.add(row)), 0))
+                    }
                 };
             }
         }

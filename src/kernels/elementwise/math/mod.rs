@@ -1,4 +1,4 @@
-//! Vector maths on `float32` lanes; `float64` goes through libm a value at a time.
+//! Vector maths on `float32` lanes; `double` has the same for `float64`.
 //!
 //! Each function states its worst error in units in the last place (ULP), which holds whether or not
 //! multiply-adds are fused. A lane's result never depends on its neighbours: where rare arguments

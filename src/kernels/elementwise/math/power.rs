@@ -13,12 +13,22 @@ const ROUNDER: f64 = ((3u64 << 51) + 1023) as f64;
 pub fn pow<const N: usize>(x: Floats<N>, y: Floats<N>) -> Floats<N> {
     // The sum is NaN where y is not finite.
     let unusual = any(is_unusual(mul_add(y, Simd::splat(0.0), x)));
-    let (exponent, mantissa) = if unusual { split(x.abs()) } else { split_normal(x) };
-    let (mantissa, one) = (mantissa.cast::<f64>(), constant(&1.0));
-    let s = (mantissa - one) / (mantissa + one);
-    let log2 = mul_add(polynomial(s * s, &WIDE_LOG2), s, exponent.cast());
+    let log2 = wide_log2(if unusual { split(x.abs()) } else { split_normal(x) });
     let magnitude = demote(exp2(log2 * y.cast::<f64>()));
     if unusual { with_special_cases(x, y, magnitude) } else { magnitude }
+}
+
+/// The logarithm to the base for which that of 2 is `of_two`, within 0.6 ULP, so that a power of the base gives a whole number.
+#[inline(never)]
+pub fn log_to_base(x: f32x8, of_two: f64) -> f32x8 {
+    demote(wide_log2(split(x)) * Simd::splat(of_two))
+}
+
+#[inline(always)]
+fn wide_log2<const N: usize>((exponent, mantissa): (Floats<N>, Floats<N>)) -> Simd<f64, N> {
+    let (mantissa, one) = (mantissa.cast::<f64>(), constant(&1.0));
+    let s = (mantissa - one) / (mantissa + one);
+    mul_add(polynomial(s * s, &WIDE_LOG2), s, exponent.cast())
 }
 
 /// 2^x over the range of `float32`.

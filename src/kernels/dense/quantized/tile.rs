@@ -90,15 +90,16 @@ unsafe fn sum_products<const R: usize, const P: usize, const PLANES: bool>(
     mut steps: usize,
     out: &mut Sums,
 ) {
-    let mut panels: [*const Step; P] = from_fn(|i| panels[i]);
-    let mut sums = Sums::default();
+    // All of them, since LLVM would keep just two in the halves of one integer.
+    let (mut panels, mut sums) = (*panels, Sums::default());
     loop {
-        (rows, panels) = (opaque_pointer(rows), panels.map(opaque_pointer));
+        rows = opaque_pointer(rows);
+        panels[..P].iter_mut().for_each(|panel| *panel = opaque_pointer(*panel));
         // The exit after each step keeps the compilers from interleaving the steps, which would spill.
         macro_rules! steps {
             ($($step:literal)*) => {$(
                 // SAFETY: `$step < steps`, or the step before would have ended the loop.
-                unsafe { add_step::<R, P, PLANES>(rows.add($step * R), panels.map(|panel| panel.add($step)), &mut sums) };
+                unsafe { add_step::<R, P, PLANES>(rows, &panels, $step, &mut sums) };
                 if steps == $step + 1 {
                     break;
                 }
@@ -111,25 +112,27 @@ unsafe fn sum_products<const R: usize, const P: usize, const PLANES: bool>(
 }
 
 /// # Safety
-/// There are `R` elements at `rows`, and one at each of `steps`.
+/// `rows` and the first `P` of `panels` have this step.
 #[inline(always)]
 unsafe fn add_step<const R: usize, const P: usize, const PLANES: bool>(
     rows: *const u64,
-    steps: [*const Step; P],
+    panels: &[*const Step; STREAMS],
+    step: usize,
     sums: &mut Sums,
 ) {
     for row in 0..R {
         for half in [0, 1] {
-            for (panel, step) in steps.into_iter().enumerate() {
-                let sum = &mut sums[panel * R + row][half];
+            for (i, panel) in panels[..P].iter().enumerate() {
+                let sum = &mut sums[i * R + row][half];
                 // SAFETY: the caller's promise. LLVM loads each operand once, however many products share it.
                 *sum = unsafe {
+                    let (row, step) = (rows.add(step * R + row), panel.add(step));
                     if PLANES {
-                        let plane = register(u32x4::splat(*rows.add(row).cast::<u32>().add(half)), 0);
+                        let plane = register(u32x4::splat(*row.cast::<u32>().add(half)), 0);
                         dot_bytes(step.cast::<i8x16>().read_unaligned(), plane, *sum)
                     } else {
                         let words = step.cast::<i8x8>().add(half).read_unaligned().cast();
-                        *sum + dot_words(words, register(u64x2::splat(*rows.add(row)), 0))
+                        *sum + dot_words(words, register(u64x2::splat(*row), 0))
                     }
                 };
             }

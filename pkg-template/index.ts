@@ -10,6 +10,7 @@ export type {Tensor1D, Tensor2D, Tensor3D, Tensor4D, Tensor5D, Tensor6D} from '.
 export type {ExplicitPadding, Padding, RoundingMode} from './core/window.js';
 export type {PixelData} from './ops/image/pixels.js';
 
+export * from './compile/index.js';
 export * from './ops/create/index.js';
 export * from './ops/dense/index.js';
 export * from './ops/elementwise/index.js';

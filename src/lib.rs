@@ -14,6 +14,7 @@ pub mod error;
 mod bindings;
 mod checks;
 mod heap;
+pub mod host;
 pub mod kernels;
 pub mod ops;
 pub mod plan;

@@ -2,6 +2,7 @@ import * as wasm from '../generated/wasm.js';
 import {runtime} from '../runtime/loader.js';
 import {area} from './arguments.js';
 import {Refusal} from './errors.js';
+import {recording} from './recording.js';
 import {adopt} from './results.js';
 import {closeScope, madeInScope, openScope} from './scope.js';
 import {Tensor} from './tensor.js';
@@ -16,6 +17,8 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
   return ((...args: never[]) => {
     const outer = openScope();
     const {used} = area;
+    const listener = recording.listener?.op ? undefined : recording.listener;
+    if (listener) listener.op = name;
     let result: unknown;
     try {
       runtime();
@@ -26,6 +29,7 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
       if (!recoverFromLostWorker(error)) throw error;
       return (result = op(name, body)(...args));
     } finally {
+      if (listener) listener.op = undefined;
       area.used = used;
       closeScope(outer, result);
     }

@@ -1,8 +1,9 @@
 // Turns what an export returned into JavaScript values (src/bindings/results.rs).
 import * as wasm from '../generated/wasm.js';
 import {checked} from './arguments.js';
-import {DTYPES} from './dtype.js';
+import {DTYPES, type DataType} from './dtype.js';
 import {wordsTo} from './heap.js';
+import {recording} from './recording.js';
 import {Tensor} from './tensor.js';
 
 const DESCRIPTION_WORDS = 20;
@@ -24,7 +25,17 @@ export function adopt<T extends Tensor>(result: number): T {
   const handle = checked(result);
   const words = description();
   const at = descriptionAt;
-  return new Tensor(describedShape(words), DTYPES[words[at]], words[at + 1], handle, words[at + 2] >>> 0) as T;
+  const tensor = new Tensor(describedShape(words), DTYPES[words[at]], words[at + 1], handle, words[at + 2] >>> 0);
+  recording.listener?.made(tensor);
+  return tensor as T;
+}
+
+/** Like `adopt`, but makes no `Tensor`: no scope or collector frees the handle, so the caller must release it. */
+export function describeResult(result: number): {handle: number; address: number; dtype: DataType; shape: number[]} {
+  const handle = checked(result);
+  const words = description();
+  const at = descriptionAt;
+  return {handle, address: words[at + 2] >>> 0, dtype: DTYPES[words[at]], shape: describedShape(words)};
 }
 
 /** Like `adopt`, for an export that returns a list or an array of tensors. */

@@ -5,6 +5,7 @@ import {viewOf} from './heap.js';
 import {checkHeapRoom, nested} from './nested.js';
 import {free, track} from './ownership.js';
 import type {ArrayMap, Rank, ShapeMap} from './rank.js';
+import {recording} from './recording.js';
 import {stridesOf} from './shape.js';
 import {bytesOf, textReader} from './strings.js';
 
@@ -76,6 +77,7 @@ export class Tensor<out R extends Rank = Rank> {
   /** @internal The elements where they lie, for the op `caller`. Valid until the next call into wasm. */
   view(caller = 'dataSync'): TypedArray {
     if (this.isDisposed) throw new Refusal('the tensor is disposed', caller);
+    recording.listener?.read(this, caller);
     return viewOf(this.dtype, this.address, this.size);
   }
 

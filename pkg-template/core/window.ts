@@ -52,10 +52,13 @@ function placeMargins(pad: unknown, axes: number, channelsFirst?: boolean): void
 }
 
 /** @internal For a `WindowOptions` parameter of an op with `axes` spatial axes. */
-export function windowOptions(
+export const windowOptions = (axes: number, window: WindowArguments): number => list(windowWords(axes, window));
+
+/** @internal The list that `windowOptions` passes. The next call overwrites it. */
+export function windowWords(
   axes: number,
   {strides, pad, dilations, dimRoundingMode, channelsFirst}: WindowArguments,
-): number {
+): readonly number[] {
   const rounding = dimRoundingMode == null ? 0 : ROUNDINGS.indexOf(dimRoundingMode);
   if (rounding < 0) expected('dimRoundingMode', `'floor', 'round' or 'ceil'`, dimRoundingMode);
   if (dimRoundingMode != null && typeof pad === 'string') expected('pad', 'numeric when dimRoundingMode is given', pad);
@@ -63,7 +66,13 @@ export function windowOptions(
   place(strides, axes, 'strides', 1 + AXES);
   place(dilations ?? 1, axes, 'dilations', 1 + 2 * AXES);
   placeMargins(pad, axes, channelsFirst);
-  return list(words);
+  return words;
+}
+
+/** @internal The words of a 2-D window with more padding: above, below, left and right. 'same' padding takes no more. */
+export function withMoreMargins(window: readonly number[], margins: readonly number[]): number[] | undefined {
+  const first = window.length - margins.length;
+  return window[0] === SAME ? undefined : window.map((word, at) => word + (margins[at - first] ?? 0));
 }
 
 const FORMATS = [

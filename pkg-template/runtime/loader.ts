@@ -10,6 +10,8 @@ import {unpack} from './unpack.js';
 export interface Runtime {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
+  /** This thread's functions, to which `compile` adds its own. */
+  table: WebAssembly.Table;
   /** Whether workers can use the memory. */
   shared: boolean;
 }
@@ -32,7 +34,7 @@ function start(): Runtime {
   const {memory, shared} = requestMemory(initialPages);
   if (!shared) bytes[memoryFlagsAt] = UNSHARED_WITH_MAXIMUM;
   const module = compileModule(bytes);
-  initSync({module, memory});
+  const {__indirect_function_table: table} = initSync({module, memory}) as unknown as Record<string, WebAssembly.Table>;
   report_panics();
-  return {module, memory, shared};
+  return {module, memory, table, shared};
 }

@@ -37,13 +37,24 @@ function nodeModule<Name extends keyof NodeModules>(name: Name): NodeModules[Nam
 }
 
 /**
- * A worker's program, as text so that no bundler or coverage tool rewrites it. Tasks call no JavaScript, so the imports are
- * stubs; and wasm-bindgen's start function is left out, because it allocates.
+ * A worker's program, as text so that no bundler or coverage tool rewrites it. Tasks call JavaScript only to link a module
+ * that `compile` generated (as compile/loops/module.ts does), so the other imports are stubs. wasm-bindgen's start function is
+ * left out, because it allocates.
  */
 const WORK = `(({module, memory, crew, seat, stackTop}, port) => {
-  const imports = {};
+  const [imports, linked] = [{}, []];
+  const link = (slot, id, address, length) => {
+    const table = wasm.__indirect_function_table;
+    const entry = (linked[slot] ??= {index: table.grow(1)});
+    if (entry.id !== id) {
+      const generated = new WebAssembly.Module(new Uint8Array(memory.buffer, address >>> 0, length).slice());
+      table.set(entry.index, new WebAssembly.Instance(generated, {m: {m: memory}}).exports.f);
+      entry.id = id;
+    }
+    return entry.index;
+  };
   for (const {module: from, name, kind} of WebAssembly.Module.imports(module)) {
-    (imports[from] ??= {})[name] = kind === 'memory' ? memory : () => { throw new Error(name); };
+    (imports[from] ??= {})[name] = kind === 'memory' ? memory : name.includes('link_module') ? link : () => { throw new Error(name); };
   }
   const wasm = new WebAssembly.Instance(module, imports).exports;
   wasm.__stack_pointer.value = stackTop;

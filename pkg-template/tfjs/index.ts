@@ -1,10 +1,24 @@
 // Importing this module registers the 'tilewise' backend with tfjs. Each export is that of the copy which tfjs has.
 import * as threads from '../core/threads.js';
+import {compile as ownCompile} from './compile.js';
 import {register, registeredEntry} from './register.js';
 
-const own = {getThreadsCount: threads.getThreadsCount, ready: threads.ready, setThreadsCount: threads.setThreadsCount};
+export type {Compiled} from '../compile/compiled.js';
+
+const own = {
+  compile: ownCompile,
+  getThreadsCount: threads.getThreadsCount,
+  ready: threads.ready,
+  setThreadsCount: threads.setThreadsCount,
+};
 register(own);
 const registered = registeredEntry(own);
+
+/**
+ * Like the `compile` of `tilewise`, for tfjs's tensors. Variables are read afresh on each call, and assignments to them take
+ * effect, so `fn` may run a model or a whole training step.
+ */
+export const compile = registered.compile;
 
 /** How many threads the backend is really running on, the calling thread included. */
 export const getThreadsCount = registered.getThreadsCount;

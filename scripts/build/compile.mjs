@@ -26,6 +26,8 @@ export function compile({dev, checked}) {
   if (!dev) build.push('-Zchecksum-freshness');
   // Each worker points this at a stack of its own.
   const crateFlags = ['-Clink-arg=--export=__stack_pointer'];
+  // `compile` adds the functions that it generates to the table.
+  crateFlags.push('-Clink-arg=--export-table', '-Clink-arg=--growable-table');
   // V8 unrolls hot loops by itself, so unrolling those of unknown length here only adds to the download.
   crateFlags.push('-Cllvm-args=-unroll-runtime=false', '-Cllvm-args=-unroll-allow-partial=false');
   const command = ['rustc', '--lib', '--crate-type=cdylib', ...build, '--', ...crateFlags];
@@ -37,6 +39,8 @@ export function compile({dev, checked}) {
 export function bind(compiled, outDir, {dev}) {
   const stripping = dev ? [] : ['--remove-name-section', '--remove-producers-section'];
   const options = ['--target', 'web', '--omit-default-module-path', '--out-name', 'wasm', '--out-dir', outDir];
+  // Without this, it drops the export of the function table.
+  options.push('--keep-lld-exports');
   execFileSync('wasm-bindgen', [...options, ...stripping, compiled], {env: rustEnvironment(), stdio: 'inherit'});
   return path.join(outDir, 'wasm_bg.wasm');
 }

@@ -2,13 +2,14 @@
 //! offset (pkg-template/core/arguments.ts).
 
 use std::cell::RefCell;
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 use std::rc::Rc;
 
 use arrayvec::ArrayString;
 use wasm_bindgen::prelude::*;
 
 use super::handles;
+use super::results::{Outcome, deliver};
 use crate::error::Result;
 use crate::ops::results;
 use crate::ops::windows::options::{Padding, Rounding, WindowOptions};
@@ -20,31 +21,125 @@ static AREA: RefCell<Option<Rc<Scratch<i32>>>> = RefCell::new(None);
 /// Makes the area `words` long, keeping its contents. Returns its address, or 0 for an error.
 #[wasm_bindgen]
 pub fn resize_arguments(words: usize) -> u32 {
-    super::results::deliver(Scratch::new(words).map_err(Into::into).map(|mut area| {
+    deliver(Scratch::new(words).map_err(Into::into).map(|mut area| {
         if let Some(old) = AREA.take() {
             area[..old.len()].copy_from_slice(&old);
         }
         let address = area.as_mut_ptr() as u32;
         AREA.replace(Some(Rc::new(area)));
-        address
+        Outcome::Number(address)
     }))
 }
 
-pub trait Argument: Sized {
-    /// The number that JavaScript passes.
-    type Raw;
+/// A call holds on to the area, so that a lost worker can go on reading it after the wrapper has made another.
+pub fn area() -> Option<Rc<Scratch<i32>>> {
+    AREA.borrow().clone()
+}
 
-    fn read(raw: Self::Raw) -> Result<Self>;
+/// The arguments of one call, from the wrapper or from a plan. Each is one number.
+pub struct Arguments<'a, 'slots> {
+    numbers: std::slice::Iter<'a, f64>,
+    lists: &'a [i32],
+    /// The tensors of a running plan. It names them by negative numbers, as handles are positive.
+    slots: &'slots [Option<Tensor>],
+}
+
+impl<'a, 'slots> Arguments<'a, 'slots> {
+    pub fn new(numbers: &'a [f64], lists: &'a [i32], slots: &'slots [Option<Tensor>]) -> Self {
+        Self { numbers: numbers.iter(), lists, slots }
+    }
+
+    pub fn remaining(&self) -> usize {
+        self.numbers.len()
+    }
+
+    #[inline(never)]
+    fn number(&mut self) -> f64 {
+        *self.numbers.next().expect("the call has this argument")
+    }
+
+    #[inline(never)]
+    pub fn integer(&mut self) -> i32 {
+        self.numbers.next().map(|&number| number as i32).expect("the call has this argument")
+    }
+
+    #[inline(never)]
+    pub fn list(&mut self) -> &'a [i32] {
+        let offset = self.integer() as usize;
+        &self.lists[offset + 1..][..self.lists[offset] as usize]
+    }
+
+    fn tensor_named(&self, name: i32) -> Result<Tensor> {
+        if name >= 0 {
+            return handles::get(name as u32);
+        }
+        Ok(self.slots[!name as usize].clone().expect("an earlier step filled the slot"))
+    }
+
+    #[inline(never)]
+    fn tensor(&mut self) -> Result<Tensor> {
+        let name = self.integer();
+        self.tensor_named(name)
+    }
+
+    #[inline(never)]
+    fn optional_tensor(&mut self) -> Result<Option<Tensor>> {
+        let name = self.integer();
+        (name != 0).then(|| self.tensor_named(name)).transpose()
+    }
+
+    #[inline(never)]
+    pub fn tensors(&mut self) -> Result<Vec<Tensor>> {
+        let names = self.list();
+        results(names.len(), |i| self.tensor_named(names[i]))
+    }
+}
+
+/// A type that JavaScript can pass.
+pub trait Raw {
+    fn to_number(self) -> f64;
+}
+
+macro_rules! raw {
+    ($($type:ty: |$value:ident| $number:expr;)+) => {$(
+        impl Raw for $type {
+            fn to_number(self) -> f64 {
+                let $value = self;
+                $number.into()
+            }
+        }
+    )+};
+}
+
+raw! {
+    bool: |value| value;
+    i32: |value| value;
+    f64: |value| value;
+}
+
+/// How a parameter crosses the boundary.
+pub trait Passed {
+    type Raw: Raw;
+    /// What `compile` must keep of it: a `n`umber, a `t`ensor, a `l`ist of numbers, or a list of `h`andles.
+    const KIND: u8;
+}
+
+pub trait Argument<'a>: Sized {
+    fn read(arguments: &mut Arguments<'a, '_>) -> Result<Self>;
 }
 
 macro_rules! arguments {
-    ($($(#[$doc:meta])* $type:ty: |$raw:ident: $raw_type:ty| $read:expr;)+) => {$(
+    (|$arguments:ident| $($(#[$doc:meta])* $type:ty: $raw:ty, $kind:literal => $read:expr;)+) => {$(
         $(#[$doc])*
-        impl Argument for $type {
-            type Raw = $raw_type;
+        #[allow(clippy::extra_unused_lifetimes, reason = "only lists borrow")]
+        impl<'a> Passed for $type {
+            type Raw = $raw;
+            const KIND: u8 = $kind;
+        }
 
+        impl<'a> Argument<'a> for $type {
             #[inline]
-            fn read($raw: $raw_type) -> Result<Self> {
+            fn read($arguments: &mut Arguments<'a, '_>) -> Result<Self> {
                 $read
             }
         }
@@ -52,38 +147,30 @@ macro_rules! arguments {
 }
 
 arguments! {
-    bool: |raw: bool| Ok(raw);
-    i32: |raw: i32| Ok(raw);
+    |arguments|
+    bool: bool, b'n' => Ok(arguments.integer() != 0);
+    i32: i32, b'n' => Ok(arguments.integer());
     /// A count that the wrapper has checked.
-    usize: |raw: usize| Ok(raw);
-    f64: |raw: f64| Ok(raw);
-    DType: |code: usize| Ok(DType::ALL[code]);
-    Tensor: |handle: u32| handles::get(handle);
-    Option<Tensor>: |handle: u32| (handle != 0).then(|| handles::get(handle)).transpose();
-    Vec<Tensor>: |offset: usize| tensors(&Ints::at(offset));
-    Ints: |offset: usize| Ok(Ints::at(offset));
-    Shape: |offset: usize| Shape::parse(&Ints::at(offset), "shape");
-    Word: |offset: usize| Ok(word(&Ints::at(offset)));
-    WindowOptions: |offset: usize| Ok(window_options(&Ints::at(offset)));
+    usize: i32, b'n' => Ok(arguments.integer() as usize);
+    f64: f64, b'n' => Ok(arguments.number());
+    DType: i32, b'n' => Ok(DType::ALL[arguments.integer() as usize]);
+    Tensor: i32, b't' => arguments.tensor();
+    Option<Tensor>: i32, b't' => arguments.optional_tensor();
+    Vec<Tensor>: i32, b'h' => arguments.tensors();
+    Ints<'a>: i32, b'l' => Ok(Ints(arguments.list()));
+    Shape: i32, b'l' => Shape::parse(arguments.list(), "shape");
+    Word: i32, b'l' => Ok(word(arguments.list()));
+    WindowOptions: i32, b'l' => Ok(window_options(arguments.list()));
 }
 
 /// A list of whole numbers.
-pub struct Ints(Rc<Scratch<i32>>, Range<usize>);
+pub struct Ints<'a>(&'a [i32]);
 
-impl Ints {
-    #[inline(never)]
-    fn at(offset: usize) -> Ints {
-        let area = AREA.borrow().clone().expect("the wrapper wrote a list");
-        let end = offset + 1 + area[offset] as usize;
-        Ints(area, offset + 1..end)
-    }
-}
-
-impl Deref for Ints {
+impl Deref for Ints<'_> {
     type Target = [i32];
 
     fn deref(&self) -> &[i32] {
-        &self.0[self.1.clone()]
+        self.0
     }
 }
 
@@ -98,12 +185,8 @@ fn word(codes: &[i32]) -> Word {
     word
 }
 
-fn tensors(handles: &[i32]) -> Result<Vec<Tensor>> {
-    results(handles.len(), |i| handles::get(handles[i] as u32))
-}
-
 /// The layout that pkg-template/core/window.ts writes.
-fn window_options(list: &[i32]) -> WindowOptions {
+pub fn window_options(list: &[i32]) -> WindowOptions {
     let triple = |at: usize| [list[at], list[at + 1], list[at + 2]];
     let margins = [7, 9, 11].map(|at| [list[at], list[at + 1]]);
     let padding = match list[0] {

@@ -20,17 +20,60 @@ static ERROR: Cell<Option<Error>> = Cell::new(None);
 #[thread_local]
 static WAITING: RefCell<Vec<Tensor>> = RefCell::new(Vec::new());
 
-pub trait Outcome {
-    /// The number to return, which is not 0.
-    fn encode(self) -> Result<u32>;
+pub enum Outcome {
+    /// Not 0, which means an error.
+    Number(u32),
+    Shape(Box<Shape>),
+    Tensor(Tensor),
+    Tensors(Vec<Tensor>),
 }
 
+macro_rules! outcomes {
+    ($($type:ty => $variant:ident),+) => {$(
+        impl From<$type> for Outcome {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )+};
+}
+
+outcomes!(u32 => Number, Shape => Shape, Tensor => Tensor, Vec<Tensor> => Tensors);
+
+impl<const N: usize> From<[Tensor; N]> for Outcome {
+    fn from(tensors: [Tensor; N]) -> Self {
+        Self::Tensors(tensors.into())
+    }
+}
+
+/// The number for an export to return.
 #[inline(never)]
-pub fn deliver(result: Result<impl Outcome>) -> u32 {
-    result.and_then(Outcome::encode).unwrap_or_else(|error| {
+pub fn deliver(result: Result<Outcome>) -> u32 {
+    result.and_then(encode).unwrap_or_else(|error| {
         ERROR.set(Some(error));
         0
     })
+}
+
+fn encode(outcome: Outcome) -> Result<u32> {
+    match outcome {
+        Outcome::Number(number) => Ok(number),
+        Outcome::Shape(shape) => {
+            describe([0; 3], &shape);
+            Ok(1)
+        }
+        Outcome::Tensor(tensor) => {
+            describe([tensor.dtype() as usize, tensor.size(), tensor.bytes().as_ptr() as usize], tensor.shape());
+            handles::insert(tensor)
+        }
+        // One more than the count; `next_result` then gives each.
+        Outcome::Tensors(mut tensors) => {
+            let count = tensors.len() as u32;
+            tensors.reverse();
+            WAITING.replace(tensors);
+            Ok(count + 1)
+        }
+    }
 }
 
 fn describe(header: [usize; 3], shape: &Shape) {
@@ -39,46 +82,10 @@ fn describe(header: [usize; 3], shape: &Shape) {
     DESCRIPTION[4..].iter().zip(shape.iter()).for_each(|(word, &length)| word.set(opaque(length)));
 }
 
-impl Outcome for u32 {
-    fn encode(self) -> Result<u32> {
-        Ok(self)
-    }
-}
-
-impl Outcome for Tensor {
-    fn encode(self) -> Result<u32> {
-        describe([self.dtype() as usize, self.size(), self.bytes().as_ptr() as usize], self.shape());
-        handles::insert(self)
-    }
-}
-
-impl Outcome for Shape {
-    fn encode(self) -> Result<u32> {
-        describe([0; 3], &self);
-        Ok(1)
-    }
-}
-
-/// One more than the count; `next_result` then gives each.
-impl Outcome for Vec<Tensor> {
-    fn encode(mut self) -> Result<u32> {
-        let count = self.len() as u32;
-        self.reverse();
-        WAITING.replace(self);
-        Ok(count + 1)
-    }
-}
-
-impl<const N: usize> Outcome for [Tensor; N] {
-    fn encode(self) -> Result<u32> {
-        Vec::from(self).encode()
-    }
-}
-
 #[wasm_bindgen]
 pub fn next_result() -> u32 {
     let next = WAITING.borrow_mut().pop().expect("a result is waiting");
-    let handle = deliver(Ok(next));
+    let handle = deliver(Ok(next.into()));
     if handle == 0 || WAITING.borrow().is_empty() {
         WAITING.take();
     }

@@ -15,10 +15,10 @@ exports! {
         conv::convolve(&x, &filter, &Options { spatial_axes, window, channels_first }, &Fusion::NONE)
     }
     fn fused_conv2d(
-        x: Tensor, filter: Tensor, window: WindowOptions, channels_first: bool, residual: Option<Tensor>,
+        x: Tensor, filter: Tensor, window: WindowOptions, channels_first: bool,
         bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
     ) {
-        let fusion = Fusion { residual, ..Fusion::new(bias, &activation, prelu_weights, alpha)? };
+        let fusion = Fusion::new(bias, &activation, prelu_weights, alpha)?;
         conv::convolve(&x, &filter, &Options { spatial_axes: 2, window, channels_first }, &fusion)
     }
     fn conv_input_gradient(

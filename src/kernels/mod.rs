@@ -2,6 +2,7 @@
 
 pub mod dense;
 pub mod elementwise;
+pub mod fusion;
 pub mod image;
 pub mod indexing;
 pub mod layout;

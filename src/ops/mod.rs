@@ -3,6 +3,7 @@
 pub mod create;
 pub mod dense;
 pub mod elementwise;
+pub mod fusion;
 pub mod image;
 pub mod indexing;
 pub mod layout;

@@ -20,7 +20,7 @@ const skip = !jsc && !process.env.CI && 'jsc is not installed (Debian: libjavasc
 test('the kernels pass their tests in JavaScriptCore', {skip}, async (context) => {
   const folder = mkdtempSync(path.join(tmpdir(), 'tilewise-jsc-'));
   context.after(() => rmSync(folder, {recursive: true}));
-  const imports = ['./jsc-host.mjs', ...suites.map((file) => `../ops/${file}`)];
+  const imports = ['./jsc-host.mjs', ...suites.map((file) => `../ops/${file}`), '../compile/random.test.mjs'];
   await esbuild.build({
     stdin: {contents: `${imports.map((file) => `import '${file}';`).join('')} report();`, resolveDir: beside('.')},
     alias: {'node:test': beside('jsc-host.mjs'), 'node:assert/strict': beside('jsc-host.mjs')},

@@ -275,7 +275,7 @@ export const OTHERS = `
   randomUniform randomUniformInt randomNormal truncatedNormal randomStandardNormal randomGamma cosineWindow
   enclosingPowerOfTwo signal.hannWindow signal.hammingWindow signal.linearToMelWeightMatrix signal.inverseStftWindowFn
   broadcastShapes upcastType multiRNNCell
-  tidy keep dispose memory print time nextFrame ready getBackend setBackend getThreadsCount setThreadsCount Tensor TensorBuffer
+  compile tidy keep dispose memory print time nextFrame ready getBackend setBackend getThreadsCount setThreadsCount Tensor TensorBuffer
   QuantizedMatrix dequantize enableProdMode default browser data queue util`
   .trim()
   .split(/\s+/);

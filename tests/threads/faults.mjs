@@ -1,33 +1,13 @@
-// Makes the library's workers misbehave. Import it before the first op, as it must see the module's bytes.
+// Makes the library's workers misbehave.
 //
-// A faulty worker gets a copy of the module that exports its function table. The first indirect call that a worker makes is
-// to a task that it has just claimed, so a hook in the table runs at the worst moment: the caller is waiting for that task,
-// and all its reads and writes are still to come.
+// The first indirect call that a worker makes is to a task that it has just claimed, so a hook in its function table runs at
+// the worst moment: the caller is waiting for that task, and all its reads and writes are still to come.
 const node = globalThis.process?.getBuiltinModule('worker_threads');
 const host = node ?? globalThis;
-const [RealWorker, RealModule] = [host.Worker, WebAssembly.Module];
-
-let moduleBytes;
-WebAssembly.Module = new Proxy(RealModule, {construct: (_, [bytes]) => new RealModule((moduleBytes = bytes))});
-
-const leb = (value) => (value < 128 ? [value] : [(value & 127) | 128, ...leb(value >>> 7)]);
-
-function withTableExported(bytes) {
-  const [EXPORTS, TABLE] = [7, 1];
-  let at = 8;
-  const number = (shift = 0) => ((bytes[at] & 127) << shift) | (bytes[at++] < 128 ? 0 : number(shift + 7));
-  while (bytes[at++] !== EXPORTS) {
-    const size = number();
-    at += size;
-  }
-  const start = at;
-  const end = number() + at;
-  const section = [...leb(number() + 1), ...bytes.subarray(at, end), 1, 't'.charCodeAt(0), TABLE, 0];
-  return Uint8Array.from([...bytes.subarray(0, start), ...leb(section.length), ...section, ...bytes.subarray(end)]);
-}
+const RealWorker = host.Worker;
 
 /** Runs in the worker, before the library's program. */
-function sabotage({fault, module, flags}) {
+function sabotage({fault, flags}) {
   const [STRUCK, RELEASED, FINISHED] = [0, 1, 2];
   const hang = (ms) => Atomics.wait(flags, RELEASED, 0, ms);
   if (fault === 'starts late') hang();
@@ -45,9 +25,11 @@ function sabotage({fault, module, flags}) {
   const hex = '0061736d01000000 01060160027f7f00 020701016101620000 07050101630000';
   const adapter = new WebAssembly.Module(Uint8Array.from(hex.match(/\w\w/g), (byte) => parseInt(byte, 16)));
   const {Instance} = WebAssembly;
-  WebAssembly.Instance = function (_, imports) {
+  WebAssembly.Instance = function (module, imports) {
+    // Modules that `compile` generates are left alone.
+    WebAssembly.Instance = Instance;
     const instance = new Instance(module, imports);
-    const table = instance.exports.t;
+    const table = instance.exports.__indirect_function_table;
     const originals = Array.from({length: table.length}, (_, i) => table.get(i));
     originals.forEach((original, i) => {
       const hook = (closure, index) => {
@@ -68,7 +50,7 @@ export function spoilNextWorker(fault) {
   const flags = new Int32Array(new SharedArrayBuffer(12));
   host.Worker = function (script, options) {
     host.Worker = RealWorker;
-    const plan = {fault, flags, module: new RealModule(withTableExported(moduleBytes))};
+    const plan = {fault, flags};
     let worker;
     if (node) {
       const prelude = `(${sabotage})(process.getBuiltinModule('worker_threads').workerData.plan);`;

@@ -122,6 +122,28 @@ export const scenarios = {
     check(tf.getThreadsCount() === 3 && warnings.length === 0, 'the pool goes on');
   },
 
+  async 'a replay that loses a worker is run again'() {
+    const [x, compiled] = [sample(tf, 2000, 1000), tf.compile((y) => y.square().add(1).cumsum(1).sub(y).exp())];
+    const want = valuesOf(() => compiled(x));
+    const worker = spoilNextWorker('traps');
+    console.warn = () => {};
+    await useThreads(3);
+    await until(
+      () => (
+        check(
+          sameBits(
+            valuesOf(() => compiled(x)),
+            want,
+          ),
+          'the result is right',
+        ),
+        worker.hasStruck()
+      ),
+      'it strikes',
+    );
+    check(tf.getThreadsCount() === 1, 'the pool is given up');
+  },
+
   'a worker that traps is survived': async () => checkRecovery(await runInto('traps')),
 
   'a worker that dies in a task is survived': async () => checkRecovery(await runInto('dies')),

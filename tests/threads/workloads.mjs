@@ -17,6 +17,15 @@ export const sample = (tf, ...shape) =>
     ),
   );
 
+/** The result of a replay of `fn`. */
+export function replayed(tf, fn, ...inputs) {
+  const compiled = tf.compile(fn);
+  compiled(...inputs);
+  const result = compiled(...inputs);
+  compiled.dispose();
+  return result;
+}
+
 export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
   add: () => tf.add(x(301, 257, 3), x(3)),
   exp: () => tf.exp(x(200003)),
@@ -62,6 +71,10 @@ export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
   'mean of narrow columns': () => tf.mean(x(100003, 3), 0),
   'argMin of columns': () => tf.argMin(x(333, 1001), 0),
   cumsum: () => tf.cumsum(x(301, 1001), 1),
+  'compiled chain': () => replayed(tf, (a, b) => a.mul(b).tanh().add(a), x(301, 257, 3), x(3)),
+  'compiled norm': () => replayed(tf, (a) => a.div(a.square().mean(1, true).sqrt()), x(301, 1001)),
+  'compiled sum': () => replayed(tf, (a, b) => a.sub(b).square().sum(), x(1201, 1), x(1103)),
+  'compiled sum of columns': () => replayed(tf, (a) => a.square().sum(0), x(1001, 333)),
   topk: () => tf.topk(x(301, 1001), 5).values,
 });
 

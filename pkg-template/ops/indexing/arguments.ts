@@ -3,8 +3,11 @@ import {asTensor, constant, handle} from '../../core/convert.js';
 import type {Tensor} from '../../core/tensor.js';
 import {cast} from '../elementwise/cast.js';
 
+/** Taken now, because `compile` watches `Math.random` for draws that do change a result. */
+const {random} = Math;
+
 /** Seeds the hash tables, afresh for each call so that no input is always slow. Results do not depend on it. */
-export const hashSeed = (): number => (Math.random() * 2 ** 32) | 0;
+export const hashSeed = (): number => (random() * 2 ** 32) | 0;
 
 /** Class numbers, which tfjs also takes as floats or bools. */
 export function classIds(value: unknown, name: string): Tensor {

@@ -4,12 +4,13 @@ import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
+import {recording} from '../../core/recording.js';
 import {adopt} from '../../core/results.js';
 import type {ScalarLike, Tensor} from '../../core/tensor.js';
 import {allocate, encoder} from '../../core/upload.js';
 import * as wasm from '../../generated/wasm.js';
 import {buffer} from '../create/buffer.js';
-import {seededGenerator, stateOf} from './seed.js';
+import {seededGenerator, stateFor} from './seed.js';
 
 type Shape = readonly number[];
 type Seed = number | string;
@@ -23,7 +24,7 @@ export const randomUniform = op(
   'randomUniform',
   <R extends Rank>(shape: Shape, minval: number = 0, maxval: number = 1, dtype?: DataType, seed?: Seed): Tensor<R> => {
     const [low, high, code] = [float(minval, 'minval'), float(maxval, 'maxval'), dtypeCode(dtype ?? 'float32')];
-    return adopt(wasm.random_uniform(ints(shape, 'shape'), low, high, code, stateOf(seededGenerator(seed))));
+    return adopt(wasm.random_uniform(ints(shape, 'shape'), low, high, code, stateFor(seed)));
   },
 );
 
@@ -40,7 +41,7 @@ function normal(name: string, truncated: boolean) {
     name,
     <R extends Rank>(shape: Shape, mean: number = 0, stdDev: number = 1, dtype?: DataType, seed?: Seed): Tensor<R> => {
       const [centre, spread, code] = [float(mean, 'mean'), float(stdDev, 'stdDev'), dtypeCode(dtype ?? 'float32')];
-      const state = stateOf(seededGenerator(seed));
+      const state = stateFor(seed);
       return adopt(wasm.random_normal(ints(shape, 'shape'), centre, spread, truncated, code, state));
     },
   );
@@ -72,7 +73,9 @@ export const randomGamma = op(
     const [form, rate, code] = [positive(alpha, 'alpha'), positive(beta ?? 1, 'beta'), dtypeCode(dtype ?? 'float32')];
     const uniforms = seededGenerator(seed);
     const normals = seededGenerator(uniforms());
-    return adopt(wasm.random_gamma(ints(shape, 'shape'), form, rate, code, stateOf(uniforms), stateOf(normals)));
+    return adopt(
+      wasm.random_gamma(ints(shape, 'shape'), form, rate, code, stateFor(seed, uniforms), stateFor(seed, normals)),
+    );
   },
 );
 
@@ -81,6 +84,7 @@ export const rand = op(
   'rand',
   <R extends Rank>(shape: Shape, randFunction: () => ScalarLike, dtype?: DataType): Tensor<R> => {
     if (typeof randFunction !== 'function') expected('randFunction', 'a function', randFunction);
+    recording.listener?.giveUp('rand draws its values in JavaScript');
     const cells = buffer<R, DataType>(shape, dtype);
     // A result that does not fit is refused now, rather than after every call.
     allocate(cells.shape, cells.dtype).dispose();

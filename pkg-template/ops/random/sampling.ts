@@ -11,7 +11,7 @@ import {cast} from '../elementwise/cast.js';
 import {floor} from '../elementwise/math.js';
 import {softmax} from '../reduce/softmax.js';
 import {randomUniform} from './distributions.js';
-import {seededGenerator, stateOf} from './seed.js';
+import {stateFor} from './seed.js';
 
 /**
  * Draws `numSamples` outcomes from a vector of logits, or from each row of a matrix. With `normalized`, they are probabilities.
@@ -28,7 +28,7 @@ export const multinomial = op(
   ): Tensor1D | Tensor2D => {
     const x = asTensor(logits, 'logits');
     const weights = normalized || !x.rank ? x : softmax(x);
-    return adopt(wasm.multinomial(weights.handle, count(numSamples, 'numSamples'), stateOf(seededGenerator(seed))));
+    return adopt(wasm.multinomial(weights.handle, count(numSamples, 'numSamples'), stateFor(seed)));
   },
 );
 

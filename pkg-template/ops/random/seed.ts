@@ -2,6 +2,7 @@
 import alea, {type Generator} from 'seedrandom/lib/alea.js';
 import {list} from '../../core/arguments.js';
 import {expected} from '../../core/errors.js';
+import {recording} from '../../core/recording.js';
 
 /** @internal A generator of numbers in [0, 1). Without a seed, each is different. */
 export function seededGenerator(seed: unknown): Generator {
@@ -10,8 +11,15 @@ export function seededGenerator(seed: unknown): Generator {
   return alea(String(seed), {state: true});
 }
 
-/** @internal Passes a generator's state, for Rust to carry on from. */
-export function stateOf(generator: Generator): number {
+/** @internal A generator's state as Rust takes it. */
+export function stateWords(generator: Generator): number[] {
   const {s0, s1, s2, c} = generator.state();
-  return list([s0 * 2 ** 32, s1 * 2 ** 32, s2 * 2 ** 32, c]);
+  return [s0 * 2 ** 32, s1 * 2 ** 32, s2 * 2 ** 32, c];
+}
+
+/** @internal Passes the state of the generator for `seed`, for Rust to carry on from. */
+export function stateFor(seed: unknown, generator = seededGenerator(seed)): number {
+  const offset = list(stateWords(generator));
+  if (seed == null) recording.listener?.drawsAfresh(offset);
+  return offset;
 }

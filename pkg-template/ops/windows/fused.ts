@@ -1,4 +1,3 @@
-import {optionalHandle} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor} from '../../core/tensor.js';
@@ -6,14 +5,11 @@ import * as wasm from '../../generated/wasm.js';
 import {fusionArguments} from '../dense/epilogue.js';
 import {convArguments, depthwiseArguments, type ConvOptions} from './arguments.js';
 
-/** `fused.conv2d`. A float32 `residual` of the result's shape, channels last, is added before the activation. */
-export const fusedConv2d = op('fused.conv2d', (options: ConvOptions, residual?: Tensor): Tensor => {
-  const fusion = fusionArguments(options);
-  return adopt(wasm.fused_conv2d(...convArguments(options), optionalHandle(residual, 'residual'), ...fusion));
-});
-
 /** `activation(conv2d(x, filter) + bias)`. A vector of biases or slopes has one for each channel, in either format. */
-export const conv2d = op('fused.conv2d', <T extends Tensor>(options: ConvOptions<T>): T => fusedConv2d(options) as T);
+export const conv2d = op('fused.conv2d', <T extends Tensor>(options: ConvOptions<T>): T => {
+  const fusion = fusionArguments(options);
+  return adopt(wasm.fused_conv2d(...convArguments(options), ...fusion));
+});
 
 /** `activation(depthwiseConv2d(x, filter) + bias)`, with the same options as `conv2d`. */
 export const depthwiseConv2d = op('fused.depthwiseConv2d', <T extends Tensor>(options: ConvOptions<T>): T => {

@@ -1,8 +1,9 @@
 // A convolution that has not run yet, and the elementwise kernels called on its result since. docs/tfjs-backend.md says why.
+import {productCall, type Product} from '../../compile/epilogue.js';
+import {list} from '../../core/arguments.js';
 import {op} from '../../core/op.js';
-import type {Tensor} from '../../core/tensor.js';
-import type {ConvOptions} from '../../ops/windows/arguments.js';
-import {depthwiseConv2d, fusedConv2d} from '../../ops/windows/fused.js';
+import {adopt} from '../../core/results.js';
+import {Tensor} from '../../core/tensor.js';
 
 /** What a data id stands for: a tensor, or the chain that will give it one. */
 export interface Entry {
@@ -11,31 +12,29 @@ export interface Entry {
   refCount: number;
 }
 
-/** The arguments of `activation(x * filter + bias + residual)`. */
-export interface Fused extends ConvOptions {
-  filter: Tensor;
-  bias: Tensor | undefined;
-  residual: Tensor | undefined;
-  activation: 'linear' | 'relu' | 'relu6' | 'prelu';
-}
-
 export interface Link extends Entry {
   /** Gives this link's result straight from the convolution. */
-  fused: Fused;
+  fused: Product<Tensor>;
   /** Gives it from that of the link before. */
   follow: ((previous: Tensor) => Tensor) | undefined;
 }
 
-export const convolve = (fused: Fused, isDepthwise: boolean): Tensor =>
-  isDepthwise ? depthwiseConv2d(fused) : fusedConv2d(fused, fused.residual);
+export function convolve(fused: Product<Tensor>): Tensor {
+  // Only a transposed convolution needs to be told its shape.
+  const [exported, ...args] = productCall(fused, []);
+  const numbers = args.map((each) =>
+    each instanceof Tensor ? each.handle : typeof each === 'object' ? list(each) : (each ?? 0),
+  );
+  return adopt(exported(...(numbers as Parameters<typeof exported>)));
+}
 
 const isWanted = (link: Link): boolean => link.refCount > 0;
 
 /** Fuses the links up to the first that is still referred to, and runs the rest one by one, so nothing is done twice. */
-const compute = op('a postponed convolution', ({links, isDepthwise}: Chain): void => {
+const compute = op('a postponed convolution', ({links}: Chain): void => {
   let first = 0;
   while (first < links.length - 1 && !isWanted(links[first])) first++;
-  const results = [convolve(links[first].fused, isDepthwise)];
+  const results = [convolve(links[first].fused)];
   for (let i = first + 1; i < links.length; i++) results.push(links[i].follow!(results[i - first - 1]));
   // Only now, so that a failure leaves the chain as it was.
   for (let i = first; i < links.length; i++) {
@@ -53,7 +52,6 @@ export class Chain {
   constructor(
     /** That of every link's result. */
     readonly shape: number[],
-    readonly isDepthwise: boolean,
   ) {}
 
   get last(): Link {
@@ -72,7 +70,7 @@ export class Chain {
     return operand;
   }
 
-  append(fused: Fused, follow: Link['follow']): void {
+  append(fused: Product<Tensor>, follow: Link['follow']): void {
     this.links.push({tensor: undefined, chain: this, refCount: 1, fused, follow});
   }
 }

@@ -1,14 +1,17 @@
 // Starts a chain at each convolution, and extends it with the kernels that the convolution can take on.
 import type {FusedConv2DAttrs, KernelFunc, NamedTensorInfoMap, TensorInfo} from '@tensorflow/tfjs-core';
+import {isPerChannel, type Product} from '../../compile/epilogue.js';
 import {Refusal} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {sizeOf} from '../../core/shape.js';
+import {recording} from '../../core/recording.js';
+import {sameShape, sizeOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
 import {allocate} from '../../core/upload.js';
+import {windowWords} from '../../core/window.js';
 import type {TilewiseBackend} from '../backend.js';
 import {kernels} from '../kernels/index.js';
-import {Chain, convolve, type Fused} from './chain.js';
-import {folds, isPerChannel} from './folds.js';
+import {Chain, convolve} from './chain.js';
+import {folded, folds} from './folds.js';
 
 /** Describes a kernel's result without computing it, or gives nothing if the kernel must run now. */
 type Postponer = (backend: TilewiseBackend, infos: NamedTensorInfoMap, attrs: never) => TensorInfo | undefined;
@@ -23,70 +26,42 @@ const MAX_SIZE = 2 ** 26;
 
 const isFloat = (info: TensorInfo | undefined): info is TensorInfo => info?.dtype === 'float32';
 
-/** The caller may change its arrays before the chain runs. */
-const copied = <T>(value: T): T => (Array.isArray(value) ? (value.map(copied) as T) : value);
-
-function equal(a: unknown, b: unknown): boolean {
-  if (!Array.isArray(a) || !Array.isArray(b) || a.length !== b.length) return a === b;
-  for (let i = 0; i < a.length; i++) if (!equal(a[i], b[i])) return false;
-  return true;
-}
-
 /** The shape that each filter gave when it was last used, and everything else that this depends on. */
-const lastUses = new WeakMap<Tensor, {geometry: unknown[]; shape: number[]}>();
+const lastUses = new WeakMap<Tensor, {key: unknown[]; shape: number[]}>();
 
-/** The shape of the convolution's result, unless it is too large or would be refused. */
-function resultShape(fused: Fused, input: number[], isDepthwise: boolean): number[] | undefined {
-  const geometry = [
-    isDepthwise,
-    input,
-    fused.strides,
-    fused.pad,
-    fused.dilations,
-    fused.dataFormat,
-    fused.dimRoundingMode,
-  ];
-  const lastUse = lastUses.get(fused.filter);
-  if (lastUse && equal(lastUse.geometry, geometry)) return lastUse.shape;
-  try {
-    // A batch of no images meets every check, with nothing to compute.
-    const empty = convolve({...fused, x: allocate([0, ...input.slice(1)], 'float32'), bias: undefined}, isDepthwise);
-    const shape = [input[0], ...empty.shape.slice(1)];
-    if (sizeOf(shape) > MAX_SIZE) return;
-    lastUses.set(fused.filter, {geometry, shape});
-    return shape;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-  }
+/** The shape of the convolution's result. Throws what the convolution would. */
+function resultShape(fused: Product<Tensor>): number[] {
+  const {kind, x, weights, geometry} = fused;
+  const key = [kind, ...x.shape, ...geometry];
+  const lastUse = lastUses.get(weights);
+  if (lastUse && sameShape(lastUse.key, key)) return lastUse.shape;
+  // A batch of no images meets every check, with nothing to compute.
+  const empty = convolve({...fused, x: allocate([0, ...x.shape.slice(1)], 'float32'), bias: undefined});
+  const shape = [x.shape[0], ...empty.shape.slice(1)];
+  lastUses.set(weights, {key, shape});
+  return shape;
 }
 
 function starter(name: string): Postponer {
-  const isDepthwise = name.includes('Depthwise');
+  const kind = name.includes('Depthwise') ? 'depthwiseConv2d' : 'conv2d';
   return op(name, (backend: TilewiseBackend, {x, filter, bias}: NamedTensorInfoMap, attrs: FusedConv2DAttrs) => {
-    if ((attrs.activation ?? 'linear') !== 'linear' || attrs.dataFormat === 'NCHW') return;
+    if ((attrs.activation ?? 'linear') !== 'linear' || (attrs.dataFormat ?? 'NHWC') !== 'NHWC') return;
     if (!isFloat(x) || !isFloat(filter) || (bias && !isFloat(bias)) || x.shape.length !== 4 || x.shape.includes(0))
       return;
-    const input = backend.input(x);
-    const fused: Fused = {
-      x: input,
-      filter: backend.input(filter),
-      strides: copied(attrs.strides),
-      pad: copied(attrs.pad) as Fused['pad'],
-      dilations: copied(attrs.dilations),
-      dataFormat: attrs.dataFormat,
-      dimRoundingMode: attrs.dimRoundingMode,
-      bias: bias && backend.input(bias),
-      residual: undefined,
-      activation: 'linear',
-      preluActivationWeights: undefined,
-    };
-    const shape = resultShape(fused, input.shape, isDepthwise);
-    if (!shape || (fused.bias && !isPerChannel(fused.bias, shape))) return;
+    const operands = {x: backend.input(x), weights: backend.input(filter), bias: bias && backend.input(bias)};
+    let fused: Product<Tensor>, shape: number[];
+    try {
+      fused = {kind, geometry: [...windowWords(2, attrs)], ...operands};
+      shape = resultShape(fused);
+    } catch (error) {
+      // The kernel itself reports it.
+      if (error instanceof Refusal) return;
+      throw error;
+    }
+    if (sizeOf(shape) > MAX_SIZE || (fused.bias && !isPerChannel(fused.bias, shape))) return;
     backend.backlog.shorten(MAX_CHAINS - 1);
-    const chain = new Chain(shape, isDepthwise);
-    chain.hold(input);
-    chain.hold(fused.filter);
-    if (fused.bias) chain.hold(fused.bias);
+    const chain = new Chain(shape);
+    for (const operand of Object.values(operands)) if (operand) chain.hold(operand);
     chain.append(fused, undefined);
     backend.backlog.add(chain);
     return backend.promise(chain);
@@ -94,13 +69,13 @@ function starter(name: string): Postponer {
 }
 
 function extender(name: string): Postponer {
-  const [roles, fold] = folds[name];
+  const [roles] = folds[name];
   const extend = op(name, (backend: TilewiseBackend, infos: NamedTensorInfoMap, attrs: never, role: string[]) => {
     const [key, otherKey] = role;
     // This runs the other operand's chain, which may be the same one.
     const other = otherKey ? backend.input(infos[otherKey]!) : undefined;
     const chain = backend.chainEndingIn(infos[key]!);
-    const fused = chain && fold(chain.last.fused, chain, other!, attrs);
+    const fused = chain && folded(name, chain, other, attrs);
     if (!fused) return;
     if (other) chain.hold(other);
     chain.append(
@@ -124,5 +99,9 @@ function extender(name: string): Postponer {
 export function postponing(name: string, eager: KernelFunc): KernelFunc {
   const postpone = CONVOLUTIONS.includes(name) ? starter(name) : name in folds && extender(name);
   if (!postpone) return eager;
-  return (call) => postpone(call.backend as TilewiseBackend, call.inputs, (call.attrs ?? {}) as never) ?? eager(call);
+  return (call) => {
+    // A recording must see each kernel as it is called, and its plan does its own folding.
+    if (recording.listener) return eager(call);
+    return postpone(call.backend as TilewiseBackend, call.inputs, (call.attrs ?? {}) as never) ?? eager(call);
+  };
 }

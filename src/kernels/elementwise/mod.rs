@@ -73,6 +73,24 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
 }
 
 impl Kernel {
+    /// Computes `len` elements on the calling thread. Each operand is an address, and whether it holds one value for all.
+    ///
+    /// # Safety
+    /// `out` has room for `len` elements and overlaps no operand. Each operand that the kernel takes holds one element or
+    /// `len`, as it says, and at least one holds `len`.
+    pub(super) unsafe fn run_block(&self, operands: [(*const u8, bool); MAX_OPERANDS], out: *mut u8, len: usize) {
+        let mut vectors = [Vector::uninit(); MAX_OPERANDS];
+        let mut run = Run { inputs: operands.map(|(address, _)| address), masks: [!0; MAX_OPERANDS], out, len };
+        // SAFETY: the caller's promise, and each single value is spread over a whole vector.
+        unsafe {
+            for (i, vector) in vectors.iter_mut().enumerate().filter(|&(i, _)| operands[i].1) {
+                splat(run.inputs[i], self.widths[i] as usize, vector);
+                (run.inputs[i], run.masks[i]) = (vector.as_ptr().cast(), 0);
+            }
+            call(self, &mut run);
+        }
+    }
+
     /// Replaces each of `values` with its result. The kernel is unary, from float32 to float32.
     #[inline(never)]
     pub fn run_in_place(&self, values: &mut [f32]) {

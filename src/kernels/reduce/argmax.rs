@@ -90,7 +90,7 @@ pub static SEARCHES: [Search; 4] =
 
 /// The inner loops for one dtype, stripped of their types. Their `u64` holds the bits to flip in each element.
 pub struct Search {
-    width: usize,
+    pub width: usize,
     rows: fn(&[u8], u64, usize, &mut [i32]),
     columns: fn(&[u8], u64, usize, usize, &mut [i32]),
 }

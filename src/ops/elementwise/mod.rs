@@ -66,6 +66,15 @@ impl Row {
         &TABLES[code >> 8][code & 0xff]
     }
 
+    pub fn kernel_for(&self, dtype: DType) -> Option<Kernel> {
+        (self.kernel)(dtype)
+    }
+
+    /// The dtype that operands are cast to from their `common` one, if one kernel then gives the result.
+    pub fn kernel_dtype(&self, common: DType) -> Option<DType> {
+        Some((self.rule)(common).0).filter(|&dtype| self.kernel_for(dtype).is_some())
+    }
+
     /// The kernel of a row that takes one float32 operand to a float32 result.
     pub fn float32_function(&self) -> Option<Kernel> {
         (self.kernel)(DType::F32).filter(|kernel| kernel.is_unary() && (self.rule)(DType::F32) == SAME(DType::F32))
@@ -129,6 +138,13 @@ pub fn map(kernel: &Kernel, operands: &[&Tensor], result: DType) -> Result<Tenso
 
 /// `where`: `a` where `condition` holds and `b` elsewhere.
 pub fn select(condition: &Tensor, a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    condition.expect_dtype(DType::Bool, "condition")?;
+    let dtype = common_dtype([a.dtype(), b.dtype()])?;
+    map(&select_kernel(dtype), &[condition, &cast(a, dtype)?, &cast(b, dtype)?], dtype)
+}
+
+#[inline(never)]
+pub fn select_kernel(dtype: DType) -> Kernel {
     macro_rules! kernel {
         ($condition:ty, $mask:ty, $values:ty) => {
             Kernel::choice(|c: $condition, a: $values, b| {
@@ -136,13 +152,10 @@ pub fn select(condition: &Tensor, a: &Tensor, b: &Tensor) -> Result<Tensor> {
             })
         };
     }
-    condition.expect_dtype(DType::Bool, "condition")?;
-    let dtype = common_dtype([a.dtype(), b.dtype()])?;
-    let kernel = match dtype.width() {
+    match dtype.width() {
         1 => kernel!(u8x32, i8, u8x32),
         2 => kernel!(u8x16, i16, u16x16),
         4 => Kernel::choice(blend_by_bools),
         _ => kernel!(u8x4, i64, u64x4),
-    };
-    map(&kernel, &[condition, &cast(a, dtype)?, &cast(b, dtype)?], dtype)
+    }
 }

@@ -8,22 +8,16 @@ use crate::kernels::elementwise::math::pow_half;
 use crate::simd::*;
 use crate::tensor::{DType, Shape, Tensor};
 
-/// Common exponents have kernels of their own. Each rounds once, and so is as exact as the general one.
 pub fn pow(base: &Tensor, exponent: &Tensor) -> Result<Tensor> {
     let single = exponent.size() == 1 && exponent.rank() <= base.rank();
     if single && common_dtype([base.dtype(), exponent.dtype()])? == DType::F32 {
-        let kernel = match cast(exponent, DType::F32)?.data::<f32>()[0] {
-            1.0 => return cast(base, DType::F32),
-            2.0 => Kernel::unary(|x: f32x16| x * x),
-            3.0 => Kernel::unary(|x: f32x8| {
-                let x = x.cast::<f64>();
-                demote(x * x * x)
-            }),
-            0.5 => Kernel::unary(|x: f32x8| pow_half(x)),
-            -1.0 => Kernel::unary(|x: f32x8| x.recip()),
-            _ => return apply("pow", &[base, exponent]),
-        };
-        return map(&kernel, &[&cast(base, DType::F32)?], DType::F32);
+        let exponent = cast(exponent, DType::F32)?.data::<f32>()[0];
+        if exponent == 1.0 {
+            return cast(base, DType::F32);
+        }
+        if let Some(kernel) = kernel_for_exponent(exponent) {
+            return map(&kernel, &[&cast(base, DType::F32)?], DType::F32);
+        }
     }
     if single
         && exponent.dtype().is_real()
@@ -33,6 +27,21 @@ pub fn pow(base: &Tensor, exponent: &Tensor) -> Result<Tensor> {
         return apply("square", &[&cast(base, common_dtype([base.dtype(), exponent.dtype()])?)?]);
     }
     apply("pow", &[base, exponent])
+}
+
+/// Common float32 exponents have kernels of their own. Each rounds once, and so is as exact as the general one.
+#[inline(never)]
+pub fn kernel_for_exponent(exponent: f32) -> Option<Kernel> {
+    Some(match exponent {
+        2.0 => Kernel::unary(|x: f32x16| x * x),
+        3.0 => Kernel::unary(|x: f32x8| {
+            let x = x.cast::<f64>();
+            demote(x * x * x)
+        }),
+        0.5 => Kernel::unary(|x: f32x8| pow_half(x)),
+        -1.0 => Kernel::unary(|x: f32x8| x.recip()),
+        _ => return None,
+    })
 }
 
 /// The result keeps the dtype of `x`, so each bound becomes the nearest value of that dtype, rounding towards zero.

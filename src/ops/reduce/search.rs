@@ -9,13 +9,17 @@ use crate::tensor::{Output, Scratch};
 fn arg_extremum(x: &Tensor, axis: i32, smallest: bool) -> Result<Tensor> {
     let (shape, axis, x) = (x.shape(), x.shape().axis(axis, "axis")?, widened(x)?);
     ensure!(shape[axis] > 0, "axis {axis} of shape {shape} is empty, so there is no extreme element");
-    // Flipping the sign bit reverses the order of floats, and makes unsigned integers order as signed ones.
-    let sign = 1 << (8 * x.width() - 1);
-    let reversal = if x.dtype().is_float() { sign } else { !0 };
-    let flip = (if smallest { reversal } else { 0 }) ^ (if matches!(x.dtype(), U32 | U64) { sign } else { 0 });
+    let flip = bits_to_flip(x.dtype(), smallest);
     Tensor::build(I32, &Shape::join(&[&shape[..axis], &shape[axis + 1..]])?, |out| {
         SEARCHES[kernel_index(x.dtype())].run(extent(shape, axis), x.bytes(), flip, out);
     })
+}
+
+/// Flipping the sign bit reverses the order of floats, and makes unsigned integers order as signed ones.
+pub(super) fn bits_to_flip(dtype: DType, smallest: bool) -> u64 {
+    let sign = 1 << (8 * dtype.width() - 1);
+    let reversal = if dtype.is_float() { sign } else { !0 };
+    (if smallest { reversal } else { 0 }) ^ (if matches!(dtype, U32 | U64) { sign } else { 0 })
 }
 
 pub fn arg_max(x: &Tensor, axis: i32) -> Result<Tensor> {

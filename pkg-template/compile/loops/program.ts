@@ -1,0 +1,76 @@
+// Plans one group, and writes it as the words that src/ops/fusion.rs reads.
+import {dtypeCode} from '../../core/dtype.js';
+import {ACTIONS, bytesOf, type Node} from '../graph.js';
+import {generate} from './generate.js';
+import type {Group} from './groups.js';
+import type {GeneratedModule} from './module.js';
+import {formulaOf, schedule, turnsOf, type Value} from './schedule.js';
+import {chooseTiling} from './tiling.js';
+
+/** What the executor has room for (src/kernels/fusion.rs). */
+const LIMITS = {pointers: 128, instructions: 256, scratchBytes: 256 << 10};
+/** A task takes about this many steps on single elements, which repays waking a worker. */
+const TASK_WORK = 1 << 17;
+
+export interface Program {
+  words: number[];
+  inputs: Node[];
+  results: Node[];
+  /** If this is above 1, the root's result is that many partial ones, along a new first axis. */
+  partials: number;
+  isGenerated: boolean;
+}
+
+/** Gives nothing for a group that is past the executor's limits. Without a `module`, the loop uses existing kernels alone. */
+export function programFor(group: Group, module: GeneratedModule | undefined): Program | undefined {
+  const {lengths, reduced, isPartial, stores, members, work, root} = group;
+  const loads = [...group.terms.values()].flat().filter(({inputs}) => !inputs);
+  const computed = members.filter(({form}) => form.kind === 'map' || form.kind === 'reduce');
+  const usesReduction = computed.some((node) => node.form.kind === 'reduce' && node.size < root.size);
+  const isOneLoop =
+    !!module &&
+    !usesReduction &&
+    computed.every(formulaOf) &&
+    new Set(computed.map(({dtype}) => dtype === 'float64')).size < 2;
+  const accesses = [...loads, ...stores].map(({access}) => access);
+  const tiling = chooseTiling({lengths, reduced, isPartial, accesses, work, isOneLoop});
+  const {instructions, pointers, partials, scratchBytes} = schedule(group, tiling, !!module);
+  if (
+    pointers.length > LIMITS.pointers ||
+    instructions.length > LIMITS.instructions ||
+    scratchBytes > LIMITS.scratchBytes
+  )
+    return;
+
+  const results = [...new Set(stores.map(({node}) => node))];
+  const inputs = [...new Set(pointers.map(({node}) => node))].filter((node) => !results.includes(node));
+  const {axes, rows, columns} = tiling;
+  const words: number[] = [];
+  const list = (items: readonly number[]) => words.push(items.length, ...items);
+  list(results.map(({dtype}) => dtypeCode(dtype)));
+  for (const node of results) list(node === root && partials > 1 ? [partials, ...node.shape] : node.shape);
+  list(axes.map(turnsOf));
+  for (const axis of [rows, columns]) words.push(axes.indexOf(axis), axis.length, axis.tileLength);
+  words.push(Math.ceil(TASK_WORK / (rows.tileLength * columns.tileLength * (work + accesses.length))));
+  words.push(module?.slot ?? 0, module?.id ?? 0, pointers.length);
+  for (const {node, start, steps} of pointers) {
+    words.push([...inputs, ...results].indexOf(node), bytesOf(node) * (node === root ? partials : 1), start, ...steps);
+  }
+  const placeOf = ({place}: Value) => {
+    const {pointer, offset, rowStride, columnStride} = place!;
+    return [pointer ? 1 + pointers.indexOf(pointer) : 0, offset, rowStride, columnStride];
+  };
+  words.push(instructions.length);
+  for (const instruction of instructions) {
+    const {
+      loops,
+      extent,
+      isGenerated,
+      values: [value],
+    } = instruction;
+    words.push(loops, extent);
+    list(isGenerated ? [ACTIONS.generated, module!.add(generate(instruction, tiling, pointers))] : value.action!);
+    list(isGenerated ? [] : [value, ...value.inputs].flatMap(placeOf));
+  }
+  return {words, inputs, results, partials, isGenerated: instructions.some(({isGenerated}) => isGenerated)};
+}

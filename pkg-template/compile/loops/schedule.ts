@@ -1,0 +1,291 @@
+// Turns a group's terms into the values that one tile computes, and those into a sequence of instructions.
+//
+// Neighbouring values that have formulas share a generated loop and stay in registers. Every other value is an instruction of
+// its own, and passes through a scratch buffer.
+import {dtypeCode, type DataType} from '../../core/dtype.js';
+import {ACTIONS, REDUCTIONS, widthOf, type Node} from '../graph.js';
+import {strideOn, type Access} from './access.js';
+import {accumulatorFor, formulaFor, identityOf} from './formulas.js';
+import type {Group, Term} from './groups.js';
+import {LONGEST_NEAR_STRIDE, type Axis, type Tiling} from './tiling.js';
+
+/** A value's *extent* has a bit for each axis of the tile along which it varies. */
+export const COLUMNS = 1;
+export const ROWS = 2;
+
+/** As a row stride: the width of the present tile (src/kernels/fusion.rs). */
+export const PACKED = -(2 ** 31);
+
+/** An address in a tensor, with the bytes that it moves for each step of each of the tiling's axes. */
+export interface Pointer {
+  node: Node;
+  start: number;
+  steps: number[];
+}
+
+/** Where a value lies: in a tensor, or without a pointer in the scratch space. The offset is in bytes, the strides in elements. */
+export interface Place {
+  pointer: Pointer | undefined;
+  offset: number;
+  rowStride: number;
+  columnStride: number;
+}
+
+export interface Value {
+  dtype: DataType;
+  extent: number;
+  /** A bit for each of the tiling's axes whose steps change it. */
+  loops: number;
+  inputs: Value[];
+  /** How the executor computes it. A load has none. */
+  action?: number[];
+  /** How a generated loop computes it instead. */
+  formula?: string;
+  /** Where the running result of a reduction starts. */
+  identity?: number;
+  /** Absent while it lives in a register. */
+  place?: Place;
+  instruction?: Instruction;
+}
+
+export interface Instruction {
+  /** Several only in a generated loop. Each comes after its inputs. */
+  values: Value[];
+  /** The part of the tile that it goes over. */
+  extent: number;
+  loops: number;
+  isGenerated: boolean;
+}
+
+export interface Schedule {
+  instructions: Instruction[];
+  pointers: Pointer[];
+  scratchBytes: number;
+  /** How many partial results each element of the root has. */
+  partials: number;
+}
+
+export const turnsOf = ({length, tileLength}: Axis): number => Math.ceil(length / tileLength);
+
+/** The formula of a term that a group computes, if it has one. */
+export function formulaOf({form, dtype, inputs}: Node): string | undefined {
+  if (form.kind === 'reduce') return accumulatorFor(form.reduction, inputs[0].dtype);
+  return form.kind === 'map' ? formulaFor(form.name, inputs.at(-1)!.dtype, dtype) : undefined;
+}
+
+/** The dtypes that a generated loop can store. */
+const STORABLE: DataType[] = ['float32', 'float64', 'int32', 'bool'];
+
+class Scheduler {
+  readonly pointers: Pointer[] = [];
+  /** Each comes after its inputs. */
+  readonly values: Value[] = [];
+  /** The extent of the whole tile, and the axes that step at all. */
+  readonly whole: number;
+  readonly allLoops: number;
+  partials = 1;
+  readonly #byTerm = new Map<Term, Value>();
+  readonly #copies = new Map<Value, Value[]>();
+
+  constructor(
+    readonly group: Group,
+    readonly tiling: Tiling,
+    readonly canGenerate: boolean,
+  ) {
+    const {rows, columns, axes} = tiling;
+    this.whole = (rows.tileLength > 1 ? ROWS : 0) | (columns.tileLength > 1 ? COLUMNS : 0);
+    this.allLoops = axes.reduce((loops, axis, at) => loops | (+(turnsOf(axis) > 1) << at), 0);
+    for (const {node, access, term} of group.stores) {
+      const isPartial = group.isPartial && node === group.root;
+      this.#store(this.#valueOf(term), this.#inMemory(node, access, isPartial));
+    }
+  }
+
+  /** A value that lies in `node`. Partial results lie in copies of it, one for each tile along the reduced axes. */
+  #inMemory(node: Node, access: Access, isPartial = false): Value {
+    const {axes, rows, columns} = this.tiling;
+    const strides = axes.map(({source}) => strideOn(access, source));
+    const steps = axes.map(({tileLength}, at) => strides[at] * tileLength);
+    if (isPartial) {
+      this.partials = 1;
+      axes.forEach((axis, at) => {
+        const isFolded = axis === (columns.isReduced ? columns : rows);
+        if (!axis.isReduced) return;
+        strides[at] = isFolded ? 0 : this.partials * node.size;
+        steps[at] = this.partials * node.size * (isFolded ? 1 : axis.tileLength);
+        this.partials *= isFolded ? turnsOf(axis) : axis.length;
+      });
+    }
+    const width = widthOf(node.dtype);
+    const bytes = steps.map((step, at) => ((this.allLoops >> at) & 1) * step * width);
+    // Accesses that move together, such as a stencil's, share one pointer and so one register.
+    let pointer = this.pointers.find((known) => known.node === node && `${known.steps}` === `${bytes}`);
+    if (!pointer) this.pointers.push((pointer = {node, start: access.offset * width, steps: bytes}));
+    const [rowStride, columnStride] = [rows, columns].map((axis) =>
+      axis.tileLength > 1 ? strides[axes.indexOf(axis)] : 0,
+    );
+    return {
+      dtype: node.dtype,
+      extent: (rowStride ? ROWS : 0) | (columnStride ? COLUMNS : 0),
+      loops: bytes.reduce((loops, step, at) => loops | (+(step !== 0) << at), 0),
+      inputs: [],
+      place: {pointer, offset: access.offset * width - pointer.start, rowStride, columnStride},
+    };
+  }
+
+  #add(value: Omit<Value, 'loops'>): Value {
+    const loops = value.inputs.reduce((all, input) => all | input.loops, 0);
+    return this.values[this.values.push({...value, loops}) - 1];
+  }
+
+  #valueOf(term: Term): Value {
+    if (!this.#byTerm.has(term)) this.#byTerm.set(term, this.#compute(term));
+    return this.#byTerm.get(term)!;
+  }
+
+  #compute({node, access, inputs}: Term): Value {
+    if (!inputs) return this.#inMemory(node, access);
+    const {form, dtype} = node;
+    const operands = inputs.map((input) => this.#valueOf(input));
+    const formula = this.canGenerate ? formulaOf(node) : undefined;
+    const readable = (operand: Value, extent: number) =>
+      formula ? this.#forLoop(operand, extent) : this.#packed(operand, extent);
+    if (form.kind === 'reduce') {
+      const [{dtype: from}] = operands;
+      return this.#add({
+        dtype,
+        extent: this.whole & (this.tiling.columns.isReduced ? ROWS : COLUMNS),
+        inputs: [readable(operands[0], this.whole)],
+        action: [ACTIONS.reduce, REDUCTIONS.indexOf(form.reduction), dtypeCode(from)],
+        formula,
+        identity: identityOf(form.reduction, from),
+      });
+    }
+    if (form.kind !== 'map') return operands[0];
+    const extent = operands.reduce((all, operand) => all | operand.extent, 0);
+    const converted = operands.map((operand) => (operand.extent ? readable(operand, extent) : operand));
+    return this.#add({dtype, extent, inputs: converted, action: form.action, formula});
+  }
+
+  #isPacked({place, extent}: Value): boolean {
+    if (!place?.pointer || extent === 0) return true;
+    const {length, tileLength} = this.tiling.columns;
+    if (extent !== (ROWS | COLUMNS)) return place.rowStride + place.columnStride === 1;
+    return place.columnStride === 1 && place.rowStride === length && tileLength === length;
+  }
+
+  /** `value` with an element for each point of `extent`, one after another. */
+  #packed(value: Value, extent: number): Value {
+    if (value.extent === extent && this.#isPacked(value)) return value;
+    const copies = this.#copies.get(value) ?? this.#copies.set(value, []).get(value)!;
+    const {dtype} = value;
+    return (copies[extent] ??= this.#add({dtype, extent, inputs: [value], action: [ACTIONS.copy, widthOf(dtype)]}));
+  }
+
+  /** Whether a generated loop over `extent` can go through the place of `value` at a good speed. */
+  #suitsLoop(value: Value, extent: number): boolean {
+    if (extent !== (ROWS | COLUMNS) || value.extent === 0) return true;
+    if (this.tiling.isFlat) return value.extent === extent && this.#isPacked(value);
+    const stride = Math.abs(value.place?.columnStride ?? 1);
+    // Gathering lanes pays only if each is used once. A copy does it for all the rows, and transposes in blocks.
+    return stride <= 1 || (value.extent === extent && stride <= LONGEST_NEAR_STRIDE);
+  }
+
+  #forLoop(value: Value, extent: number): Value {
+    return this.#suitsLoop(value, extent) ? value : this.#packed(value, this.tiling.isFlat ? extent : value.extent);
+  }
+
+  #store(value: Value, target: Value): void {
+    const {dtype, extent, place} = target;
+    const inLoop =
+      value.formula && STORABLE.includes(dtype) && this.#suitsLoop(target, extent) && this.#suitsLoop(value, extent);
+    const action = [ACTIONS.copy, widthOf(dtype)];
+    this.values.push({
+      dtype,
+      extent,
+      loops: this.allLoops,
+      inputs: [value],
+      action,
+      formula: inLoop ? 'a' : undefined,
+      place,
+    });
+  }
+
+  /** Puts each value in the latest instruction that can compute it, so that few of them wait in buffers. */
+  instructions(): Instruction[] {
+    const loopExtent = (value: Value) => (value.identity === undefined ? value.extent : this.whole);
+    const loopKind = (value: Value) => 2 * loopExtent(value) + +(value.dtype === 'float64');
+    const sharesLoop = (input: Value, user: Value) =>
+      input.formula && user.formula && input.identity === undefined && loopKind(input) === loopKind(user);
+    // How many instructions, at least, must run after the one that computes a value.
+    const depths = new Map<Value, number>();
+    for (const value of [...this.values].reverse()) {
+      const depth = depths.get(value) ?? 0;
+      for (const input of value.inputs)
+        depths.set(input, Math.max(depths.get(input) ?? 0, depth + +!sharesLoop(input, value)));
+    }
+    const levels: Instruction[][] = [];
+    for (const value of this.values) {
+      const isEarlyStore = value.place && sharesLoop(value.inputs[0], value);
+      const level = (levels[depths.get(isEarlyStore ? value.inputs[0] : value) ?? 0] ??= []);
+      let instruction =
+        value.formula && level.find((each) => each.isGenerated && loopKind(each.values[0]) === loopKind(value));
+      if (!instruction)
+        level.push(
+          (instruction = {
+            values: [],
+            extent: value.formula ? loopExtent(value) : value.extent,
+            loops: 0,
+            isGenerated: !!value.formula,
+          }),
+        );
+      instruction.values.push(value);
+      instruction.loops |= value.loops;
+      value.instruction = instruction;
+    }
+    return levels.reverse().flat();
+  }
+
+  /** Gives a buffer to each value that another instruction reads, and returns the bytes of them all. */
+  allocate(instructions: readonly Instruction[]): number {
+    const {rows, columns} = this.tiling;
+    const lastReaders = new Map<Value, Instruction>();
+    for (const instruction of instructions) {
+      for (const {inputs} of instruction.values) {
+        for (const input of inputs)
+          if (input.instruction && input.instruction !== instruction) lastReaders.set(input, instruction);
+      }
+    }
+    // The spare cache line keeps buffers of a round size out of each other's cache sets.
+    const bytesOf = ({extent, dtype}: Value) =>
+      64 *
+      (1 +
+        Math.ceil(
+          ((extent & ROWS ? rows.tileLength : 1) * (extent & COLUMNS ? columns.tileLength : 1) * widthOf(dtype)) / 64,
+        ));
+    // An instruction that some tiles skip must find its results where it left them.
+    const isShared = ({instruction}: Value) => instruction!.loops === this.allLoops;
+    const free: Value[] = [];
+    let end = 0;
+    for (const instruction of instructions) {
+      for (const value of instruction.values.filter((each) => lastReaders.has(each))) {
+        const reused = isShared(value) ? free.findIndex((old) => bytesOf(old) === bytesOf(value)) : -1;
+        const offset = reused < 0 ? (end += bytesOf(value)) - bytesOf(value) : free.splice(reused, 1)[0].place!.offset;
+        const {extent} = value;
+        const rowStride = extent & ROWS ? (extent & COLUMNS ? PACKED : 1) : 0;
+        value.place = {pointer: undefined, offset, rowStride, columnStride: extent & COLUMNS};
+      }
+      for (const input of new Set(instruction.values.flatMap(({inputs}) => inputs))) {
+        if (lastReaders.get(input) === instruction && isShared(input)) free.push(input);
+      }
+    }
+    return end;
+  }
+}
+
+export function schedule(group: Group, tiling: Tiling, canGenerate: boolean): Schedule {
+  const scheduler = new Scheduler(group, tiling, canGenerate);
+  const instructions = scheduler.instructions();
+  const {pointers, partials} = scheduler;
+  return {instructions, pointers, partials, scratchBytes: scheduler.allocate(instructions)};
+}

@@ -1,0 +1,174 @@
+// Builds the graph of a function while that runs once on real tensors.
+import {area} from '../core/arguments.js';
+import {Refusal} from '../core/errors.js';
+import {wordsTo} from '../core/heap.js';
+import {recording, type Listener} from '../core/recording.js';
+import type {Tensor} from '../core/tensor.js';
+import * as wasm from '../generated/wasm.js';
+import {observing, type Argument, type Call, type Op} from './calls.js';
+import {Graph, handleOf, type Node, type Shape} from './graph.js';
+import {lower} from './lower.js';
+
+/** The exports whose results' shapes depend on the values of a tensor. */
+const SHAPED_BY_VALUES = new Set([
+  'boolean_mask',
+  'ragged_gather',
+  'ragged_range',
+  'ragged_to_dense',
+  'set_difference',
+  'sparse_fill_empty_rows',
+  'sparse_segment',
+  'suppress',
+  'true_points',
+  'unique',
+]);
+
+/** The exports that can stretch small constants into a huge one, which is better recomputed in a fused loop than kept. */
+const STRETCHING = new Set(['binary', 'broadcast_to', 'power', 'select', 'tile']);
+const MOST_FOLDED_ELEMENTS = 1 << 18;
+
+interface Pending {
+  op: Op;
+  /** With handles for tensors. */
+  args: Argument<number>[];
+  label: string;
+  results: Tensor[];
+  /** Set when the first result arrives, unless the results are constants. */
+  call?: Call<Node>;
+}
+
+export class Recorder implements Listener {
+  op: string | undefined;
+  readonly graph = new Graph();
+  /** The lists that hold the states of unseeded generators. */
+  readonly freshStates = new Set<Shape>();
+  /** Why the function cannot be replayed. */
+  obstacle: string | undefined;
+  /** By handle. Any other tensor is a constant that has not been used yet. */
+  readonly #values = new Map<number, {node: Node; tensor?: Tensor}>();
+  #pending: Pending | undefined;
+  #freshOffsets: number[] = [];
+
+  run<T>(body: () => T): T {
+    recording.listener = this;
+    try {
+      return observing((op, numbers) => this.#begin(op, numbers), body);
+    } finally {
+      recording.listener = undefined;
+    }
+  }
+
+  /** Makes `tensor`, which nothing else refers to, stand for a new input of the plan. */
+  addInput(tensor: Tensor, mayOutlive: boolean): Node {
+    this.#finish();
+    const node = this.graph.append({kind: 'input'}, {dtype: tensor.dtype, shape: [...tensor.shape]});
+    this.#values.set(tensor.handle, mayOutlive ? {node} : {node, tensor});
+    return node;
+  }
+
+  nodeOf(tensor: Tensor): Node {
+    this.#finish();
+    return this.#nodeFor(tensor.handle);
+  }
+
+  /** Whether some tensor that depends on the inputs is still alive, apart from those `expected`. */
+  hasSurvivor(expected: ReadonlySet<Tensor>): boolean {
+    this.#finish();
+    for (const {node, tensor} of this.#values.values()) {
+      if (tensor && node.varies && !tensor.isDisposed && !expected.has(tensor)) return true;
+    }
+    return false;
+  }
+
+  giveUp(reason: string): void {
+    this.obstacle ??= reason;
+  }
+
+  drawsAfresh(offset: number): void {
+    this.#freshOffsets.push(offset);
+  }
+
+  read(tensor: Tensor, caller: string): void {
+    this.#finish();
+    if (this.#values.get(tensor.handle)?.node.varies) {
+      this.giveUp(`${this.op ?? caller} reads values that can change from call to call`);
+    }
+  }
+
+  made(tensor: Tensor): void {
+    this.#values.delete(tensor.handle);
+    const pending = this.#pending;
+    if (pending?.results.push(tensor) !== 1) return;
+    // The operands are still alive now, but may not be when the next call begins.
+    const {op, args} = pending;
+    const handles = args.flatMap((argument, i) => ('th'.includes(op.kinds[i]) && argument) || []) as number[];
+    const isKnown = (handle: number) => !this.#values.has(handle) || handleOf(this.#values.get(handle)!.node);
+    const isHuge = STRETCHING.has(op.name) && tensor.size > MOST_FOLDED_ELEMENTS;
+    if (!this.#isFresh(args) && handles.every(isKnown)) {
+      if (!isHuge || handles.some((handle) => this.#nodeFor(handle).size === tensor.size)) return;
+    }
+    const nodes = args.map((argument, i) => {
+      if (op.kinds[i] === 't') return argument ? this.#nodeFor(argument as number) : undefined;
+      return op.kinds[i] === 'h' ? (argument as number[]).map((handle) => this.#nodeFor(handle)) : argument;
+    });
+    pending.call = {op, args: nodes};
+    if (SHAPED_BY_VALUES.has(op.name) && handles.some((handle) => this.#nodeFor(handle).varies)) {
+      this.giveUp(`the shape that ${pending.label} gives depends on values that can change from call to call`);
+    }
+  }
+
+  #isFresh(args: readonly unknown[]): boolean {
+    return this.freshStates.size > 0 && args.some((argument) => this.freshStates.has(argument as Shape));
+  }
+
+  #begin(op: Op, numbers: Float64Array): true {
+    const args: Argument<number>[] = [];
+    for (let i = 0; i < numbers.length; i++) {
+      args[i] = numbers[i];
+      if (op.kinds[i] !== 'l' && op.kinds[i] !== 'h') continue;
+      const [words, at] = [wordsTo(area.start + area.used), area.start + numbers[i]];
+      const items: number[] = (args[i] = []);
+      for (let item = 1; item <= words[at]; item++) items.push(words[at + item]);
+      if (this.#freshOffsets.includes(numbers[i])) this.freshStates.add(items);
+    }
+    this.#freshOffsets = [];
+    this.#finish();
+    this.#pending = {op, args, label: this.op ?? op.name, results: []};
+    return true;
+  }
+
+  /** Adds the pending call to the graph. Only now is it certain that all its results have arrived. */
+  #finish(): void {
+    const pending = this.#pending;
+    this.#pending = undefined;
+    if (!pending?.call) return;
+    const {call, results, label} = pending;
+    this.graph.label = label;
+    const types = results.map(({dtype, shape}) => ({dtype, shape: [...shape]}));
+    try {
+      const nodes = this.unobserved(() => lower(this.graph, call, types, this.#isFresh(call.args)));
+      results.forEach((tensor, i) => tensor.handle && this.#values.set(tensor.handle, {node: nodes[i], tensor}));
+    } catch (error) {
+      // The call itself succeeded, so a lack of memory for folding constants only ends the recording.
+      this.giveUp(`${label} could not be recorded (${error})`);
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+
+  #nodeFor(handle: number): Node {
+    if (!this.#values.has(handle)) {
+      this.#values.set(handle, {node: this.unobserved(() => this.graph.constant(wasm.share(handle)))});
+    }
+    return this.#values.get(handle)!.node;
+  }
+
+  /** For the graph's own calls into wasm, whose lists must not stay in the area. */
+  unobserved<T>(body: () => T): T {
+    const {used} = area;
+    try {
+      return observing(undefined, body);
+    } finally {
+      area.used = used;
+    }
+  }
+}

@@ -1,0 +1,20 @@
+// What the core tells `compile` while that records a function (compile/record.ts).
+
+interface Handled {
+  handle: number;
+}
+
+export interface Listener {
+  /** The name of the outermost op that is running. */
+  op: string | undefined;
+  /** The latest call into wasm gave this tensor. */
+  made(tensor: Handled): void;
+  /** JavaScript is about to see the tensor's elements. */
+  read(tensor: Handled, caller: string): void;
+  /** The list at this offset is the state of a generator that was given no seed. */
+  drawsAfresh(offset: number): void;
+  /** The function cannot be replayed. */
+  giveUp(reason: string): void;
+}
+
+export const recording: {listener: Listener | undefined} = {listener: undefined};

@@ -1,0 +1,106 @@
+//! Replays a plan, and the ops that only plans call (pkg-template/compile).
+
+use std::cell::Cell;
+
+use wasm_bindgen::prelude::*;
+
+use super::arguments::{Arguments, Ints, window_options};
+use super::call::op_at;
+use super::results::Outcome;
+use crate::error::Result;
+use crate::kernels::elementwise::cast;
+use crate::ops::dense::fused::{Function, Fusion};
+use crate::ops::dense::matmul;
+use crate::ops::elementwise::{Row, power};
+use crate::ops::fusion;
+use crate::ops::layout::materialise;
+use crate::ops::results;
+use crate::ops::windows::{conv, depthwise};
+use crate::tensor::{DType, Shape, Tensor};
+
+exports! {
+    fn replay(numbers: Tensor, lists: Tensor, inputs: Vec<Tensor>) { run_steps(numbers.data(), lists.data(), inputs) }
+
+    fn fused_loop(program: Ints, inputs: Vec<Tensor>, module: Option<Tensor>) { fusion::run(&program, &inputs, module.as_ref()) }
+    // `kind` is an index into `PRODUCTS` in pkg-template/compile/epilogue.ts. `geometry` is two flags for transposing in a
+    // matrix product, and a window otherwise. `function` is the code of a row, -1 for none, or -2 for a clamp.
+    fn fused_product(
+        kind: usize, x: Tensor, weights: Tensor, geometry: Ints, shape: Shape,
+        bias: Option<Tensor>, residual: Option<Tensor>, function: i32, low: f64, high: f64, slopes: Option<Tensor>,
+    ) {
+        let function = match (slopes, function) {
+            (Some(slopes), _) => Function::Prelu(slopes),
+            (_, -1) => Function::Linear,
+            (_, -2) => Function::Clamp { low: low as f32, high: high as f32 },
+            (_, row) => Function::Row(row as usize),
+        };
+        let fusion = Fusion { bias, residual, function };
+        let options = || conv::Options { spatial_axes: 2, window: window_options(&geometry), channels_first: false };
+        match kind {
+            0 => matmul::mat_mul(&x, &weights, [geometry[0] != 0, geometry[1] != 0], &fusion),
+            1 => conv::convolve(&x, &weights, &options(), &fusion),
+            2 => depthwise::depthwise(&x, &weights, &options(), &fusion),
+            _ => conv::input_gradient(&x, &weights, &shape, ["outputShape", "x"], &options(), &fusion),
+        }
+    }
+    fn strided_view(x: Tensor, start: usize, strides: Ints, shape: Shape) {
+        materialise(&x, start, shape.iter().zip(strides.iter()).map(|(&len, &stride)| (len, stride as isize)), &shape)
+    }
+}
+
+/// The index of the step that the latest replay reached.
+#[thread_local]
+static STEP: Cell<usize> = Cell::new(0);
+
+#[wasm_bindgen]
+pub fn replay_step() -> usize {
+    STEP.get()
+}
+
+/// Follows the layout that pkg-template/compile/encode.ts writes. The inputs fill the first slots.
+fn run_steps(numbers: &[f64], lists: &[i32], inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
+    let (&[slot_count, step_count], mut numbers) = numbers.split_first_chunk().expect("a plan has a header");
+    STEP.set(0);
+    let mut inputs = inputs.into_iter();
+    let mut slots = results(slot_count as usize, |_| Ok(inputs.next()))?;
+    for step in 0..step_count as usize {
+        STEP.set(step);
+        let mut arguments = Arguments::new(numbers, lists, &slots);
+        let outcome = (op_at(arguments.integer() as usize).run)(&mut arguments)?;
+        let (targets, freed) = (arguments.list(), arguments.list());
+        numbers = &numbers[numbers.len() - arguments.remaining()..];
+        match outcome {
+            Outcome::Tensor(tensor) => slots[targets[0] as usize] = Some(tensor),
+            Outcome::Tensors(tensors) => {
+                targets.iter().zip(tensors).for_each(|(&slot, tensor)| slots[slot as usize] = Some(tensor));
+            }
+            _ => unreachable!("every step makes tensors"),
+        }
+        freed.iter().for_each(|&slot| slots[slot as usize] = None);
+    }
+    Arguments::new(numbers, lists, &slots).tensors()
+}
+
+/// The dtype in which a row has a kernel for operands of these dtypes, or -1 if it takes more than one kernel.
+#[wasm_bindgen]
+pub fn kernel_dtype(row: usize, a: usize, b: usize) -> i32 {
+    let common = DType::ALL[a].promote(DType::ALL[b]);
+    common.and_then(|common| Row::at(row).kernel_dtype(common)).map_or(-1, |dtype| dtype as i32)
+}
+
+/// The next dtype on the way from one to another, which is negated if the bytes stay as they are.
+#[wasm_bindgen]
+pub fn cast_step(from: usize, to: usize) -> i32 {
+    let (next, kernel) = cast::step(DType::ALL[from], DType::ALL[to]);
+    if kernel.is_some() { next as i32 } else { -(next as i32) }
+}
+
+#[wasm_bindgen]
+pub fn has_power_kernel(exponent: f32) -> bool {
+    power::kernel_for_exponent(exponent).is_some()
+}
+
+#[wasm_bindgen]
+pub fn row_name(row: usize) -> String {
+    Row::at(row).name.into()
+}

@@ -1,0 +1,209 @@
+// `compile` on tfjs's tensors: variables, optimizers, randomness, and whole models.
+import assert from 'node:assert/strict';
+import {compile} from 'tilewise/tfjs';
+import {warningsOf} from '../compile/programs.mjs';
+import {IMAGE, batchFor, convolutionalNetwork, denseNetwork, mobileGraph, recurrentNetwork} from './networks.mjs';
+import {assertLikeCpu, contents, random, test, tf} from './support.mjs';
+
+/** Runs `body` on the compiled `fn`, whose `runs` counts the runs of `fn`. On the cpu backend, that is every call. */
+function withCompiled(fn, body) {
+  const compiled = compile((...args) => (compiled.runs++, fn(...args)));
+  compiled.runs = 0;
+  try {
+    return body(compiled);
+  } finally {
+    compiled.dispose();
+  }
+}
+
+const assertRuns = (f, runs) => tf.getBackend() === 'cpu' || assert.equal(f.runs, runs, f.explain());
+
+test('variables are read afresh, and assignments take effect', () => {
+  const start = tf.tensor([1, 2]);
+  const [scale, total] = [tf.variable(start), tf.variable(start)];
+  withCompiled(
+    (x) => (total.assign(tf.add(total, tf.mul(x, scale))), [tf.add(total, start), scale]),
+    (f) => {
+      const step = () => f(tf.scalar(10)).map((y) => y.arraySync());
+      assert.deepEqual(step(), [
+        [12, 24],
+        [1, 2],
+      ]);
+      tf.tidy(() => scale.assign(tf.tensor([0, 1])));
+      assert.deepEqual(step(), [
+        [12, 34],
+        [0, 1],
+      ]);
+      total.assign(tf.zeros([2]));
+      assert.deepEqual(
+        [step(), total.arraySync(), f.runs],
+        [
+          [
+            [1, 12],
+            [0, 1],
+          ],
+          [0, 10],
+          1,
+        ],
+      );
+      scale.dispose();
+      assert.throws(step, /disposed/);
+    },
+  );
+});
+
+test('a variable may be an argument, and may take the value of another', () => {
+  const [a, b] = [tf.variable(tf.scalar(1)), tf.variable(tf.scalar(2))];
+  withCompiled(
+    (first, second) => ((old) => (first.assign(second), second.assign(old)))(tf.clone(first)),
+    (swap) => {
+      for (const want of [
+        [2, 1],
+        [1, 2],
+        [2, 1],
+      ])
+        assert.deepEqual([swap(a, b), a.arraySync(), b.arraySync()], [undefined, ...want]);
+      assertRuns(swap, 1);
+    },
+  );
+});
+
+test('a failed replay assigns nothing, leaks nothing and names the kernel', () => {
+  const total = tf.variable(tf.zeros([1]));
+  withCompiled(
+    (i) => total.assign(tf.add(total, tf.gather([5, 6], i))),
+    (f) => {
+      const [good, bad] = [1, 2].map((index) => tf.tensor([index], [1], 'int32'));
+      f(good);
+      const before = tf.memory();
+      assert.throws(() => f(bad), /^Error: GatherV2: /);
+      f(good);
+      assert.deepEqual([total.arraySync(), tf.memory()], [[12], before]);
+    },
+  );
+});
+
+test('captured tensors outlive their disposal, and reshaped arguments keep their shape', () => {
+  const weights = tf.tensor([[1], [2]]);
+  withCompiled(
+    (x) => tf.matMul(x, weights),
+    (f) => {
+      f(tf.ones([1, 2]));
+      weights.dispose();
+      assert.deepEqual(f(tf.reshape(tf.tensor([3, 4]), [1, 2])).arraySync(), [[11]]);
+    },
+  );
+});
+
+test("tfjs's draws in JavaScript do not freeze", () => {
+  const draws = [
+    (x) => tf.dropout(x, 0.5),
+    (x) => tf.add(x, tf.randomNormal([64])),
+    (x) => tf.multinomial(x, 64),
+    (x) => tf.mul(x, tf.randomUniformInt([], 0, 2)),
+  ];
+  const {random: original} = Math;
+  for (const draw of draws) {
+    withCompiled(draw, (f) => {
+      const seen = new Set();
+      const warnings = warningsOf(() => {
+        for (let call = 0; call < 60; call++) {
+          const values = `${f(tf.ones([64])).dataSync()}`;
+          // The first few are recordings, which would differ in any case.
+          if (call > 4) seen.add(values);
+        }
+      });
+      assert.ok(seen.size > 1);
+      assert.match(warnings.join('\n'), /^.*Math\.random.*$/);
+    });
+  }
+  assert.equal(Math.random, original);
+  withCompiled(
+    (x) => tf.dropout(x, 0.5, undefined, 7),
+    (f) => {
+      assert.deepEqual(f(tf.ones([64])).arraySync(), f(tf.ones([64])).arraySync());
+      assertRuns(f, 1);
+    },
+  );
+});
+
+test('reading a variable or an argument runs uncompiled', () => {
+  const count = tf.variable(tf.scalar(1));
+  withCompiled(
+    (x) => tf.mul(x, count.dataSync()[0]),
+    (f) => {
+      assert.match(warningsOf(() => f(tf.scalar(2)))[0], /dataSync reads values/);
+      count.assign(tf.scalar(3));
+      assert.equal(f(tf.scalar(2)).arraySync(), 6);
+    },
+  );
+});
+
+test('gradients flow through a compiled function, and can be taken inside one', () =>
+  withCompiled(
+    (x) => tf.sum(tf.square(x)),
+    (loss) =>
+      withCompiled(tf.grad(loss), (slope) => {
+        for (const at of [1, 2, 3]) {
+          const x = tf.tensor([at]);
+          assert.deepEqual(
+            [loss(x).arraySync(), tf.grad(loss)(x).arraySync(), slope(x).arraySync()],
+            [at * at, [2 * at], [2 * at]],
+          );
+        }
+        assertRuns(slope, 1);
+      }),
+  ));
+
+test('a graph model replays as one plan', () =>
+  assertLikeCpu(() => {
+    const model = mobileGraph();
+    const outputs = withCompiled(
+      (x) => model.execute(x),
+      (f) => {
+        const all = [1, 2, 3].flatMap((seed) => contents(f(random(IMAGE, seed))));
+        assertRuns(f, 1);
+        return all;
+      },
+    );
+    model.dispose();
+    return outputs;
+  }));
+
+for (const network of [denseNetwork, convolutionalNetwork, recurrentNetwork]) {
+  test(`${network.name} predicts with its latest weights`, () =>
+    assertLikeCpu(() => {
+      const model = network();
+      return withCompiled(
+        (x) => model.predict(x),
+        (f) => {
+          const outputs = [1, 0.5, 1.5].flatMap((scale) => {
+            model.setWeights(model.getWeights().map((weights) => tf.mul(weights, scale)));
+            return contents(f(batchFor(model)));
+          });
+          assertRuns(f, 1);
+          return outputs;
+        },
+      );
+    }));
+
+  test(`a compiled Adam step of ${network.name} follows the uncompiled losses and weights`, () =>
+    assertLikeCpu(() => {
+      const [model, optimizer] = [network(), tf.train.adam(0.01, 0.9, 0.999, 1e-3)];
+      const variables = model.trainableWeights.map((weight) => weight.read());
+      const loss = (xs, ys) => tf.losses.meanSquaredError(ys, model.apply(xs, {training: true}));
+      const values = withCompiled(
+        (xs, ys) => optimizer.minimize(() => loss(xs, ys), true, variables),
+        (train) => {
+          const losses = [1, 2, 3, 4, 5, 6].map((seed) =>
+            train(batchFor(model, seed), random([12, 3], seed)).arraySync(),
+          );
+          assertRuns(train, 2);
+          // These include batch norm's moving averages.
+          return [...losses, ...contents(model.getWeights())];
+        },
+      );
+      optimizer.dispose();
+      return values;
+    }, 1e-3));
+}

@@ -1,0 +1,17 @@
+// Seeded random programs of mixed dtypes and ranks, compiled against uncompiled.
+import assert from 'node:assert/strict';
+import {test} from '../support/index.mjs';
+import {checkProgram, withoutNewModules} from './programs.mjs';
+
+function checkPrograms(firstSeed, count, mostElements, pattern) {
+  const seeds = Array.from({length: count}, (_, i) => firstSeed + i);
+  const matching = seeds.filter((seed) => pattern.test(checkProgram(seed, mostElements)));
+  assert.ok(matching.length > count / 2, `only ${matching.length} of ${count} match ${pattern}`);
+}
+
+test('small programs', () => checkPrograms(0, 250, 3000, /fused loop/));
+
+test('programs of many tiles', () => checkPrograms(1000, 30, 100000, /fused loop/));
+
+test('programs on a host that compiles no more wasm', () =>
+  withoutNewModules(() => checkPrograms(2000, 120, 10000, /fused loop.*refused to compile/s)));

@@ -3,13 +3,24 @@
 import * as wasm from '../generated/wasm.js';
 import {expected, refuse} from './errors.js';
 import {wordsTo} from './heap.js';
+import {liveTensors} from './ownership.js';
 
 /** Lists are written into one area of wasm memory. It is used as a stack: when an op ends, it pops what it pushed. */
 export const area = {start: 0, capacity: 0, used: 0};
 
 /** The number that an export returned, unless it says that the export refused. */
 export function checked(result: number): number {
-  return result || refuse(wasm.take_error());
+  return result || refuse(takeError());
+}
+
+/** Why the last export refused. */
+export function takeError(): string {
+  const reason = wasm.take_error();
+  if (!reason.includes('out of memory: ')) return reason;
+  return (
+    `${reason}; ${liveTensors()} live tensors hold ${wasm.buffer_bytes()} bytes, and the limit is ${wasm.memory_limit()}. ` +
+    'Free those that are no longer needed, with tidy or dispose'
+  );
 }
 
 /** Moves the area, with its contents, to a new block of `capacity` words. */

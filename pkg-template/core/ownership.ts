@@ -1,6 +1,7 @@
 // Who frees a tensor's handle. Every new tensor goes on one stack, from which `dispose` or a closing scope (scope.ts) frees it.
 // Those still on the stack at the next microtask are handed to the garbage collector.
 import * as wasm from '../generated/wasm.js';
+import {NO_HANDLE, noteCollection, pressCollector} from './pressure.js';
 
 /** The part of a `Tensor` that is needed to free it. */
 interface Owner {
@@ -32,12 +33,19 @@ export function track(tensor: Owner): void {
 /** Registering with the collector costs more than a small op, so only tensors that outlive the running code pay for it. */
 function handOver(): void {
   handOverQueued = false;
-  collector ??= new FinalizationRegistry(release);
+  collector ??= new FinalizationRegistry(collect);
   for (const tensor of recent.splice(0)) {
     if (tensor.isDisposed) continue;
     collector.register(tensor, tensor.handle, tensor);
     tensor.collectable = true;
   }
+  pressCollector(collector);
+}
+
+function collect(handle: number): void {
+  if (handle === NO_HANDLE) return;
+  release(handle);
+  noteCollection();
 }
 
 export function release(handle: number): void {

@@ -1,6 +1,6 @@
 // Instantiates the inlined module, synchronously and on first use, fitted to what the engine and the page allow.
 import {initialPages, memoryFlagsAt, packed, relaxedPatches} from '../generated/binary.js';
-import {initSync, report_panics} from '../generated/wasm.js';
+import {initSync, report_panics, set_maximum_pages} from '../generated/wasm.js';
 import {hasRelaxedSimd, hasSimd} from './features.js';
 import {BROWSERS, compileModule} from './host.js';
 import {requestMemory} from './memory.js';
@@ -31,10 +31,11 @@ function start(): Runtime {
     let at = 0;
     for (const gap of gaps) bytes.set(instruction, (at += gap));
   }
-  const {memory, shared} = requestMemory(initialPages);
+  const {memory, shared, maximumPages} = requestMemory(initialPages);
   if (!shared) bytes[memoryFlagsAt] = UNSHARED_WITH_MAXIMUM;
   const module = compileModule(bytes);
   const {__indirect_function_table: table} = initSync({module, memory}) as unknown as Record<string, WebAssembly.Table>;
   report_panics();
+  set_maximum_pages(maximumPages);
   return {module, memory, table, shared};
 }

@@ -135,8 +135,9 @@ export class TilewiseBackend extends KernelBackend {
     return this.entries.size;
   }
 
-  override memory(): {unreliable: boolean; heapBytes: number} {
-    return {unreliable: false, heapBytes: memory().heapBytes};
+  override memory(): {unreliable: boolean; heapBytes: number; cacheBytes: number; limitBytes: number} {
+    const {heapBytes, cacheBytes, limitBytes} = memory();
+    return {unreliable: false, heapBytes, cacheBytes, limitBytes};
   }
 
   override async time(run: () => void): Promise<BackendTimingInfo> {

@@ -22,6 +22,10 @@ export interface MemoryInfo {
   numBytes: number;
   /** The size of the wasm memory, which grows when needed and never shrinks. */
   heapBytes: number;
+  /** What caches hold of it: packed copies of weights, and the tables of FFTs. They give way when tensors need the room. */
+  cacheBytes: number;
+  /** The size past which it cannot grow: just under 4 GiB, unless the engine has refused that much. */
+  limitBytes: number;
   unreliable: boolean;
 }
 
@@ -63,5 +67,6 @@ export function dispose(container?: TensorContainer): void {
 export function memory(): MemoryInfo {
   const heapBytes = runtime().memory.buffer.byteLength;
   const [numDataBuffers, numBytes] = [wasm.buffer_count(), wasm.buffer_bytes()];
-  return {numTensors: liveTensors(), numDataBuffers, numBytes, heapBytes, unreliable: false};
+  const [cacheBytes, limitBytes] = [wasm.cache_bytes(), wasm.memory_limit()];
+  return {numTensors: liveTensors(), numDataBuffers, numBytes, heapBytes, cacheBytes, limitBytes, unreliable: false};
 }

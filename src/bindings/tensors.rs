@@ -3,6 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::handles;
+use crate::heap;
 use crate::ops::elementwise::cast;
 use crate::tensor::{DType, Output, Shape, Tensor, usage};
 
@@ -41,6 +42,21 @@ pub fn buffer_count() -> usize {
 #[wasm_bindgen]
 pub fn buffer_bytes() -> usize {
     usage().bytes
+}
+
+#[wasm_bindgen]
+pub fn cache_bytes() -> usize {
+    heap::cache::bytes()
+}
+
+#[wasm_bindgen]
+pub fn memory_limit() -> usize {
+    heap::limit()
+}
+
+#[wasm_bindgen]
+pub fn set_maximum_pages(pages: usize) {
+    heap::set_maximum(pages);
 }
 
 /// Release builds abort at once, which keeps panic messages out of the download.

@@ -57,7 +57,7 @@ fn allocate(bytes: u64) -> Result<(NonNull<u8>, NonNull<u8>)> {
     ensure!(bytes <= MAX_BYTES as u64, "{bytes} bytes are past the limit of {MAX_BYTES} for one tensor");
     checks::assert_may_allocate();
     let Some(block) = heap::allocate(block_size(bytes as usize)) else {
-        refuse!("out of memory: no room for {bytes} more bytes within the limit of 4 GiB");
+        refuse!("out of memory: no room for {bytes} more bytes");
     };
     // SAFETY: the block has `ALIGN` bytes more than `bytes`.
     unsafe {

@@ -14,6 +14,7 @@ function start(prelude, launcher = [process.execPath]) {
       outcome.sum = tf.ones([1 << 20]).sum().arraySync();
       await tf.ready();
       outcome.threads = tf.getThreadsCount();
+      outcome.limit = tf.memory().limitBytes / 2 ** 20;
       tf.tidy(() => [0, 1, 2].map(() => tf.zeros([2 ** 29 - 1])));
     } catch (error) {
       outcome.error = String(error);
@@ -34,14 +35,14 @@ const refusing = (condition) => `
   })`;
 
 test('a smaller maximum is tried, and keeps the threads', () => {
-  const {sum, threads, error} = start(refusing('maximum > 10000'));
-  assert.deepEqual([sum, threads], [1 << 20, 2]);
-  assert.match(error, /^Error: zeros: .*out of memory/);
+  const {sum, threads, limit, error} = start(refusing('maximum > 10000'));
+  assert.deepEqual([sum, threads, limit], [1 << 20, 2, 512]);
+  assert.match(error, /^Error: zeros: .*out of memory.*the limit is 536870912/);
 });
 
 test('without shared memory, everything runs on one thread', () => {
-  const {sum, threads} = start(refusing('shared || maximum > 20000'));
-  assert.deepEqual([sum, threads], [1 << 20, 1]);
+  const {sum, threads, limit} = start(refusing('shared || maximum > 20000'));
+  assert.deepEqual([sum, threads, limit], [1 << 20, 1, 1024]);
 });
 
 test('with no memory at all, the error names the op and the cause', () => {

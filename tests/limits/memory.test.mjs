@@ -53,6 +53,8 @@ test('running out of memory is an ordinary error, and tensors at any address wor
   }
   assert.ok(tf.memory().heapBytes > 4000 * MIB);
   assertRefuses(() => tf.tile(witness, [MIB]), /^tile: .*out of memory/);
+  const {numTensors, numBytes} = tf.memory();
+  assertRefuses(() => tf.tile(witness, [MIB]), new RegExp(`${numTensors} live tensors hold ${numBytes} bytes.*tidy`));
   assertRefuses(() => tf.rand([MIB], assert.fail), /^rand: .*out of memory/);
 
   // All that follows must use the hole that this leaves.

@@ -1,5 +1,5 @@
 // Between tensors and images. Plain pixel data works anywhere; the rest needs a canvas, in a page or a worker.
-import {count, float} from '../../core/arguments.js';
+import {count, float, takeError} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
 import {storedDtype} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
@@ -89,7 +89,7 @@ export async function fromPixelsAsync(pixels: PixelSource, numChannels: number =
 
 /** Throws Rust's refusal. One about the range gets the value at fault, as Rust cannot print a float. */
 function refuseImage(image: Tensor): never {
-  const reason = wasm.take_error();
+  const reason = takeError();
   const top = /from 0 to (\d+)$/.exec(reason)?.[1];
   refuse(top ? `${reason}, got ${image.dataSync().find((value) => value < 0 || value > +top)}` : reason);
 }

@@ -1,8 +1,10 @@
-//! Weights rearranged for a kernel, kept on their buffer and freed with it.
+//! Weights rearranged for a kernel, kept on their buffer until it is freed or the heap needs the room.
 
 use std::rc::Rc;
 
 use crate::error::Result;
+use crate::heap;
+use crate::heap::cache::{Cached, Kind};
 use crate::kernels::dense::gemm::{Matrix, Panels, Right, Size, pack, packed_len, repays_packing};
 use crate::tensor::{Scratch, Tensor};
 
@@ -35,13 +37,14 @@ pub fn arranged(
     let mut values = Scratch::with_lengths(lengths)?;
     arrange(&mut values)?;
     let arranged = Rc::new(Arranged { layout, values });
-    weights.buffer().derived.replace(Some(arranged.clone()));
+    let cached = Cached::new(arranged.clone(), size_of_val(&*arranged.values), Kind::Copy);
+    weights.buffer().derived.replace(Some(Rc::new(cached)));
     Ok(arranged)
 }
 
 fn kept(weights: &Tensor, layout: Layout) -> Option<Rc<Arranged>> {
     let derived = weights.buffer().derived.borrow().clone()?;
-    derived.downcast::<Arranged>().ok().filter(|kept| kept.layout == layout)
+    derived.downcast_ref::<Cached>()?.get::<Arranged>().filter(|kept| kept.layout == layout)
 }
 
 /// Calls `multiply` with `matrix`, a view of `weights`, as a right operand: packed and kept from its second use in a row
@@ -58,9 +61,12 @@ pub fn with_right(weights: &Tensor, matrix: Matrix, size: &Size, multiply: &mut 
 #[optimize(size)]
 fn panels(weights: &Tensor, matrix: &Matrix) -> Option<Rc<Arranged>> {
     let layout = Layout::Panels { depth: matrix.rows, transposed: matrix.column_step != 1 };
-    let derived = &weights.buffer().derived;
+    if let Some(kept) = kept(weights, layout) {
+        return Some(kept);
+    }
+    let (derived, len) = (&weights.buffer().derived, packed_len(matrix.rows, matrix.columns));
     let seen = derived.borrow().as_ref().is_some_and(|seen| seen.downcast_ref() == Some(&layout));
-    if !seen && kept(weights, layout).is_none() {
+    if !seen || !heap::may_cache(len.saturating_mul(size_of::<f32>())) {
         derived.replace(Some(Rc::new(layout)));
         return None;
     }
@@ -69,5 +75,5 @@ fn panels(weights: &Tensor, matrix: &Matrix) -> Option<Rc<Arranged>> {
         Ok(())
     };
     // Without room for the panels, the product still works as it did the first time.
-    arranged(weights, layout, &[packed_len(matrix.rows, matrix.columns)], &arrange).ok()
+    arranged(weights, layout, &[len], &arrange).ok()
 }

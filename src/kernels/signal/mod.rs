@@ -3,10 +3,12 @@
 //! One SIMD transform, [`stockham`], does the work, and a plan says how a length fills its four lanes. An inverse transform
 //! is a forward one between two conjugations. A row's result depends on that row alone.
 
+mod grid;
 mod quad;
 mod real;
 mod stockham;
 
+use grid::Grid;
 pub use quad::{Complex, Quad};
 pub use real::RealPlan;
 use stockham::{butterfly4, next_radix};
@@ -59,6 +61,11 @@ impl Scales {
     }
 }
 
+/// For each of the other methods, the length past which a grid is faster (Node 20, Zen 3).
+const LONGEST_ACROSS_ROWS: usize = 1 << 15;
+const LONGEST_WITHIN_ROW: usize = 1 << 20;
+const LONGEST_BLUESTEIN: usize = 1 << 17;
+
 /// The tables for complex transforms of one length.
 pub struct Plan {
     len: usize,
@@ -70,8 +77,10 @@ enum Method {
     AcrossRows { roots: Scratch<Complex> },
     /// Each lane takes every fourth element of one row, and a last butterfly across the lanes joins them.
     WithinRow { roots: Scratch<Complex>, joins: [Scratch<Complex>; 3] },
+    /// A row that is too long for the cache is folded into a grid.
+    Folded(Box<Grid>),
     /// A convolution with a chirp, which is computed at a longer length that has small factors.
-    Bluestein { padded: Box<Plan>, chirp: Scratch<Complex>, response: Scratch<Complex> },
+    Bluestein { padded: Box<Grid>, chirp: Scratch<Complex>, response: Scratch<Complex> },
 }
 
 impl Plan {
@@ -80,6 +89,9 @@ impl Plan {
     pub fn new(len: usize) -> AllocResult<Plan> {
         let method = if !has_radices(len, stockham::MAX_RADIX) {
             Self::bluestein(len)?
+        } else if len > if len.is_multiple_of(4) { LONGEST_WITHIN_ROW } else { LONGEST_ACROSS_ROWS } {
+            let width = (1..=grid::WIDTH).rfind(|&width| len.is_multiple_of(width)).unwrap_or(1);
+            Method::Folded(Grid::new(len / width, width)?)
         } else if len >= 32 && len.is_multiple_of(4) {
             let join = |lane: usize| roots(len / 4, len, &|k| lane * k);
             Method::WithinRow { roots: join(4)?, joins: [join(1)?, join(2)?, join(3)?] }
@@ -91,18 +103,20 @@ impl Plan {
 
     #[optimize(size)]
     fn bluestein(len: usize) -> AllocResult<Method> {
-        let mut padded_len = (2 * len - 1).next_multiple_of(16);
-        while !has_radices(padded_len, 5) {
-            padded_len += 16;
+        let is_long = len > LONGEST_BLUESTEIN;
+        let unit = if is_long { grid::WIDTH } else { grid::STRIP };
+        let mut units = (2 * len - 1).div_ceil(unit);
+        while !has_radices(units, 5) {
+            units += 1;
         }
-        let (mut filter, mut response) = (Scratch::zeroed(padded_len)?, Scratch::new(padded_len)?);
-        let padded = Box::new(Plan::new(padded_len)?);
+        let mut response = Scratch::zeroed(units * unit)?;
+        let padded = if is_long { Grid::new(units, unit) } else { Grid::new(1, units * unit) }?;
         let chirp = roots(len, 2 * len, &|k| ((k as u64).pow(2) % (2 * len as u64)) as usize)?;
         for (k, &[re, im]) in chirp.iter().enumerate() {
-            filter[k] = [re, -im];
-            filter[(padded_len - k) % padded_len] = [re, -im];
+            response[k] = [re, -im];
+            response[(units * unit - k) % (units * unit)] = [re, -im];
         }
-        padded.run(&filter, &mut response, &mut Scratch::new(padded.work_len())?, false);
+        padded.convolve(&mut response, None, &mut Scratch::new(padded.spare_len())?);
         Ok(Method::Bluestein { padded, chirp, response })
     }
 
@@ -110,7 +124,17 @@ impl Plan {
     pub fn work_len(&self) -> usize {
         match &self.method {
             Method::AcrossRows { roots } | Method::WithinRow { roots, .. } => 2 * roots.len(),
-            Method::Bluestein { padded, .. } => padded.len,
+            Method::Folded(grid) | Method::Bluestein { padded: grid, .. } => grid.work_len(),
+        }
+    }
+
+    pub fn table_bytes(&self) -> usize {
+        match &self.method {
+            Method::AcrossRows { .. } | Method::WithinRow { .. } => self.len * size_of::<Complex>(),
+            Method::Folded(grid) => grid.table_bytes(),
+            Method::Bluestein { padded, response, .. } => {
+                padded.table_bytes() + (self.len + response.len()) * size_of::<Complex>()
+            }
         }
     }
 
@@ -123,8 +147,9 @@ impl Plan {
     #[inline(never)]
     pub fn run(&self, src: &[Complex], dst: &mut [Complex], work: &mut [Quad], inverse: bool) {
         let (scales, step) = (Scales::new(self.len, inverse), self.rows_at_once() * self.len);
-        let (first, second) = work[..self.work_len()].split_at_mut(self.work_len() / 2);
+        let work = &mut work[..self.work_len()];
         for (src, dst) in src.chunks(step).zip(dst.chunks_mut(step)) {
+            let (first, second) = work.split_at_mut(work.len() / 2);
             match &self.method {
                 Method::AcrossRows { roots } => across_rows(src, dst, first, second, roots, scales),
                 Method::WithinRow { roots, joins } => {
@@ -133,14 +158,13 @@ impl Plan {
                     }
                     join_lanes(stockham::transform(first, second, roots), joins, dst, scales.1);
                 }
+                Method::Folded(grid) => grid.transform(src, dst, work, scales),
                 Method::Bluestein { padded, chirp, response } => {
-                    let (signal, spectrum) = bytemuck::cast_slice_mut::<_, Complex>(first).split_at_mut(padded.len);
+                    let (signal, spare) = padded.cells_in(work);
                     multiply(src, chirp, signal, Scales(scales.0, UNCHANGED));
                     bytemuck::fill_zeroes(&mut signal[self.len..]);
-                    padded.run(signal, spectrum, second, false);
-                    multiply(spectrum, response, signal, Scales(UNCHANGED, UNCHANGED));
-                    padded.run(signal, spectrum, second, true);
-                    multiply(spectrum, chirp, dst, Scales(UNCHANGED, scales.1));
+                    padded.convolve(signal, Some(response), spare);
+                    multiply(signal, chirp, dst, Scales(UNCHANGED, scales.1));
                 }
             }
         }

@@ -4,14 +4,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::error::Result;
+use crate::heap::cache::{Cached, Kind};
 use crate::kernels::signal::{Complex, Plan, Quad, RealPlan};
 use crate::ops::elementwise::cast::cast;
 use crate::ops::layout::block;
 use crate::pool;
 use crate::tensor::{DType, MAX_RANK, Scratch, Tensor};
 
-/// A plan's tables take several times as long as one transform, so those of the last few lengths up to this are kept.
-const MAX_KEPT_LEN: usize = 1 << 20;
+/// A plan's tables take several times as long as one transform, so those of the last few lengths are kept, up to this size.
+const MAX_KEPT_BYTES: usize = 1 << 26;
 const KEPT_PLANS: usize = 4;
 
 enum AnyPlan {
@@ -21,25 +22,33 @@ enum AnyPlan {
 
 /// The length in complex numbers, and whether those are pairs of real ones.
 type Key = (usize, bool);
-type Kept = Option<(Key, Rc<AnyPlan>)>;
 
 /// The most recently used comes first.
 #[thread_local]
-static PLANS: RefCell<[Kept; KEPT_PLANS]> = RefCell::new([const { None }; KEPT_PLANS]);
+static PLANS: RefCell<[Option<(Key, Cached)>; KEPT_PLANS]> = RefCell::new([const { None }; KEPT_PLANS]);
 
 #[optimize(size)]
 fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
     let mut plans = PLANS.borrow_mut();
     let found = plans.iter().position(|kept| kept.as_ref().is_some_and(|kept| kept.0 == key));
-    let plan = match found.and_then(|index| plans[index].take()) {
-        Some((_, plan)) => plan,
-        None if real => Rc::new(AnyPlan::Real(RealPlan::new(len)?)),
-        None => Rc::new(AnyPlan::Complex(Plan::new(len)?)),
+    let mut moving = found.and_then(|index| plans[index].take());
+    let plan = match moving.as_ref().and_then(|kept| kept.1.get()) {
+        Some(plan) => plan,
+        None => {
+            let plan =
+                Rc::new(if real { AnyPlan::Real(RealPlan::new(len)?) } else { AnyPlan::Complex(Plan::new(len)?) });
+            let bytes = match &*plan {
+                AnyPlan::Complex(plan) => plan.table_bytes(),
+                AnyPlan::Real(plan) => plan.table_bytes(),
+            };
+            if bytes > MAX_KEPT_BYTES {
+                return Ok(plan);
+            }
+            moving = Some((key, Cached::new(plan.clone(), bytes, Kind::Table)));
+            plan
+        }
     };
-    if len <= MAX_KEPT_LEN {
-        let mut moving = Some((key, plan.clone()));
-        plans.iter_mut().take(found.unwrap_or(KEPT_PLANS) + 1).for_each(|slot| std::mem::swap(slot, &mut moving));
-    }
+    plans.iter_mut().take(found.unwrap_or(KEPT_PLANS) + 1).for_each(|slot| std::mem::swap(slot, &mut moving));
     Ok(plan)
 }
 
@@ -87,7 +96,8 @@ pub fn rfft(x: &Tensor) -> Result<Tensor> {
         return transform(&cast(x, DType::F32)?, (len / 2, true), false, DType::Complex64, len / 2 + 1);
     }
     let kept = x.shape().with(x.rank() - 1, len as u64 / 2 + 1)?;
-    block(&fft(&cast(x, DType::Complex64)?, false)?, &[0; MAX_RANK][..x.rank()], &kept)
+    let spectrum = fft(&cast(x, DType::Complex64)?, false)?;
+    block(&spectrum, &[0; MAX_RANK][..x.rank()], &kept)
 }
 
 /// As in tfjs, a spectrum of one element gives one sample.

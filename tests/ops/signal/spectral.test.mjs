@@ -56,10 +56,11 @@ test('rfft matches the defining sum, and irfft undoes it', () => {
 });
 
 test('long transforms stay accurate', () => {
-  for (const n of [1 << 16, 44100, 3 ** 9, 65537]) {
+  // The last four are folded into grids, whose sides are odd, short of a whole strip or round.
+  for (const n of [1 << 16, 44100, 3 ** 9, 65537, 3 ** 10, 2 * 29 * 31 * 31, 131101, 17 << 16]) {
     const x = randomComplex([n]);
     const [data, spectrum] = [x.dataSync(), x.fft().dataSync()];
-    const picks = Array.from({length: 8}, () => random.int(0, n - 1));
+    const picks = Array.from({length: n > 1e6 ? 4 : 8}, () => random.int(0, n - 1));
     const want = picks.flatMap((k) => frequency(data, 0, n, k));
     assertClose(
       picks.flatMap((k) => [spectrum[2 * k], spectrum[2 * k + 1]]),

@@ -86,7 +86,7 @@ impl Fold {
         self.width
     }
 
-    fn span(&self, extent: Extent) -> usize {
+    pub fn span(&self, extent: Extent) -> usize {
         match extent.inner {
             1 => ROW_SPAN,
             inner if inner * self.width < NARROW => COLUMN_SPAN * ABREAST / 4,

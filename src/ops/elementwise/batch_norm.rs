@@ -1,7 +1,7 @@
 //! Batch normalisation, as one multiply-add for each element.
 
 use super::cast::{cast, common_dtype};
-use super::{apply, map};
+use super::{apply, map_as};
 use crate::error::Result;
 use crate::kernels::elementwise::Kernel;
 use crate::simd::*;
@@ -36,9 +36,8 @@ pub fn batch_norm(x: &Tensor, statistics: [Option<Tensor>; 4], epsilon: f64) -> 
     let deviation = apply("sqrt", &[&apply("add", &[&variance, &scalar(epsilon)?])?])?;
     let factor = apply("div", &[&scale, &deviation])?;
     let shift = apply("sub", &[&offset, &apply("mul", &[&mean, &factor])?])?;
-    let x = cast(x, dtype)?;
     if dtype == DType::F64 {
-        return apply("add", &[&apply("mul", &[&x, &factor])?, &shift]);
+        return apply("add", &[&apply("mul", &[x, &factor])?, &shift]);
     }
-    map(&MULTIPLY_ADD, &[&x, &factor, &shift], dtype)
+    map_as(&MULTIPLY_ADD, &[x, &factor, &shift], dtype, dtype)
 }

@@ -1,7 +1,7 @@
 //! Joining and parting complex numbers. Seen as a `u64`, each has its real part in the low half.
 
 use super::cast::cast;
-use super::map;
+use super::{map, map_as};
 use crate::error::Result;
 use crate::kernels::elementwise::Kernel;
 use crate::simd::*;
@@ -9,12 +9,14 @@ use crate::tensor::{DType, Tensor};
 
 pub fn complex(real: &Tensor, imag: &Tensor) -> Result<Tensor> {
     ensure!(real.shape() == imag.shape(), "real has shape {}, but imag has shape {}", real.shape(), imag.shape());
-    let part = |x: &Tensor, name| if x.dtype().is_real() { cast(x, DType::F32) } else { Err(x.unsupported(name)) };
+    if let Some((x, name)) = [(real, "real"), (imag, "imag")].into_iter().find(|(x, _)| !x.dtype().is_real()) {
+        return Err(x.unsupported(name));
+    }
     let join = Kernel::binary(|real: u32x4, imag: u32x4| -> u64x4 {
         let (low, high) = real.interleave(imag);
         from_registers(|i| [low, high][i])
     });
-    map(&join, &[&part(real, "real")?, &part(imag, "imag")?], DType::Complex64)
+    map_as(&join, &[real, imag], DType::F32, DType::Complex64)
 }
 
 /// As in NumPy, a real tensor is its own real part.

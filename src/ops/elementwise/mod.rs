@@ -29,13 +29,15 @@ mod comparison;
 pub mod complex;
 mod math;
 pub mod power;
+pub mod slabs;
 
 use crate::error::Result;
 use crate::kernels::elementwise::{self, Kernel};
 use crate::ops::elementwise::cast::{cast, common_dtype};
+use crate::ops::elementwise::slabs::{CONVERTED_WHOLE, in_slabs};
 use crate::plan::{Loop, Nest};
 use crate::simd::*;
-use crate::tensor::{DType, Tensor};
+use crate::tensor::{DType, Shape, Tensor};
 
 static TABLES: &[&[Row]] = &[arithmetic::ROWS, bitwise::ROWS, comparison::ROWS, math::ROWS];
 
@@ -90,7 +92,7 @@ impl Row {
         match (self.kernel)(DType::I32) {
             Some(kernel) if dtype.is_integer() && dtype.width() < 4 => {
                 let wide = if result == dtype { DType::I32 } else { result };
-                cast(&map_as(&kernel, operands, DType::I32, wide)?, result)
+                map_converted(&kernel, operands, [DType::I32; 3], wide, result)
             }
             _ => refuse!("operands of dtype {common} are not supported"),
         }
@@ -104,12 +106,38 @@ pub fn apply(name: &str, operands: &[&Tensor]) -> Result<Tensor> {
 }
 
 /// [`map`], after casting the operands to `dtype`.
-fn map_as(kernel: &Kernel, operands: &[&Tensor], dtype: DType, result: DType) -> Result<Tensor> {
+pub fn map_as(kernel: &Kernel, operands: &[&Tensor], dtype: DType, result: DType) -> Result<Tensor> {
     if operands.iter().all(|x| x.dtype() == dtype) {
         return map(kernel, operands, result);
     }
-    let converted = crate::ops::results(operands.len(), |i| cast(operands[i], dtype))?;
-    map(kernel, &converted.iter().collect::<Vec<_>>(), result)
+    map_converted(kernel, operands, [dtype; 3], result, result)
+}
+
+/// [`map`], for a kernel that takes `dtypes` and gives `computed`, which is then cast to `result`.
+#[inline(never)]
+#[optimize(size)]
+fn map_converted(
+    kernel: &Kernel,
+    operands: &[&Tensor],
+    dtypes: [DType; 3],
+    computed: DType,
+    result: DType,
+) -> Result<Tensor> {
+    let compute = |operands: &[&Tensor]| {
+        let converted = crate::ops::results(operands.len(), |i| cast(operands[i], dtypes[i]))?;
+        cast(&map(kernel, &converted.iter().collect::<Vec<_>>(), computed)?, result)
+    };
+    let has_large_copy = operands.iter().zip(dtypes).any(|(x, dtype)| x.dtype() != dtype && x.size() > CONVERTED_WHOLE);
+    if has_large_copy || computed != result {
+        let mut shape = Shape::SCALAR;
+        for x in operands {
+            shape = shape.broadcast(x.shape())?;
+        }
+        if has_large_copy || shape.size() > CONVERTED_WHOLE {
+            return in_slabs(operands, result, &shape, &compute);
+        }
+    }
+    compute(operands)
 }
 
 /// Runs `kernel` over operands that have its input widths, broadcasting them.
@@ -140,7 +168,7 @@ pub fn map(kernel: &Kernel, operands: &[&Tensor], result: DType) -> Result<Tenso
 pub fn select(condition: &Tensor, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     condition.expect_dtype(DType::Bool, "condition")?;
     let dtype = common_dtype([a.dtype(), b.dtype()])?;
-    map(&select_kernel(dtype), &[condition, &cast(a, dtype)?, &cast(b, dtype)?], dtype)
+    map_converted(&select_kernel(dtype), &[condition, a, b], [DType::Bool, dtype, dtype], dtype, dtype)
 }
 
 #[inline(never)]

@@ -1,7 +1,7 @@
 //! The maths ops that do more than run a row of the elementwise table.
 
 use super::cast::{cast, common_dtype};
-use super::{apply, map};
+use super::{apply, map_as};
 use crate::error::Result;
 use crate::kernels::elementwise::Kernel;
 use crate::kernels::elementwise::math::pow_half;
@@ -16,7 +16,7 @@ pub fn pow(base: &Tensor, exponent: &Tensor) -> Result<Tensor> {
             return cast(base, DType::F32);
         }
         if let Some(kernel) = kernel_for_exponent(exponent) {
-            return map(&kernel, &[&cast(base, DType::F32)?], DType::F32);
+            return map_as(&kernel, &[base], DType::F32, DType::F32);
         }
     }
     if single

@@ -1,5 +1,6 @@
 //! Reductions over any set of axes. Neighbouring axes are folded as one, and separate runs of them in turn.
 
+use super::blocks::for_blocks;
 use super::*;
 use crate::kernels::reduce::fold::{self, Fold};
 use crate::ops::elementwise::apply;
@@ -39,66 +40,76 @@ impl Reduction {
         best
     }
 
-    /// Folds `x`. One of its elements may be several of the fold's, as a complex number is two floats. Without an
+    /// Folds `x` as `dtype`. One of its elements may be several of the fold's, as a complex number is two floats. Without an
     /// `identity`, an empty axis is an error.
     #[optimize(size)]
-    fn run(&self, x: &Tensor, fold: &Fold, identity: Option<f64>) -> Result<Tensor> {
+    fn run(&self, x: &Tensor, dtype: DType, fold: &Fold, identity: Option<f64>) -> Result<Tensor> {
         if x.size() == 0 {
             let Some(identity) = identity.or((self.count > 0).then_some(0.0)) else {
                 refuse!("axis takes in no elements of shape {}, so there is no extreme one", x.shape());
             };
             return crate::ops::layout::broadcast::broadcast_to(
-                &cast(&saturated(identity, F32)?, x.dtype())?,
+                &cast(&saturated(identity, F32)?, dtype)?,
                 &self.result,
             );
         }
         let (mut x, mut lengths) = (x.clone(), self.lengths.iter().copied().collect::<PerAxis<_>>());
         while let (len @ 2.., axes) = self.longest_run(&lengths) {
             let outer = lengths[..axes.start].iter().product::<usize>();
-            let extent = Extent { outer, len, inner: x.bytes().len() / fold.width() / outer / len };
+            let extent = Extent { outer, len, inner: x.size() / outer / len * (dtype.width() / fold.width()) };
             lengths[axes.clone()].fill(1);
             let axis = axes.into_iter().find(|&axis| self.reduced[axis]).expect("a run holds a reduced axis");
             lengths[axis] = fold.len_after_pass(extent);
             let size = x.size() / len * lengths[axis];
             let shape = if size == self.result.size() { self.result } else { Shape::new(&[size])? };
-            x = Tensor::build(x.dtype(), &shape, |out| fold.pass(extent, x.bytes(), out))?;
+            x = Tensor::try_build(dtype, &shape, |out| pass(&x, dtype, fold, extent, out))?;
         }
+        let x = cast(&x, dtype)?;
         Ok(if *x.shape() == self.result { x } else { x.reshaped(&self.result) })
     }
 
-    fn sum(&self, x: &Tensor) -> Result<Tensor> {
-        if x.dtype() == Complex64 {
-            return self.run(x, &fold::SUMS[0], Some(0.0));
-        }
-        let x = widened(x)?;
-        self.run(&x, &fold::SUMS[kernel_index(x.dtype())], Some(0.0))
+    /// Sums `x` as `dtype`, which is its own or a float.
+    fn sum(&self, x: &Tensor, dtype: DType) -> Result<Tensor> {
+        let dtype = if dtype.is_float() || dtype == Complex64 { dtype } else { widened(x)? };
+        self.run(x, dtype, &fold::SUMS[if dtype == Complex64 { 0 } else { kernel_index(dtype) }], Some(0.0))
     }
 }
 
+#[optimize(size)]
+fn pass(x: &Tensor, dtype: DType, fold: &Fold, extent: Extent, out: &mut [u8]) -> Result<()> {
+    let (span, spans) = (fold.span(extent), fold.len_after_pass(extent));
+    for_blocks(x, dtype, extent, span, false, &mut |block| {
+        let ([outer, row, column], part) = (block.corner, block.extent);
+        let out = &mut out[((outer * spans + row / span) * extent.inner + column) * fold.width()..];
+        fold.pass(part, block.bytes, &mut out[..part.outer * part.len.div_ceil(span) * part.inner * fold.width()]);
+        Ok(())
+    })
+}
+
 pub fn sum(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
-    Reduction::new(x.shape(), axes, keep_dims)?.sum(x)
+    Reduction::new(x.shape(), axes, keep_dims)?.sum(x, x.dtype())
 }
 
 pub fn prod(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
-    let (reduction, x) = (Reduction::new(x.shape(), axes, keep_dims)?, widened(x)?);
-    reduction.run(&x, &fold::PRODUCTS[kernel_index(x.dtype())], Some(1.0))
+    let (reduction, dtype) = (Reduction::new(x.shape(), axes, keep_dims)?, widened(x)?);
+    reduction.run(x, dtype, &fold::PRODUCTS[kernel_index(dtype)], Some(1.0))
 }
 
 /// Integers are summed as floats that hold them, so that the sum cannot wrap. The mean of nothing is NaN.
 pub fn mean(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
     let (reduction, result) = (Reduction::new(x.shape(), axes, keep_dims)?, x.dtype().to_float());
-    let total = reduction.sum(&cast(x, if x.dtype() == I32 { F64 } else { result })?)?;
+    let total = reduction.sum(x, if x.dtype() == I32 { F64 } else { result })?;
     let count = saturated(reduction.count as f64, if total.dtype() == F64 { F64 } else { F32 })?;
     cast(&apply("div", &[&total, &count])?, result)
 }
 
 fn extremum(x: &Tensor, axes: &[i32], keep_dims: bool, folds: &[Fold; 6], identity: Option<f64>) -> Result<Tensor> {
     let (wide, index) = match x.dtype() {
-        U8 | Bool => (x.clone(), 5),
-        U32 | U64 => (cast(x, U64)?, 4),
+        U8 | Bool => (x.dtype(), 5),
+        U32 | U64 => (U64, 4),
         dtype => (widened(x)?, kernel_index(if x.width() < 4 { I32 } else { dtype })),
     };
-    cast(&Reduction::new(x.shape(), axes, keep_dims)?.run(&wide, &folds[index], identity)?, x.dtype())
+    cast(&Reduction::new(x.shape(), axes, keep_dims)?.run(x, wide, &folds[index], identity)?, x.dtype())
 }
 
 pub fn min(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {

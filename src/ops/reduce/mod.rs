@@ -1,5 +1,6 @@
 //! Ops along axes: reductions, running totals, softmax and top-k.
 
+mod blocks;
 mod fold;
 mod normalise;
 mod scan;
@@ -30,11 +31,11 @@ fn extent(shape: &Shape, axis: usize) -> Extent {
 
 /// Bools and integers of fewer than 32 bits are totalled, and searched, as int32.
 #[inline(never)]
-fn widened(x: &Tensor) -> Result<Tensor> {
+fn widened(x: &Tensor) -> Result<DType> {
     if !x.dtype().is_real() {
         return Err(x.unsupported("x"));
     }
-    cast(x, if x.width() < 4 { I32 } else { x.dtype() })
+    Ok(if x.width() < 4 { I32 } else { x.dtype() })
 }
 
 /// The place of a [`widened`] dtype's kernel in a list for `f32`, `f64`, `i32` and `i64`. Unsigned integers wrap alike.

@@ -1,8 +1,9 @@
-// Builds www/ into static files that any host can serve.
+// Builds www/ and the manual into static files that any host can serve.
 import {copyFileSync, rmSync} from 'node:fs';
 import {createRequire} from 'node:module';
 import path from 'node:path';
 import esbuild from 'esbuild';
+import {writeManual} from './manual.mjs';
 import {root} from './toolchain.mjs';
 
 const ENTRIES = [
@@ -30,5 +31,6 @@ export async function buildSite(folder = path.join(root, 'target', 'site')) {
   });
   const peer = createRequire(import.meta.url).resolve(`@tensorflow/tfjs-backend-wasm/dist/${TFJS_WASM}`);
   copyFileSync(peer, path.join(folder, 'benchmark', TFJS_WASM));
+  writeManual(path.join(folder, 'manual'));
   return folder;
 }

@@ -13,12 +13,12 @@ export function showError(node, message) {
   node.hidden = !message;
 }
 
-/** Fills `group` with a button for each name, and presses the first. */
-export function offerChoices(group, names, choose) {
+/** Fills `group` with a button for each name, and presses `initial`, or else the first. */
+export function offerChoices(group, names, initial, choose) {
   const press = (name) => {
     for (const button of group.children) button.setAttribute('aria-pressed', button.textContent === name);
     choose(name);
   };
   group.append(...names.map((name) => element('button', {onclick: () => press(name)}, name)));
-  press(names[0]);
+  press(names.includes(initial) ? initial : names[0]);
 }

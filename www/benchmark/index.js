@@ -1,72 +1,78 @@
 import {hasRelaxedSimd} from '../../pkg-template/runtime/features.ts';
 import {byId, element} from '../dom.js';
-import {JOBS} from './jobs.js';
+import {Contestant} from './contestant.js';
+import {headline} from './headline.js';
+import {OPS, PROGRAM} from './jobs.js';
 
 const threads = crossOriginIsolated ? Math.min(8, navigator.hardwareConcurrency) : 1;
 
-const OWN = {name: 'tilewise', library: 'tilewise', setting: 1};
-const CONTESTANTS = [
-  ...(threads > 1 ? [{name: `tilewise, ${threads} threads`, library: 'tilewise', setting: threads}] : []),
-  OWN,
-  {name: 'tfjs wasm', library: 'tfjs', setting: 'wasm'},
-  {name: 'tfjs cpu', library: 'tfjs', setting: 'cpu'},
+/** The rows of a chart. `form` says how the job is run, if not op by op. */
+const OP_ROWS = [
+  ...(threads > 1 ? [{name: `tilewise, ${threads} threads`, script: 'tilewise', setting: threads}] : []),
+  {name: 'tilewise', script: 'tilewise', setting: 1},
+  {name: 'tfjs wasm', script: 'tfjs', setting: 'wasm'},
+  {name: 'tfjs cpu', script: 'tfjs', setting: 'cpu'},
 ];
-
-function ask(worker, message) {
-  return new Promise((resolve) => {
-    worker.onmessage = ({data}) => resolve(data);
-    worker.onerror = (event) => resolve({error: event.message ?? 'the worker did not load'});
-    worker.postMessage(message);
-  });
-}
+const PROGRAM_ROWS = [
+  {name: 'tilewise, compiled', script: 'tilewise', setting: 1, form: 'compiled'},
+  {name: 'JavaScript loop', script: 'tilewise', setting: 1, form: 'loop'},
+  ...OP_ROWS.slice(-3),
+];
 
 const duration = (ms) => (ms < 1 ? `${Number((ms * 1000).toPrecision(3))} µs` : `${Number(ms.toPrecision(3))} ms`);
 
 function drawJob(job, results) {
-  const fastest = Math.min(...results.map(({ms = Infinity}) => ms));
-  const rows = results.map(({name, library, ms, error}) => {
+  const fastest = Math.min(...Object.values(results).map(({ms = Infinity}) => ms));
+  const rows = Object.entries(results).map(([name, {ms, error}]) => {
     const style = `width: ${error ? 0 : (100 * fastest) / ms}%`;
-    const bar = element('div', {className: library === 'tilewise' ? 'bar own' : 'bar', style});
-    const figure = element('span', {title: error ?? ''}, error ? 'failed' : duration(ms));
+    const bar = element('div', {className: name.startsWith('tilewise') ? 'bar own' : 'bar', style});
+    const figure = element('span', {}, error ? 'failed' : duration(ms));
     return element('div', {className: 'result'}, element('span', {}, name), bar, figure);
   });
   return element('div', {}, element('h3', {}, job), ...rows);
 }
 
-function leadOf(results) {
-  const peers = results.filter(({library}) => library === 'tfjs').map(({ms = Infinity}) => ms);
-  return Math.min(...peers) / results[CONTESTANTS.indexOf(OWN)].ms;
-}
-
-async function run() {
-  const [button, progress, summary, chart] = ['run', 'progress', 'summary', 'chart'].map(byId);
-  const workers = CONTESTANTS.map(({library}) => new Worker(`benchmark/${library}.js`, {type: 'module'}));
-  Object.assign(progress, {hidden: false, value: 0, max: Object.keys(JOBS).length * CONTESTANTS.length});
-  button.disabled = true;
+/** Times every job, drawing each as it finishes. Gives the headline, or throws if `signal` aborts. */
+async function measure(signal) {
+  const [progress, summary, chart] = ['progress', 'summary', 'chart'].map(byId);
+  const contestants = new Map(OP_ROWS.map(({script, setting}) => [setting, new Contestant(script, setting)]));
+  signal.onabort = () => contestants.forEach((contestant) => contestant.stop('it was cancelled'));
+  Object.assign(progress, {value: 0, max: Object.keys(OPS).length * OP_ROWS.length + PROGRAM_ROWS.length});
   chart.replaceChildren();
-  const leads = [];
-  for (const job of Object.keys(JOBS)) {
-    const results = [];
-    for (const [i, contestant] of CONTESTANTS.entries()) {
-      summary.textContent = `Timing ${job} in ${contestant.name}…`;
-      results.push({...contestant, ...(await ask(workers[i], {job, setting: contestant.setting}))});
+
+  async function timeJob(job, rows) {
+    const results = {};
+    for (const {name, setting, form} of rows) {
+      summary.textContent = `Timing ${job} in ${name}…`;
+      results[name] = await contestants.get(setting).time(job, form);
+      signal.throwIfAborted();
       progress.value++;
     }
     chart.append(drawJob(job, results));
-    leads.push(leadOf(results));
+    return results;
   }
-  workers.forEach((worker) => worker.terminate());
-  const lead = leads.reduce((product, each) => product * each) ** (1 / leads.length);
-  summary.textContent = Number.isFinite(lead)
-    ? `On one thread, tilewise ran ${lead.toFixed(1)} times as fast as the faster tfjs backend (geometric mean).`
-    : 'Some jobs failed; point at one to see why.';
-  button.disabled = false;
-  progress.hidden = true;
+
+  const ops = [];
+  for (const job of Object.keys(OPS)) ops.push(await timeJob(job, OP_ROWS));
+  return headline(ops, await timeJob(PROGRAM.name, PROGRAM_ROWS));
 }
 
 export function startBenchmark() {
   byId('relaxed').textContent = `Relaxed SIMD: ${hasRelaxedSimd() ? 'on' : 'off'}`;
   byId('threads').textContent =
     `Threads: ${threads > 1 ? threads : crossOriginIsolated ? 'off' : 'off (the page is not cross-origin isolated)'}`;
-  byId('run').addEventListener('click', run);
+  const [button, progress, summary] = ['run', 'progress', 'summary'].map(byId);
+  let running;
+  // One button both runs and cancels. It is never disabled, since that would take the keyboard's focus from it.
+  button.addEventListener('click', async () => {
+    if (running) return running.abort(new Error('Cancelled.'));
+    running = new AbortController();
+    button.textContent = 'Cancel';
+    progress.hidden = false;
+    summary.textContent = await measure(running.signal).catch((error) => error.message);
+    running.abort(); // ends the workers
+    running = undefined;
+    button.textContent = 'Run again';
+    progress.hidden = true;
+  });
 }

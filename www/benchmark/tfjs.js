@@ -7,5 +7,5 @@ tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
 setWasmPaths(new URL('.', import.meta.url).href);
 
 serveTimings(tf, async (backend) => {
-  if (!(await tf.setBackend(backend))) throw new Error(`the ${backend} backend did not start`);
+  if (!(await tf.setBackend(backend))) throw new Error('the backend did not start');
 });

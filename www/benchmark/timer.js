@@ -1,5 +1,5 @@
 // The part of a contestant's worker that does not depend on the library.
-import {JOBS} from './jobs.js';
+import {OPS, PROGRAM} from './jobs.js';
 
 const BATCH_MS = 15;
 const BUDGET_MS = 250;
@@ -19,15 +19,38 @@ async function time(call) {
   return best;
 }
 
-/** Answers each `{job, setting}` with `{ms}` or `{error}`, once `prepare(setting)` has set the library up. */
+async function timeOp(tf, job) {
+  const [shapes, call] = OPS[job];
+  const inputs = shapes.map((shape) => tf.randomUniform(shape, -1, 1));
+  const ms = await time(() => call(tf, ...inputs).dispose());
+  tf.dispose(inputs);
+  return ms;
+}
+
+/** `form` is 'compiled', 'loop', or nothing for one op after another. */
+async function timeProgram(tf, form) {
+  const inputs = PROGRAM.shapes.map((shape) => tf.randomUniform(shape, 0.1, 1));
+  const program = (...tensors) => PROGRAM.call(tf, ...tensors);
+  let call = () => tf.dispose(tf.tidy(() => program(...inputs)));
+  if (form === 'compiled') {
+    const compiled = tf.compile(program);
+    call = () => tf.dispose(compiled(...inputs));
+  } else if (form === 'loop') {
+    const arrays = inputs.map((x) => x.dataSync());
+    const results = arrays.slice(1).map((array) => array.slice());
+    call = () => PROGRAM.loop(arrays, results);
+  }
+  const ms = await time(call);
+  tf.dispose(inputs);
+  return ms;
+}
+
+/** Answers each `{job, form, setting}` with `{ms}` or `{error}`, once `prepare(setting)` has set the library up. */
 export function serveTimings(tf, prepare) {
-  self.onmessage = async ({data: {job, setting}}) => {
+  self.onmessage = async ({data: {job, form, setting}}) => {
     try {
       await prepare(setting);
-      const [shapes, call] = JOBS[job];
-      const inputs = shapes.map((shape) => tf.randomUniform(shape, -1, 1));
-      self.postMessage({ms: await time(() => call(tf, ...inputs).dispose())});
-      tf.dispose(inputs);
+      self.postMessage({ms: await (job === PROGRAM.name ? timeProgram(tf, form) : timeOp(tf, job))});
     } catch (error) {
       self.postMessage({error: error.message});
     }

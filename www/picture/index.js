@@ -1,9 +1,8 @@
 import * as tf from 'tilewise';
 import {byId, offerChoices, showError} from '../dom.js';
+import {decodePicture} from './decode.js';
 import {FILTERS} from './filters.js';
 import {paintSample} from './sample.js';
-
-const LONGEST_SIDE = 1600;
 
 export function startPicture() {
   const [section, before] = [byId('picture'), byId('before')];
@@ -23,18 +22,16 @@ export function startPicture() {
     result.dispose();
   }
 
+  const revealResult = () => byId('after').parentElement.scrollIntoView({block: 'nearest'});
+
   async function load(file) {
     if (!file) return;
-    const picture = await createImageBitmap(file).catch(() => null);
+    const picture = await decodePicture(file).catch(() => null);
     showError(byId('picture-error'), picture ? null : `${file.name} is not a picture that this browser can open.`);
     if (!picture) return;
-    const scale = Math.min(1, LONGEST_SIDE / Math.max(picture.width, picture.height));
-    [before.width, before.height] = [picture.width, picture.height].map((side) => Math.ceil(side * scale));
-    const pen = before.getContext('2d');
-    pen.fillStyle = 'white';
-    pen.fillRect(0, 0, before.width, before.height);
-    pen.drawImage(picture, 0, 0, before.width, before.height);
+    Object.assign(before, {width: picture.width, height: picture.height}).getContext('2d').putImageData(picture, 0, 0);
     await apply();
+    revealResult();
   }
 
   byId('file').addEventListener('change', ({target}) => load(target.files[0]));
@@ -46,8 +43,9 @@ export function startPicture() {
     });
   }
   paintSample(before);
-  offerChoices(byId('filters'), Object.keys(FILTERS), (name) => {
+  offerChoices(byId('filters'), Object.keys(FILTERS), undefined, (name) => {
     source = byId('filter-code').textContent = FILTERS[name];
     apply();
   });
+  byId('filters').addEventListener('click', revealResult);
 }

@@ -1,6 +1,5 @@
 export const EXAMPLES = {
-  broadcastTo: `// Axes are added in front, and those
-// of size 1 are stretched.
+  broadcastTo: `// New axes and those of size 1 stretch.
 const column = tf.tensor([[1], [2], [3]]);
 const result = tf.broadcastTo(column, [2, 3, 4]);
 show({column, result});`,
@@ -35,4 +34,20 @@ for await (const batch of batches) show({batch});`,
 const tens = tf.tensor([[10], [20], [30]]);
 const ones = tf.range(1, 5);
 show({tens, ones, sum: tens.add(ones)});`,
+
+  dtypes: `// Bytes wrap, and int64 loses no digit.
+const bytes = tf.tensor([100, 200, 250], [3], 'uint8');
+const big = tf.tensor([2n ** 53n]);
+show({bytes, wrapped: bytes.add(10), big: big.add(1)});
+show({isLarge: bytes.greater(150), third: bytes.div(3)});
+show({spectrum: tf.rfft(tf.tensor([1, 2, 3, 4]))});`,
+
+  compile: `// The function is recorded. Its ops then
+// run as one loop, with no tensors in between.
+const step = tf.compile((u, rate) =>
+  u.add(u.square().mul(rate)).clipByValue(0, 1));
+
+const u = tf.tensor([0.25, 0.5, 0.75, 1]);
+show({u, next: step(u, tf.scalar(0.5))});
+console.log(step.explain());`,
 };

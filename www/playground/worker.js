@@ -1,34 +1,51 @@
-// Runs the visitor's code away from the page, so that an endless loop can be stopped.
+// Runs one program of the visitor's, away from the page. The page then discards this worker, which stops an endless loop and
+// frees every tensor.
 import * as tf from 'tilewise';
+import {gridsOf, textOf} from './describe.js';
+import {loadProgram} from './program.js';
 
-const MOST_CELLS = 1200;
-const MOST_TENSORS = 60;
-const AsyncFunction = (async () => {}).constructor;
+const MOST_OUTPUTS = 200;
 
-function describe(name, value) {
-  if (Array.isArray(value) && value[0] instanceof tf.Tensor)
-    return value.flatMap((x, i) => describe(`${name}[${i}]`, x));
-  return tf.tidy(() => {
-    const x = tf.clone(value);
-    const data = x.size <= MOST_CELLS ? [...x.dataSync()] : [];
-    const number = (each) =>
-      `${typeof each === 'number' && !Number.isInteger(each) ? Number(each.toPrecision(3)) : each}`;
-    const complex = (_, i) => `${number(data[2 * i])}${data[2 * i + 1] < 0 ? '' : '+'}${number(data[2 * i + 1])}j`;
-    const cells = x.dtype === 'complex64' ? Array.from({length: data.length / 2}, complex) : data.map(number);
-    return [{name, shape: x.shape, dtype: x.dtype, cells, tooLarge: x.size > MOST_CELLS}];
+let outputs = 0;
+let lineOf = () => undefined;
+
+function output(item) {
+  if (++outputs <= MOST_OUTPUTS) self.postMessage({output: item});
+  if (outputs === MOST_OUTPUTS + 1) self.postMessage({output: {text: `… (only ${MOST_OUTPUTS} outputs are shown)`}});
+}
+
+function fail(error) {
+  const reason = error instanceof Error ? (error.name === 'Error' ? error.message : `${error}`) : textOf(error);
+  const line = error?.sourceLine ?? lineOf(error);
+  self.postMessage({error: line ? `Line ${line}: ${reason}` : reason});
+}
+
+function show(...values) {
+  if (outputs <= MOST_OUTPUTS) for (const grid of gridsOf(values)) output({grid});
+}
+
+function log(...values) {
+  if (outputs <= MOST_OUTPUTS) output({text: values.map((value) => textOf(value)).join(' ')});
+}
+
+Object.assign(self, {tf, show});
+Object.assign(console, {log, info: log, debug: log, warn: log, error: log, dir: log, table: log});
+// The visitor's line must be in the trace of an error that is thrown deep within an op.
+Error.stackTraceLimit = 50;
+for (const type of ['error', 'unhandledrejection']) {
+  self.addEventListener(type, (event) => {
+    event.preventDefault();
+    fail(type === 'error' ? (event.error ?? event.message) : event.reason);
   });
 }
 
 self.onmessage = async ({data: code}) => {
-  const shown = [];
-  const show = (named) => {
-    const entries = Object.entries(named instanceof tf.Tensor || Array.isArray(named) ? {tensor: named} : named);
-    if (shown.length < MOST_TENSORS) shown.push(...entries.flatMap(([name, value]) => describe(name, value)));
-  };
   try {
-    await new AsyncFunction('tf', 'show', code)(tf, show);
-    self.postMessage({shown: shown.slice(0, MOST_TENSORS)});
+    const program = await loadProgram(code);
+    lineOf = program.lineOf;
+    await program.run();
+    self.postMessage({done: true});
   } catch (error) {
-    self.postMessage({error: error?.name === 'Error' ? error.message : String(error)});
+    fail(error);
   }
 };

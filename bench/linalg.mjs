@@ -4,7 +4,7 @@ import {fileURLToPath} from 'node:url';
 import {bestTime} from './timing.mjs';
 
 const SIDE = 512;
-const PATIENCE_SECONDS = 30;
+const PATIENCE_SECONDS = 10;
 const JOBS = ['solve', 'cholesky', 'eigh', 'svd'];
 
 /** Symmetric and positive definite, so that every job takes it. */
@@ -30,6 +30,8 @@ const LIBRARIES = {
     };
   },
   async 'jax-js'() {
+    // jax-js tests its inputs against this class, which Node 20 lacks.
+    globalThis.Float16Array ??= class {};
     const jax = await import('@jax-js/jax');
     await jax.init('wasm');
     jax.defaultDevice('wasm');

@@ -91,12 +91,13 @@ const globalTfjs = peerFrom(`if (!globalThis.tf?.KernelBackend) throw new Error(
 
 /** Minified scripts for CDNs, each whole in itself. */
 export async function writeClassicScripts() {
+  const main = `export * from './index.js'; export * as npy from './npy/index.js'; export * as safetensors from './safetensors/index.js';`;
+  // The global already has a `linalg`, so the factorisations join that.
+  const linalg = `import {linalg as own} from './index.js'; import * as more from './linalg/index.js';
+    export const linalg = {...own, ...more};`;
   const scripts = [
-    [
-      'tilewise.min.js',
-      'tilewise',
-      `export * from './index.js'; export * as npy from './npy/index.js'; export * as safetensors from './safetensors/index.js';`,
-    ],
+    ['tilewise.min.js', 'tilewise', main],
+    ['tilewise-linalg.min.js', 'tilewise', main + linalg],
     ['tilewise-tfjs.min.js', 'tf.tilewise', `export * from './tfjs/index.js';`],
   ];
   for (const [file, globalName, contents] of scripts) {

@@ -210,3 +210,16 @@ test('integers become floats, and float64 on either side wins', () => {
   assertTensor(solve(two('float64'), [0.1]), [1], [0.05], {dtype: 'float64'});
   assertTensor(solve([[0.1]], two('float64')), [1, 1], [20], {dtype: 'float64'});
 });
+
+test('a compiled function that solves is never stale', () => {
+  const {warn} = console;
+  console.warn = () => {};
+  const compiled = tf.compile((a, b) => solve(a.add(1), b).mul(2));
+  try {
+    for (const value of [1, 3, 7])
+      assertTensor(compiled(tf.tensor([[value]]), tf.tensor([8])), [1], [16 / (value + 1)]);
+  } finally {
+    compiled.dispose();
+    console.warn = warn;
+  }
+});

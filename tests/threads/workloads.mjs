@@ -27,6 +27,11 @@ export function replayed(tf, fn, ...inputs) {
 }
 
 export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
+  sort: () => tf.sort(x(301, 257)),
+  'cumsum of short rows': () => tf.cumsum(x(50001, 3), 1),
+  'maxPool of bytes': () => tf.maxPool(x(2, 201, 157, 3).mul(99).cast('uint8'), 3, 2, 'same').cast('int32'),
+  'float64 depthwise': () =>
+    tf.depthwiseConv2d(x(101, 57, 3).cast('float64'), x(3, 3, 3, 1).cast('float64'), 1, 'same'),
   add: () => tf.add(x(301, 257, 3), x(3)),
   exp: () => tf.exp(x(200003)),
   cast: () => tf.cast(tf.mul(x(300007), 100), 'int32'),

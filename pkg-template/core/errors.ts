@@ -15,6 +15,9 @@ export function expected(name: string, wanted: string, value: unknown): never {
 export const isTfjsTensor = (value: unknown): boolean =>
   typeof value === 'object' && value !== null && 'dataId' in value && 'dataSync' in value;
 
+/** @internal The key under which a class with no `Symbol.toStringTag` names itself in messages. */
+export const KIND = Symbol();
+
 /** A short description of any value, which calls none of the value's own methods. */
 export function describe(value: unknown, depth = 0): string {
   if (typeof value === 'string') return `'${value.length > 40 ? `${value.slice(0, 40)}...` : value}'`;
@@ -29,6 +32,6 @@ export function describe(value: unknown, depth = 0): string {
   if (isTfjsTensor(value)) {
     return `a tfjs tensor${depth ? '' : " (convert it with tilewise's tensor(x.dataSync(), x.shape, x.dtype))"}`;
   }
-  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const kind = (value as {[KIND]?: string})[KIND] ?? Object.prototype.toString.call(value).slice('[object '.length, -1);
   return kind === 'Object' ? 'an object' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
 }

@@ -1,6 +1,6 @@
 import {list} from './arguments.js';
 import {handle} from './convert.js';
-import {Refusal} from './errors.js';
+import {KIND, Refusal} from './errors.js';
 import type {Tensor} from './tensor.js';
 
 /**
@@ -29,7 +29,8 @@ export class QuantizedMatrix {
     return this.panels.isDisposed;
   }
 
-  get [Symbol.toStringTag](): string {
+  /** @internal Not a `Symbol.toStringTag`, since `compile` takes an argument with one to be a host's object, which may change. */
+  get [KIND](): string {
     return 'QuantizedMatrix';
   }
 

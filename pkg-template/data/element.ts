@@ -1,5 +1,6 @@
 // An element is any value. Arrays and objects are searched for tensors; whoever holds an element owns those.
 import {refuse} from '../core/errors.js';
+import {QuantizedMatrix} from '../core/quantized-matrix.js';
 import {adopt} from '../core/results.js';
 import {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
@@ -16,6 +17,7 @@ const MAX_LENGTH = 2 ** 26;
 export const isRecord = (value: unknown): value is Container =>
   typeof value === 'object' &&
   Object.prototype.toString.call(value) === '[object Object]' &&
+  !(value instanceof QuantizedMatrix) &&
   typeof (value as Container).dataSync !== 'function';
 
 /** The depth of the children of a container at `depth`. */

@@ -2,7 +2,7 @@
 import * as tf from 'tilewise';
 import {attention, layersIn, splitHeads} from './layers.mjs';
 
-/** Returns a function from int32 token ids to an embedding of length 1. */
+/** Returns a compiled function from int32 token ids to an embedding of length 1. */
 export function loadEncoder({config, bytes}, {int8} = {}) {
   if (config.model_type !== 'bert') throw new Error(`the model must be a BERT, not a ${config.model_type}`);
   const {tensor, matrix, linear, layerNorm} = layersIn(bytes, {int8});
@@ -26,13 +26,12 @@ export function loadEncoder({config, bytes}, {int8} = {}) {
     };
   });
 
-  return (ids) =>
-    tf.tidy(() => {
-      let x = firstNorm(tf.gather(words, ids).add(places.slice(0, ids.size)));
-      for (const layer of layers) x = tf.tidy(() => layer(x));
-      const mean = x.mean(0);
-      return mean.div(mean.norm());
-    });
+  return tf.compile((ids) => {
+    let x = firstNorm(tf.gather(words, ids).add(places.slice(0, ids.size)));
+    for (const layer of layers) x = tf.tidy(() => layer(x));
+    const mean = x.mean(0);
+    return mean.div(mean.norm());
+  });
 }
 
 /** Like sentence-transformers for this model, it reads 256 tokens at most, of which the last marks the end. */

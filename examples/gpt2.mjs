@@ -55,7 +55,7 @@ export function loadDecoder({config, bytes}, {int8} = {}) {
   }
 
   const start = (ids) => tf.tidy(() => forward(ids, tf.range(0, ids.size, 1, 'int32')));
-  return {start, step: (...inputs) => tf.tidy(() => forward(...inputs)), maxTokens: config.n_positions};
+  return {start, step: tf.compile(forward), maxTokens: config.n_positions};
 }
 
 /** `cache` with a slot for `position`. */

@@ -37,6 +37,9 @@ await command(USAGE, OPTIONS, async ([file, ...words], options) => {
   const model = await openModel(options.model);
   const encoder = loadEncoder(model, options);
 
+  // The encoder is compiled for each length that it meets, so passages of one length go together.
+  for (const passage of passages) passage.tokens = model.tokenizer.encode(passage.text).ids.length;
+  passages.sort((a, b) => a.tokens - b.tokens);
   const index = tf.tidy(() => {
     const rows = passages.map(({text}, i) => {
       if (process.stderr.isTTY) process.stderr.write(`Reading passage ${i + 1} of ${passages.length}\r`);

@@ -20,9 +20,12 @@ const idsOf = (text) => decoderFiles.tokenizer.encode(text).ids;
 
 asyncTest("float32 embeddings are the reference's, and int8 ones have a cosine of 0.998 with them", () => {
   for (const {text, values} of embeddings) {
+    // The first call records, and the second replays.
+    for (const each of [encoder, int8Encoder]) embed(each, encoderFiles.tokenizer, text).dispose();
     assertTensor(embed(encoder, encoderFiles.tokenizer, text), [384], values, {tolerance: 2e-6});
     assert.ok(tf.dot(embed(int8Encoder, encoderFiles.tokenizer, text), values).arraySync() > 0.998, text);
   }
+  for (const each of [encoder, int8Encoder]) assert.match(each.explain(), /^\d+ steps/);
 });
 
 asyncTest("float32 greedy tokens are the reference's, also once the cache has grown", () => {
@@ -33,6 +36,7 @@ asyncTest("float32 greedy tokens are the reference's, also once the cache has gr
     for (const token of generate(decoder, idsOf(prompt))) if (got.push(token) === tokens.length) break;
     assert.deepEqual(got, tokens);
   }
+  assert.match(decoder.step.explain(), /^\d+ steps/);
 });
 
 test('int8 gives nearly the same probabilities for the next token', () => {

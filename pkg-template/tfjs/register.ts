@@ -5,6 +5,7 @@ import {TilewiseBackend} from './backend.js';
 import {postponing} from './fusion/postpone.js';
 import {identity, kernelFunction} from './kernel.js';
 import {kernels} from './kernels/index.js';
+import {loosened} from './loose.js';
 import {startThreadsWith} from './threads.js';
 
 const backendName = 'tilewise';
@@ -19,7 +20,8 @@ export function register(entry: object): void {
   startThreadsWith(backendName);
   registerKernel({kernelName: 'Identity', backendName, kernelFunc: identity});
   for (const [kernelName, kernel] of Object.entries(kernels)) {
-    registerKernel({kernelName, backendName, kernelFunc: postponing(kernelName, kernelFunction(kernelName, kernel))});
+    const kernelFunc = loosened(kernelName, postponing(kernelName, kernelFunction(kernelName, kernel)));
+    registerKernel({kernelName, backendName, kernelFunc});
   }
 }
 

@@ -50,6 +50,11 @@ export function int(value: unknown, name: string): number {
   return isInt(value) ? value : expected(name, 'a whole number within the limit of ±2147483647', value);
 }
 
+/** One axis, which as in tfjs may be written as a list of one. */
+export function oneAxis(value: unknown, name = 'axis'): number {
+  return int(Array.isArray(value) && value.length === 1 && isInt(value[0]) ? value[0] : value, name);
+}
+
 /** A whole number of 0 or more, for a `usize`. */
 export function count(value: unknown, name: string): number {
   return int(value, name) >= 0 ? (value as number) : expected(name, '0 or more', value);

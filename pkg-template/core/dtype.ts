@@ -69,9 +69,10 @@ export const isTfjsDtype = (dtype: DataType): boolean =>
 const BY_ARRAY_NAME = new Map<string, DataType>([
   ...DTYPES.slice(0, DTYPES.indexOf('bool')).map((dtype) => [STORAGE[dtype].name, dtype] as const),
   ['Uint8ClampedArray', 'uint8'],
+  ['Float16Array', 'float32'],
 ]);
 
-/** @internal The dtype that stores a typed array as it is. Unlike `instanceof`, this works across realms. */
+/** @internal The dtype that holds a typed array's values exactly. Unlike `instanceof`, this works across realms. */
 export function storedDtype(value: unknown): DataType | undefined {
   if (!ArrayBuffer.isView(value)) return undefined;
   return BY_ARRAY_NAME.get((value as TypedArray)[Symbol.toStringTag]);

@@ -11,9 +11,12 @@ import {recoverFromLostWorker} from './threads.js';
 /**
  * Makes a public op of `body`. The op starts the module if need be, frees every tensor that `body` made but does not return,
  * puts `name` in front of a refusal, and never returns a bare tensor that was passed in, but a clone of it.
+ * As in tfjs, null asks for a parameter's default, unless `keepsNull` says that it means something else to this op.
  */
 /* @__NO_SIDE_EFFECTS__ */
-export function op<F extends (...args: never[]) => unknown>(name: string, body: F): F {
+export function op<F extends (...args: never[]) => unknown>(name: string, body: F, keepsNull = false): F {
+  // A function's length counts the parameters before the first that has a default.
+  const firstDefault = keepsNull ? Infinity : body.length;
   return ((...args: never[]) => {
     const outer = openScope();
     const {used} = area;
@@ -22,12 +25,13 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
     let result: unknown;
     try {
       runtime();
+      for (let i = firstDefault; i < args.length; i++) args[i] ??= undefined as never;
       const value = body(...args);
       return (result = value instanceof Tensor && !madeInScope(value) ? adopt(wasm.share(value.handle)) : value);
     } catch (error) {
       if (error instanceof Refusal) throw new Refusal(error.reason, name);
       if (!recoverFromLostWorker(error)) throw error;
-      return (result = op(name, body)(...args));
+      return (result = op(name, body, keepsNull)(...args));
     } finally {
       if (listener) listener.op = undefined;
       area.used = used;

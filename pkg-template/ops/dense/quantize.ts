@@ -1,4 +1,4 @@
-import {int} from '../../core/arguments.js';
+import {oneAxis} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
@@ -16,8 +16,8 @@ import * as wasm from '../../generated/wasm.js';
  */
 export const quantize = op('quantize', (matrix: TensorInput, axis: number): QuantizedMatrix => {
   const {handle, shape} = asTensor(matrix, 'matrix');
-  const panels = adopt(wasm.quantize(handle, int(axis, 'axis')));
-  return new QuantizedMatrix(shape, (axis + 2) % 2, panels);
+  const panels = adopt(wasm.quantize(handle, oneAxis(axis)));
+  return new QuantizedMatrix(shape, (oneAxis(axis) + 2) % 2, panels);
 });
 
 /** The float32 values that `q` stands for. */

@@ -98,4 +98,5 @@ export const movingAverage = op(
     const move = mul(sub(value, average), sub(1, kept));
     return add(average, zeroDebias ? div(move, sub(1, pow(kept, operand(step, 'step', kept)))) : move);
   },
+  /* keepsNull */ true,
 );

@@ -1,4 +1,4 @@
-import {int} from '../../core/arguments.js';
+import {int, oneAxis} from '../../core/arguments.js';
 import {handle} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
@@ -23,15 +23,10 @@ export const gather = op(
   ): T => {
     if (!(x instanceof QuantizedMatrix)) {
       return adopt(
-        wasm.gather(
-          handle(x, 'x'),
-          handle(indices, 'indices', 'int32'),
-          int(axis, 'axis'),
-          int(batchDims, 'batchDims'),
-        ),
+        wasm.gather(handle(x, 'x'), handle(indices, 'indices', 'int32'), oneAxis(axis), int(batchDims, 'batchDims')),
       );
     }
-    if (axis !== 0 && axis !== -2) expected('axis', '0 for a QuantizedMatrix', axis);
+    if (![0, -2].includes(oneAxis(axis))) expected('axis', '0 for a QuantizedMatrix', axis);
     if (batchDims !== 0) expected('batchDims', '0 for a QuantizedMatrix', batchDims);
     return adopt(wasm.quantized_rows(...quantizedArguments(x, 'x'), handle(indices, 'indices', 'int32')));
   },

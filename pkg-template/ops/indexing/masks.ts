@@ -1,4 +1,4 @@
-import {int} from '../../core/arguments.js';
+import {oneAxis} from '../../core/arguments.js';
 import {handle} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
@@ -13,7 +13,7 @@ import {realTensor} from '../reduce/arguments.js';
  * tf.booleanMask([[1, 2], [3, 4], [5, 6]], [true, false, true]).print();
  */
 export const booleanMask = op('booleanMask', (tensor: TensorInput, mask: TensorInput, axis?: number): Tensor =>
-  adopt(wasm.boolean_mask(handle(tensor, 'tensor'), handle(mask, 'mask', 'bool'), int(axis ?? 0, 'axis'))),
+  adopt(wasm.boolean_mask(handle(tensor, 'tensor'), handle(mask, 'mask', 'bool'), oneAxis(axis ?? 0))),
 );
 
 /**

@@ -129,6 +129,7 @@ export const stringSplit = op(
       shape: int32([rows.length, longest]),
     };
   },
+  /* keepsNull */ true,
 );
 
 /** Each string's FarmHash Fingerprint64 modulo `numBuckets`, as in TensorFlow. The hash is no defence against an attacker. */
@@ -180,4 +181,5 @@ export const staticRegexReplace = op(
       return fromEntries(replaced);
     });
   },
+  /* keepsNull */ true,
 );

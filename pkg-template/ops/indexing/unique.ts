@@ -1,4 +1,4 @@
-import {int} from '../../core/arguments.js';
+import {oneAxis} from '../../core/arguments.js';
 import {handle} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import {adoptAll} from '../../core/results.js';
@@ -15,7 +15,7 @@ import {hashSeed} from './arguments.js';
 export const unique = op(
   'unique',
   <T extends Tensor>(x: TensorInput<T>, axis: number = 0): {values: T; indices: Tensor1D} => {
-    const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), int(axis, 'axis'), hashSeed())) as [T, Tensor1D];
+    const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), oneAxis(axis), hashSeed())) as [T, Tensor1D];
     return {values, indices};
   },
 );

@@ -1,5 +1,5 @@
 // Ops that take several tensors or shapes.
-import {int, ints, list} from '../../core/arguments.js';
+import {ints, list, oneAxis} from '../../core/arguments.js';
 import {asTensor, asTensors, constant, handles, nonEmptyList, operand} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
@@ -15,12 +15,12 @@ import {broadcastTo} from './shape.js';
  * tf.concat([[[1, 2]], [[3, 4]]], 1).print();
  */
 export const concat = op('concat', <T extends Tensor>(tensors: readonly TensorInput<T>[], axis: number = 0): T =>
-  adopt(wasm.concat(handles(tensors, 'tensors'), int(axis, 'axis'))),
+  adopt(wasm.concat(handles(tensors, 'tensors'), oneAxis(axis))),
 );
 
 /** Joins tensors of one shape and dtype along a new axis. */
 export const stack = op('stack', <T extends Tensor>(tensors: readonly TensorInput<T>[], axis: number = 0): Tensor =>
-  adopt(wasm.stack(handles(tensors, 'tensors'), int(axis, 'axis'))),
+  adopt(wasm.stack(handles(tensors, 'tensors'), oneAxis(axis))),
 );
 
 /**

@@ -6,6 +6,17 @@ import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor4D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 
+/** Beyond the end of any axis. */
+const FURTHEST = 2 ** 31 - 1;
+
+/** `positions`, with a whole number for each infinity. */
+function bounds(positions: readonly number[]): readonly number[] {
+  const isInfinite = (position: number) => position === Infinity || position === -Infinity;
+  // A list that is too long to be valid may have billions of holes.
+  if (!Array.isArray(positions) || positions.length > 32 || !positions.some(isInfinite)) return positions;
+  return positions.map((position) => (isInfinite(position) ? Math.sign(position) * FURTHEST : position));
+}
+
 /**
  * Python's `x[begin:end:stride, ...]`. Bit `i` of a mask changes how entry `i` is read: `beginMask` and `endMask` leave that
  * bound open, `ellipsisMask` makes the entry `...`, `newAxisMask` makes it a new axis of size 1, and `shrinkAxisMask` takes
@@ -26,12 +37,12 @@ export const stridedSlice = op(
     newAxisMask: number = 0,
     shrinkAxisMask: number = 0,
   ): Tensor => {
-    const starts = intArray(begin, 'begin');
+    const starts = intArray(bounds(begin), 'begin');
     return adopt(
       wasm.strided_slice(
         handle(x, 'x'),
         list(starts),
-        ints(end, 'end'),
+        ints(bounds(end), 'end'),
         ints(strides ?? starts.map(() => 1), 'strides'),
         int(beginMask, 'beginMask'),
         int(endMask, 'endMask'),

@@ -1,4 +1,4 @@
-import {int, intOrInts, ints} from '../../core/arguments.js';
+import {int, intOrInts, ints, oneAxis} from '../../core/arguments.js';
 import {asTensor, handle} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
@@ -34,7 +34,7 @@ export const reshape = op('reshape', <R extends Rank>(x: TensorInput, shape: rea
 
 /** Inserts an axis of size 1. */
 export const expandDims = op('expandDims', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
-  adopt(wasm.expand_dims(handle(x, 'x'), int(axis, 'axis'))),
+  adopt(wasm.expand_dims(handle(x, 'x'), oneAxis(axis))),
 );
 
 /** Removes the given axes, which must have size 1, or all such axes. */
@@ -78,12 +78,12 @@ export const split = op(
   <T extends Tensor>(x: TensorInput, numOrSizeSplits: number | readonly number[], axis: number = 0): T[] =>
     adoptAll(
       typeof numOrSizeSplits === 'number'
-        ? wasm.split_evenly(handle(x, 'x'), int(numOrSizeSplits, 'numOrSizeSplits'), int(axis, 'axis'))
-        : wasm.split(handle(x, 'x'), ints(numOrSizeSplits, 'numOrSizeSplits'), int(axis, 'axis')),
+        ? wasm.split_evenly(handle(x, 'x'), int(numOrSizeSplits, 'numOrSizeSplits'), oneAxis(axis))
+        : wasm.split(handle(x, 'x'), ints(numOrSizeSplits, 'numOrSizeSplits'), oneAxis(axis)),
     ),
 );
 
 /** The slices of `x` along `axis`, each without that axis. */
 export const unstack = op('unstack', (x: TensorInput, axis: number = 0): Tensor[] =>
-  adoptAll(wasm.unstack(handle(x, 'x'), int(axis, 'axis'))),
+  adoptAll(wasm.unstack(handle(x, 'x'), oneAxis(axis))),
 );

@@ -1,5 +1,5 @@
 // Ops along axes. A reduction takes one axis, a list of them or none for all; `keepDims` leaves each in place with size 1.
-import {int, list} from '../../core/arguments.js';
+import {int, list, oneAxis} from '../../core/arguments.js';
 import {axesOf, type Axes} from '../../core/axes.js';
 import {asTensor, handle} from '../../core/convert.js';
 import type {DataType} from '../../core/dtype.js';
@@ -45,12 +45,12 @@ export const any = reduction('any', wasm.any, 'bool');
  * tf.argMax([[1, 9, 3], [7, 2, 7]], 1).print();
  */
 export const argMax = op('argMax', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
-  adopt(wasm.arg_max(handle(x, 'x'), int(axis, 'axis'))),
+  adopt(wasm.arg_max(handle(x, 'x'), oneAxis(axis))),
 );
 
 /** The int32 index of the first smallest element along `axis`. As in tfjs, NaN is passed over. */
 export const argMin = op('argMin', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
-  adopt(wasm.arg_min(handle(x, 'x'), int(axis, 'axis'))),
+  adopt(wasm.arg_min(handle(x, 'x'), oneAxis(axis))),
 );
 
 /**
@@ -72,7 +72,7 @@ function scan(name: string, run: typeof wasm.cumsum) {
   return op(
     name,
     <T extends Tensor>(x: TensorInput, axis: number = 0, exclusive: boolean = false, reverse: boolean = false): T =>
-      adopt(run(handle(x, 'x'), int(axis, 'axis'), !!exclusive, !!reverse)),
+      adopt(run(handle(x, 'x'), oneAxis(axis), !!exclusive, !!reverse)),
   );
 }
 

@@ -1,4 +1,4 @@
-import {int} from '../../core/arguments.js';
+import {oneAxis} from '../../core/arguments.js';
 import {handle} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
@@ -11,10 +11,10 @@ import * as wasm from '../../generated/wasm.js';
  * tf.softmax([[1, 2, 3], [0, 0, -Infinity]]).print();
  */
 export const softmax = op('softmax', <T extends Tensor>(logits: TensorInput<T>, dim: number = -1): T =>
-  adopt(wasm.softmax(handle(logits, 'logits', 'float32'), int(dim, 'dim'), false)),
+  adopt(wasm.softmax(handle(logits, 'logits', 'float32'), oneAxis(dim, 'dim'), false)),
 );
 
 /** `log(softmax(logits))`, which stays finite where the probability is too small for a float. */
 export const logSoftmax = op('logSoftmax', <T extends Tensor>(logits: TensorInput<T>, axis: number = -1): T =>
-  adopt(wasm.softmax(handle(logits, 'logits'), int(axis, 'axis'), true)),
+  adopt(wasm.softmax(handle(logits, 'logits'), oneAxis(axis), true)),
 );

@@ -56,4 +56,5 @@ export const stft = op(
     const tapered = frames.size ? mul(frames, asTensor(windowFn(frameLength), 'the result of windowFn')) : frames;
     return rfft(tapered, fftLength ?? enclosingPowerOfTwo(frameLength));
   },
+  /* keepsNull */ true,
 );

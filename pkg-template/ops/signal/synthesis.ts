@@ -74,6 +74,7 @@ export const inverseStft = op(
     const window = windowFn && frames.size && asTensor(windowFn(frameLength), 'the result of windowFn');
     return overlapAndAdd(window ? mul(frames, window) : frames, positive(frameStep, 'frameStep'));
   },
+  /* keepsNull */ true,
 );
 
 /** The `windowFn` with which `inverseStft` undoes an `stft` by `forwardWindowFn`, wherever the frames fully overlap. */

@@ -16,8 +16,8 @@ import type {Fusion} from '../dense/epilogue.js';
 
 /** @internal The first four parameters of a fused convolution's export. */
 export function convArguments(options: ConvOptions): [number, number, number, boolean] {
-  const {x, filter, strides, pad, dataFormat = 'NHWC', dilations, dimRoundingMode} = options;
-  const channelsFirst = isChannelsFirst(dataFormat, 2);
+  const {x, filter, strides, pad, dataFormat, dilations, dimRoundingMode} = options;
+  const channelsFirst = isChannelsFirst(dataFormat ?? 'NHWC', 2);
   const window = windowOptions(2, {strides, pad, dilations, dimRoundingMode, channelsFirst});
   const plain = floatsAmong(x, filter, options.bias);
   return [handle(x, 'x', plain), handle(filter, 'filter', plain), window, channelsFirst];

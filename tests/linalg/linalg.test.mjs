@@ -223,3 +223,10 @@ test('a compiled function that solves is never stale', () => {
     console.warn = warn;
   }
 });
+
+test('svd and pinv are right for a matrix that defeats divide and conquer', () => {
+  const a = matrix(257, 257, (i, j) => +(i >> 3 === j >> 3));
+  const {u, s, vt} = svd(a);
+  assertNear(times(u.mul(s), vt), a, 8, 'float64', 'svd');
+  assertNear(times(a, pinv(a), a), a, 8, 'float64', 'pinv');
+});

@@ -1,12 +1,12 @@
 //! Eigenvalues and singular values, and the least-squares solutions that come of the latter.
 
-use faer::Accum;
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::dyn_stack::StackReq;
+use faer::linalg::evd::{ComputeEigenvectors, SelfAdjointEvdParams, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::matmul::matmul;
-use faer::linalg::svd::{ComputeSvdVectors::Thin, svd as decompose, svd_scratch};
+use faer::linalg::svd::{ComputeSvdVectors::Thin, SvdParams, svd as decompose, svd_scratch};
 use faer::prelude::*;
+use faer::{Accum, Auto};
 
-use crate::triangular::keep_lower;
 use crate::workspace::{Loan, Workspace};
 use crate::{Failure, Result, expect_finite};
 
@@ -19,31 +19,69 @@ fn normalise(mut a: MatMut<f64>) -> Result<f64> {
     Ok(scale)
 }
 
+/// From this size, faer first tries divide and conquer. That is much faster than the plain iteration, but version 0.24 has
+/// given an error of 1e-4 where many values are equal, so its result is checked and the iteration is the second try.
+const DIVIDED_FROM: usize = 128;
+const THRESHOLDS: [usize; 2] = [DIVIDED_FROM, usize::MAX];
+
+/// Whether `a` is `u diag(s) v'` with orthonormal columns in `u` and `v`, judged by what they do to one irregular vector.
+fn is_accurate(a: MatRef<f64>, u: MatRef<f64>, s: ColRef<f64>, v: MatRef<f64>) -> bool {
+    if s.nrows() < DIVIDED_FROM {
+        return true;
+    }
+    let probe = |len| Col::from_fn(len, |i| (i as u32 + 1).wrapping_pow(3).wrapping_mul(0x9e37_79b9) as i32 as f64);
+    let tolerance = 20.0 * f64::EPSILON * a.nrows().max(a.ncols()) as f64 * f64::from(i32::MAX);
+    let (long, short) = (probe(a.ncols()), probe(s.nrows()));
+    let is_orthonormal = |q: MatRef<f64>| (q.transpose() * (q * &short) - &short).norm_l2() <= tolerance;
+    let residual = a * &long - u * (s.as_diagonal() * (v.transpose() * &long));
+    residual.norm_l2() <= tolerance * s.norm_max() && is_orthonormal(u) && is_orthonormal(v)
+}
+
 pub fn eigh(mut a: MatMut<f64>, mut values: MatMut<f64>, mut vectors: MatMut<f64>, space: &mut Workspace) -> Result {
-    keep_lower(a.rb_mut());
-    let (n, scale) = (a.nrows(), normalise(a.rb_mut())?);
-    let Loan { matrices: [mut columns], stack, .. } = space
-        .lend([(n, n)], 0, || self_adjoint_evd_scratch::<f64>(n, ComputeEigenvectors::Yes, Par::Seq, default()))?;
-    let diagonal = values.rb_mut().col_mut(0).as_diagonal_mut();
-    self_adjoint_evd(a.rb(), diagonal, Some(columns.rb_mut()), Par::Seq, stack, default())
-        .map_err(|_| Failure::NoConvergence)?;
+    let n = a.nrows();
+    for row in 0..n {
+        (0..row).for_each(|column| a[(column, row)] = a[(row, column)]);
+    }
+    let scale = normalise(a.rb_mut())?;
+    let tries = THRESHOLDS.map(|recursion_threshold| SelfAdjointEvdParams { recursion_threshold, ..auto() }.into());
+    let Loan { matrices: [mut columns], stack, .. } = space.lend([(n, n)], 0, || {
+        StackReq::any_of(
+            &tries.map(|each| self_adjoint_evd_scratch::<f64>(n, ComputeEigenvectors::Yes, Par::Seq, each)),
+        )
+    })?;
+    let succeeded = tries.into_iter().any(|params| {
+        let diagonal = values.rb_mut().col_mut(0).as_diagonal_mut();
+        self_adjoint_evd(a.rb(), diagonal, Some(columns.rb_mut()), Par::Seq, stack, params).is_ok()
+            && is_accurate(a.rb(), columns.rb(), values.rb().col(0), columns.rb())
+    });
     values *= Scale(scale);
     vectors.copy_from(columns);
-    Ok(())
+    if succeeded { Ok(()) } else { Err(Failure::NoConvergence) }
 }
 
 /// The reduced U, S and V of `a`, and a spare matrix with a row for each singular value.
 fn factorise<'a>(a: MatRef<f64>, spare_columns: usize, space: &'a mut Workspace) -> Result<[MatMut<'a, f64>; 4]> {
     let (m, n) = a.shape();
-    let rank = m.min(n);
+    let count = m.min(n);
+    let tries = THRESHOLDS.map(|recursion_threshold| SvdParams { recursion_threshold, ..auto() }.into());
     let Loan { matrices: [mut u, mut s, mut v, spare], stack, .. } =
-        space.lend([(m, rank), (rank, 1), (n, rank), (rank, spare_columns)], 0, || {
-            svd_scratch::<f64>(m, n, Thin, Thin, Par::Seq, default())
+        space.lend([(m, count), (count, 1), (n, count), (count, spare_columns)], 0, || {
+            StackReq::any_of(&tries.map(|each| svd_scratch::<f64>(m, n, Thin, Thin, Par::Seq, each)))
         })?;
-    let diagonal = s.rb_mut().col_mut(0).as_diagonal_mut();
-    decompose(a, diagonal, Some(u.rb_mut()), Some(v.rb_mut()), Par::Seq, stack, default())
-        .map_err(|_| Failure::NoConvergence)?;
-    Ok([u, s, v, spare])
+    // The second try takes the rows backwards, so that it differs from the first for a small matrix too.
+    for (params, backwards) in tries.into_iter().zip([false, true]) {
+        let (rows, diagonal) = (if backwards { a.reverse_rows() } else { a }, s.rb_mut().col_mut(0).as_diagonal_mut());
+        if decompose(rows, diagonal, Some(u.rb_mut()), Some(v.rb_mut()), Par::Seq, stack, params).is_ok()
+            && is_accurate(rows, u.rb(), s.rb().col(0), v.rb())
+        {
+            return Ok([if backwards { u.reverse_rows_mut() } else { u }, s, v, spare]);
+        }
+    }
+    Err(Failure::NoConvergence)
+}
+
+fn auto<Params: Auto<f64>>() -> Params {
+    Params::auto()
 }
 
 pub fn svd(

@@ -8,7 +8,7 @@ use crate::workspace::{Loan, Workspace};
 use crate::{Failure, Result, expect_finite};
 
 /// Zeroes what lies above the diagonal.
-pub fn keep_lower(mut a: MatMut<f64>) {
+fn keep_lower(mut a: MatMut<f64>) {
     for row in 0..a.nrows() {
         a.rb_mut().get_mut(row, row + 1..).fill(0.0);
     }

@@ -38,8 +38,12 @@ export function encode(steps: readonly Step[], outputs: readonly Node[], freshSt
     handles.add(handleOf(node));
     return handleOf(node);
   };
+  const longLists = new Map<Shape, number>();
   const pushList = (items: Shape): void => {
-    numbers.push(lists.length);
+    // The turns of an unrolled loop share one program.
+    numbers.push(longLists.get(items) ?? lists.length);
+    if (longLists.has(items)) return;
+    if (items.length > 32) longLists.set(items, lists.length);
     if (freshStates.has(items)) encoded.freshAt.push(lists.length + 1);
     lists.push(items.length);
     for (const item of items) lists.push(item);

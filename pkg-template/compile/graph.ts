@@ -1,12 +1,13 @@
 // The recorded program, as a graph of values. Equal steps on equal values share one node.
 import {list} from '../core/arguments.js';
 import {STORAGE, dtypeCode, type DataType, type TypedArray} from '../core/dtype.js';
-import {viewOf} from '../core/heap.js';
+import {viewOf, wordsTo} from '../core/heap.js';
 import {describeResult} from '../core/results.js';
 import {sizeOf} from '../core/shape.js';
 import * as wasm from '../generated/wasm.js';
 import {tensorsOf, type Call} from './calls.js';
 import type {Product} from './epilogue.js';
+import {Table} from './table.js';
 
 export type Shape = readonly number[];
 
@@ -114,7 +115,9 @@ export class Graph {
   readonly handles = new Set<number>();
   /** The label of the nodes that are added next. */
   label = '';
-  readonly #known = new Map<string, Node>();
+  readonly #computed = new Table<Node>();
+  readonly #constants = new Table<Node>();
+  readonly #scalars = new Table<Node>();
 
   /** Adds a node even if an equal one exists. */
   append(form: Form, {dtype, shape}: Typed, inputs: readonly Node[] = [], call?: Call<Node>): Node {
@@ -124,32 +127,37 @@ export class Graph {
   }
 
   add(form: Form, type: Typed, call: Call<Node>, inputs: readonly Node[] = tensorsOf(call)): Node {
-    let key = `${call.op.index}`;
-    call.args.forEach((argument, i) => {
-      const kind = call.op.kinds[i];
-      const ids = kind === 't' ? (argument as Node)?.id : kind === 'h' && (argument as Node[]).map(({id}) => id);
-      key += `;${kind === 'n' || kind === 'l' ? (Object.is(argument, -0) ? '-0' : argument) : ids}`;
+    const {op, args} = call;
+    const key = [op.index];
+    args.forEach((argument, i) => {
+      const kind = op.kinds[i];
+      if (kind === 'n' || kind === 't')
+        return key.push(kind === 'n' ? (argument as number) : ((argument as Node)?.id ?? -1));
+      key.push((argument as Shape).length);
+      for (const item of argument as Shape | Node[]) key.push(typeof item === 'number' ? item : item.id);
     });
-    return this.#known.get(key) ?? this.#remember(key, this.append(form, type, inputs, call));
+    return this.#computed.get(key, () => this.append(form, type, inputs, call));
   }
 
   /** Takes over the tensor that an export returned, or throws its error. */
   constant(result: number): Node {
     const {handle, address, dtype, shape} = describeResult(result);
     // Most scalars are made afresh for each op, so they are told apart by their bits.
-    const key = `${dtype}${shape}:${sizeOf(shape) === 1 ? viewOf('uint8', address, widthOf(dtype)) : address}`;
-    const known = this.#known.get(key);
-    if (known) {
-      wasm.release(handle);
-      return known;
-    }
-    this.handles.add(handle);
-    return this.#remember(key, this.append({kind: 'constant', handle, address}, {dtype, shape}));
+    const key = [dtypeCode(dtype), ...shape];
+    if (sizeOf(shape) !== 1) key.push(address);
+    else if (widthOf(dtype) === 4) key.push(wordsTo(address / 4 + 1)[address / 4]);
+    else key.push(...(viewOf('uint8', address, widthOf(dtype)) as Uint8Array));
+    const node = this.#constants.get(key, () => this.append({kind: 'constant', handle, address}, {dtype, shape}));
+    if (handleOf(node) === handle) this.handles.add(handle);
+    else wasm.release(handle);
+    return node;
   }
 
   scalar(value: number, dtype: DataType): Node {
-    const {handle} = this.upload([value], 'float64');
-    return this.constant(wasm.convert(handleOf(this.constant(wasm.reshape(handle, list([])))), dtypeCode(dtype)));
+    return this.#scalars.get([value, dtypeCode(dtype)], () => {
+      const wide = this.constant(wasm.reshape(this.upload([value], 'float64').handle, list([])));
+      return this.constant(wasm.convert(handleOf(wide), dtypeCode(dtype)));
+    });
   }
 
   /** Copies `values` into a vector that the graph holds. */
@@ -171,10 +179,5 @@ export class Graph {
     }
     for (const node of this.nodes) if (isLive[node.id]) order.push(node);
     return order;
-  }
-
-  #remember(key: string, node: Node): Node {
-    this.#known.set(key, node);
-    return node;
   }
 }

@@ -5,7 +5,7 @@ import {wordsTo} from '../core/heap.js';
 import {recording, type Listener} from '../core/recording.js';
 import type {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
-import {observing, type Argument, type Call, type Op} from './calls.js';
+import {observing, tensorsOf, type Argument, type Call, type Op} from './calls.js';
 import {Graph, handleOf, type Node, type Shape} from './graph.js';
 import {lower} from './lower.js';
 
@@ -27,10 +27,8 @@ const SHAPED_BY_VALUES = new Set([
 const STRETCHING = new Set(['binary', 'broadcast_to', 'power', 'select', 'tile']);
 const MOST_FOLDED_ELEMENTS = 1 << 18;
 
-interface Pending {
-  op: Op;
-  /** With handles for tensors. */
-  args: Argument<number>[];
+/** A call that has begun, with handles for its tensors. */
+interface Pending extends Call<number> {
   label: string;
   results: Tensor[];
   /** Set when the first result arrives, unless the results are constants. */
@@ -45,7 +43,7 @@ export class Recorder implements Listener {
   /** Why the function cannot be replayed. */
   obstacle: string | undefined;
   /** By handle. Any other tensor is a constant that has not been used yet. */
-  readonly #values = new Map<number, {node: Node; tensor?: Tensor}>();
+  readonly #values = [] as ({node: Node; tensor?: Tensor} | undefined)[];
   #pending: Pending | undefined;
   #freshOffsets: number[] = [];
 
@@ -58,11 +56,11 @@ export class Recorder implements Listener {
     }
   }
 
-  /** Makes `tensor`, which nothing else refers to, stand for a new input of the plan. */
+  /** Makes `tensor`, which nothing else refers to, stand for a new input. Only state, such as a variable, may outlive the call. */
   addInput(tensor: Tensor, mayOutlive: boolean): Node {
     this.#finish();
     const node = this.graph.append({kind: 'input'}, {dtype: tensor.dtype, shape: [...tensor.shape]});
-    this.#values.set(tensor.handle, mayOutlive ? {node} : {node, tensor});
+    this.#values[tensor.handle] = mayOutlive ? {node} : {node, tensor};
     return node;
   }
 
@@ -74,10 +72,9 @@ export class Recorder implements Listener {
   /** Whether some tensor that depends on the inputs is still alive, apart from those `expected`. */
   hasSurvivor(expected: ReadonlySet<Tensor>): boolean {
     this.#finish();
-    for (const {node, tensor} of this.#values.values()) {
-      if (tensor && node.varies && !tensor.isDisposed && !expected.has(tensor)) return true;
-    }
-    return false;
+    return this.#values.some(
+      (value) => value?.node.varies && value.tensor?.isDisposed === false && !expected.has(value.tensor),
+    );
   }
 
   giveUp(reason: string): void {
@@ -90,21 +87,21 @@ export class Recorder implements Listener {
 
   read(tensor: Tensor, caller: string): void {
     this.#finish();
-    if (this.#values.get(tensor.handle)?.node.varies) {
+    if (this.#values[tensor.handle]?.node.varies) {
       this.giveUp(`${this.op ?? caller} reads values that can change from call to call`);
     }
   }
 
   made(tensor: Tensor): void {
-    this.#values.delete(tensor.handle);
+    this.#values[tensor.handle] = undefined;
     const pending = this.#pending;
     if (pending?.results.push(tensor) !== 1) return;
     // The operands are still alive now, but may not be when the next call begins.
     const {op, args} = pending;
-    const handles = args.flatMap((argument, i) => ('th'.includes(op.kinds[i]) && argument) || []) as number[];
-    const isKnown = (handle: number) => !this.#values.has(handle) || handleOf(this.#values.get(handle)!.node);
-    const isHuge = STRETCHING.has(op.name) && tensor.size > MOST_FOLDED_ELEMENTS;
-    if (!this.#isFresh(args) && handles.every(isKnown)) {
+    const handles = tensorsOf(pending);
+    const isConstant = (handle: number) => !this.#values[handle] || handleOf(this.#values[handle].node);
+    const isHuge = tensor.size > MOST_FOLDED_ELEMENTS && STRETCHING.has(op.name);
+    if (!this.#isFresh(args) && handles.every(isConstant)) {
       if (!isHuge || handles.some((handle) => this.#nodeFor(handle).size === tensor.size)) return;
     }
     const nodes = args.map((argument, i) => {
@@ -147,7 +144,7 @@ export class Recorder implements Listener {
     const types = results.map(({dtype, shape}) => ({dtype, shape: [...shape]}));
     try {
       const nodes = this.unobserved(() => lower(this.graph, call, types, this.#isFresh(call.args)));
-      results.forEach((tensor, i) => tensor.handle && this.#values.set(tensor.handle, {node: nodes[i], tensor}));
+      results.forEach((tensor, i) => tensor.handle && (this.#values[tensor.handle] = {node: nodes[i], tensor}));
     } catch (error) {
       // The call itself succeeded, so a lack of memory for folding constants only ends the recording.
       this.giveUp(`${label} could not be recorded (${error})`);
@@ -156,10 +153,7 @@ export class Recorder implements Listener {
   }
 
   #nodeFor(handle: number): Node {
-    if (!this.#values.has(handle)) {
-      this.#values.set(handle, {node: this.unobserved(() => this.graph.constant(wasm.share(handle)))});
-    }
-    return this.#values.get(handle)!.node;
+    return (this.#values[handle] ??= {node: this.unobserved(() => this.graph.constant(wasm.share(handle)))}).node;
   }
 
   /** For the graph's own calls into wasm, whose lists must not stay in the area. */

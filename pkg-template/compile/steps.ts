@@ -4,7 +4,7 @@ import {callOf, tensorsOf, type Call} from './calls.js';
 import type {Graph, Node, Shape} from './graph.js';
 import {findGroups, type Group} from './loops/groups.js';
 import type {GeneratedModule} from './loops/module.js';
-import {programFor} from './loops/program.js';
+import {programmer} from './loops/program.js';
 import {reductionCall} from './primitives.js';
 import {finishedCall} from './products.js';
 import {sameShape} from '../core/shape.js';
@@ -26,7 +26,7 @@ class Sequencer {
 
   constructor(
     readonly graph: Graph,
-    readonly module: GeneratedModule | undefined,
+    readonly programFor: ReturnType<typeof programmer>,
     /** Stands for the module's bytes. */
     readonly moduleNode: Node,
   ) {}
@@ -68,7 +68,7 @@ class Sequencer {
         label: root.label,
       });
     }
-    const program = fused.length > 1 ? programFor(group, this.module) : undefined;
+    const program = fused.length > 1 ? this.programFor(group) : undefined;
     if (!program) return [...stores].reverse().forEach(({node}) => this.require(node));
 
     const {words, inputs, results, partials, isGenerated} = program;
@@ -110,7 +110,7 @@ export function stepsFor(
   moduleNode: Node,
 ): Step[] {
   const {groups, alone} = findGroups(nodes, outputs, !!module);
-  const sequencer = new Sequencer(graph, module, moduleNode);
+  const sequencer = new Sequencer(graph, programmer(module), moduleNode);
   for (const node of nodes) {
     if (groups.has(node)) sequencer.runGroup(groups.get(node)!);
     else if (alone.has(node)) sequencer.require(node);

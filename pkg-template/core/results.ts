@@ -40,7 +40,9 @@ export function describeResult(result: number): {handle: number; address: number
 
 /** Like `adopt`, for an export that returns a list or an array of tensors. */
 export function adoptAll<T extends Tensor>(result: number): T[] {
-  return Array.from({length: checked(result) - 1}, () => adopt<T>(wasm.next_result()));
+  const tensors: T[] = [];
+  for (let left = checked(result) - 1; left > 0; left--) tensors.push(adopt<T>(wasm.next_result()));
+  return tensors;
 }
 
 /** Like `adopt`, for an export that returns a shape. */

@@ -2,6 +2,7 @@
 import {viewOf} from '../../core/heap.js';
 import {callbacks} from '../../runtime/callbacks.js';
 import {runtime} from '../../runtime/loader.js';
+import {Table} from '../table.js';
 import {moduleOf} from './assembler.js';
 
 /** By slot: this thread's table index, and the id of the module that is there. A worker does the same (runtime/workers.ts). */
@@ -23,13 +24,11 @@ export class GeneratedModule {
   readonly slot = freeSlots.pop() ?? slotCount++;
   readonly id = ++lastId;
   readonly #bodies: number[][] = [];
-  readonly #indices = new Map<string, number>();
+  readonly #indices = new Table<number>();
 
-  /** Returns the function's index. The steps of an unrolled loop share their functions. */
+  /** Returns the function's index. Equal functions are kept once. */
   add(body: number[]): number {
-    const key = body.join();
-    if (!this.#indices.has(key)) this.#indices.set(key, this.#bodies.push(body) - 1);
-    return this.#indices.get(key)!;
+    return this.#indices.get(body, () => this.#bodies.push(body) - 1);
   }
 
   get isEmpty(): boolean {

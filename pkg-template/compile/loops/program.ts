@@ -1,8 +1,10 @@
 // Plans one group, and writes it as the words that src/ops/fusion.rs reads.
 import {dtypeCode} from '../../core/dtype.js';
-import {ACTIONS, bytesOf, type Node} from '../graph.js';
+import {ACTIONS, REDUCTIONS, bytesOf, type Node} from '../graph.js';
+import {Table} from '../table.js';
+import type {Access} from './access.js';
 import {generate} from './generate.js';
-import type {Group} from './groups.js';
+import type {Group, Term} from './groups.js';
 import type {GeneratedModule} from './module.js';
 import {formulaOf, schedule, turnsOf, type Value} from './schedule.js';
 import {chooseTiling} from './tiling.js';
@@ -21,8 +23,7 @@ export interface Program {
   isGenerated: boolean;
 }
 
-/** Gives nothing for a group that is past the executor's limits. Without a `module`, the loop uses existing kernels alone. */
-export function programFor(group: Group, module: GeneratedModule | undefined): Program | undefined {
+function programFor(group: Group, module: GeneratedModule | undefined): Program | undefined {
   const {lengths, reduced, isPartial, stores, members, work, root} = group;
   const loads = [...group.terms.values()].flat().filter(({inputs}) => !inputs);
   const computed = members.filter(({form}) => form.kind === 'map' || form.kind === 'reduce');
@@ -73,4 +74,46 @@ export function programFor(group: Group, module: GeneratedModule | undefined): P
     list(isGenerated ? [] : [value, ...value.inputs].flatMap(placeOf));
   }
   return {words, inputs, results, partials, isGenerated: instructions.some(({isGenerated}) => isGenerated)};
+}
+
+/** Everything about a group that its program depends on, with its tensors named by their places in `nodes`. */
+function structureOf({lengths, reduced, isPartial, stores, root}: Group): {key: number[]; nodes: Node[]} {
+  const key = [+isPartial, root.size, lengths.length, ...lengths, reduced.length, ...reduced];
+  const [nodes, seen] = [[] as Node[], new Map<Term, number>()];
+  const addPlace = (node: Node, {offset, strides}: Access) => {
+    if (!nodes.includes(node)) nodes.push(node);
+    key.push(nodes.indexOf(node), dtypeCode(node.dtype), node.size, offset, strides.length);
+    for (const stride of strides) key.push(stride);
+  };
+  const addTerm = (term: Term): void => {
+    const {node, inputs} = term;
+    key.push(seen.get(term) ?? -1 - (inputs?.length ?? 0));
+    if (seen.has(term)) return;
+    seen.set(term, seen.size);
+    if (!inputs) return addPlace(node, term.access);
+    const {form} = node;
+    if (form.kind === 'map') key.push(...form.action);
+    else key.push(form.kind === 'reduce' ? -2 - REDUCTIONS.indexOf(form.reduction) : -1);
+    inputs.forEach(addTerm);
+  };
+  for (const {node, access, term} of stores) {
+    key.push(node.shape.length, ...node.shape);
+    addPlace(node, access);
+    addTerm(term);
+  }
+  return {key, nodes};
+}
+
+/**
+ * Gives a function that plans a group, or gives nothing for one that is past the executor's limits. Groups that differ only
+ * in their tensors, as the turns of an unrolled loop do, are planned once. Without a `module`, loops use existing kernels alone.
+ */
+export function programmer(module: GeneratedModule | undefined): (group: Group) => Program | undefined {
+  const planned = new Table<{program: Program | undefined; nodes: Node[]}>();
+  return (group) => {
+    const {key, nodes} = structureOf(group);
+    const {program, nodes: original} = planned.get(key, () => ({program: programFor(group, module), nodes}));
+    const renamed = (node: Node) => nodes[original.indexOf(node)];
+    return program && {...program, inputs: program.inputs.map(renamed), results: program.results.map(renamed)};
+  };
 }

@@ -66,15 +66,17 @@ export function encode(steps: readonly Step[], outputs: readonly Node[], freshSt
       if (buffer && buffers.set(node, buffer) && buffer.users++ === 0) liveBytes += buffer.bytes;
     }
     encoded.peakBytes = Math.max(encoded.peakBytes, liveBytes);
-    const spent = [...new Set([...tensorsOf(call), ...results])].filter(
-      (node) => slots.has(node) && (lastUses.get(node) ?? at) === at,
-    );
-    for (const nodes of [results, spent]) pushList(nodes.map((node) => slots.get(node)!));
-    for (const node of spent) {
+    pushList(results.map((node) => slots.get(node)!));
+    const freed = [];
+    for (const node of tensorsOf(call).concat(results)) {
+      if (!slots.has(node) || (lastUses.get(node) ?? at) !== at) continue;
+      freed.push(slots.get(node)!);
       freeSlots.push(slots.get(node)!);
+      slots.delete(node);
       const buffer = buffers.get(node);
       if (buffer && --buffer.users === 0) liveBytes -= buffer.bytes;
     }
+    pushList(freed);
   });
   pushList(outputs.map(nameOf));
   numbers[0] = slotCount;

@@ -40,7 +40,7 @@ export const ACTIONS = {generated: 0, copy: 1, reduce: 2, row: 3, cast: 4, selec
 /** What the planner knows about how a node is computed. */
 export type Form =
   | {kind: 'input'}
-  | {kind: 'constant'; handle: number; address: number}
+  | {kind: 'constant'; handle: number; address: number; scalar?: number}
   /** A call that is replayed as it is. The node holds no value itself, but each of its results does. */
   | {kind: 'opaque'; results: Node[]}
   | {kind: 'result'}
@@ -101,10 +101,7 @@ export const valuesOf = ({form, dtype, size}: Node): TypedArray | undefined =>
   form.kind === 'constant' ? viewOf(dtype, form.address, size) : undefined;
 
 /** The value of a constant of one element. */
-export const scalarOf = (node: Node): number | undefined =>
-  node.size === 1 && node.form.kind === 'constant' && node.dtype !== 'complex64'
-    ? Number(valuesOf(node)![0])
-    : undefined;
+export const scalarOf = ({form}: Node): number | undefined => (form.kind === 'constant' ? form.scalar : undefined);
 
 export const handleOf = ({form}: Node): number => (form.kind === 'constant' ? form.handle : 0);
 
@@ -147,7 +144,10 @@ export class Graph {
     if (sizeOf(shape) !== 1) key.push(address);
     else if (widthOf(dtype) === 4) key.push(wordsTo(address / 4 + 1)[address / 4]);
     else key.push(...(viewOf('uint8', address, widthOf(dtype)) as Uint8Array));
-    const node = this.#constants.get(key, () => this.append({kind: 'constant', handle, address}, {dtype, shape}));
+    const node = this.#constants.get(key, () => {
+      const scalar = sizeOf(shape) === 1 && dtype !== 'complex64' ? Number(viewOf(dtype, address, 1)[0]) : undefined;
+      return this.append({kind: 'constant', handle, address, scalar}, {dtype, shape});
+    });
     if (handleOf(node) === handle) this.handles.add(handle);
     else wasm.release(handle);
     return node;

@@ -33,7 +33,9 @@ export function view(graph: Graph, x: Node, shape: Shape, start: number, strides
 }
 
 export function broadcast(graph: Graph, x: Node, shape: Shape): Node {
-  return sameShape(x.shape, shape) ? x : view(graph, x, shape, 0, stretchedStrides(x.shape, shape), true);
+  return x.shape === shape || sameShape(x.shape, shape)
+    ? x
+    : view(graph, x, shape, 0, stretchedStrides(x.shape, shape), true);
 }
 
 /** `length` indices of one axis, from `start` on. */
@@ -41,6 +43,15 @@ export function cut(graph: Graph, x: Node, axis: number, start: number, length: 
   const strides = stridesFor(x.shape);
   const shape = x.shape.map((old, at) => (at === axis ? length : old));
   return view(graph, x, shape, start * strides[axis], strides);
+}
+
+/** The shape that nodes, which are not empty, broadcast to. */
+function broadcastShape(nodes: readonly Node[]): Shape {
+  const rank = Math.max(...nodes.map(({shape}) => shape.length));
+  const lengths: number[] = Array(rank).fill(1);
+  for (const {shape} of nodes)
+    shape.forEach((length, axis) => length > 1 && (lengths[rank - shape.length + axis] = length));
+  return lengths;
 }
 
 /** The smallest node that broadcasts to `x`. tfjs's gradients are full of tensors of ones. */
@@ -66,10 +77,7 @@ export function map(
   makeCall: (operands: Node[]) => Call<Node>,
 ): Node {
   const inputs = operands.map((x) => unstretched(graph, x));
-  const filled = shape.slice(shape.length - Math.max(...inputs.map((x) => x.shape.length)));
-  for (let back = 1; back <= filled.length; back++) {
-    if (!inputs.some((x) => x.shape[x.shape.length - back] > 1)) filled[filled.length - back] = 1;
-  }
+  const filled = inputs.every((x, at) => x === operands[at]) ? shape : broadcastShape(inputs);
   const node =
     simplified(graph, name, inputs, filled) ??
     graph.add({kind: 'map', name, action}, {dtype, shape: filled}, makeCall(inputs), inputs);
@@ -89,9 +97,8 @@ export function apply(graph: Graph, name: string, a: Node, b?: Node): Node {
   if (handleOf(a) && (!b || handleOf(b))) {
     return graph.constant(b ? wasm.binary(code, handleOf(a), handleOf(b)) : wasm.unary(code, handleOf(a)));
   }
-  const [long, short] = b && b.shape.length > a.shape.length ? [b.shape, a.shape] : [a.shape, b?.shape ?? []];
-  const shape = long.map((length, axis) => Math.max(length, short[axis + short.length - long.length] ?? 1));
-  return applyRow(graph, code, {dtype: a.dtype, shape}, b ? [a, b] : [a]);
+  const operands = b ? [a, b] : [a];
+  return applyRow(graph, code, {dtype: a.dtype, shape: broadcastShape(operands)}, operands);
 }
 
 export function cast(graph: Graph, x: Node, dtype: DataType): Node {
@@ -134,6 +141,8 @@ export function reduce(graph: Graph, reduction: Reduction, x: Node, axes: Shape)
 
 const isMap = ({form}: Node, name: string): boolean => form.kind === 'map' && form.name === name;
 
+const isGate = (node: Node): boolean => isMap(node, 'sigmoid') || isMap(node, 'relu6') || isMap(node, 'clipByValue');
+
 /** The factors of a product, or of a division by 6, down to a few levels. A number stands for a constant. */
 function factorsOf(node: Node, depth: number): (Node | number)[] {
   if (depth && isMap(node, 'mul')) return node.inputs.flatMap((input) => factorsOf(input, depth - 1));
@@ -148,13 +157,17 @@ function isRelu6OfThreeMore(gate: Node, x: Node): boolean {
   return isRelu6 && isMap(sum, 'add') && sum.inputs.includes(x) && sum.inputs.some((input) => scalarOf(input) === 3);
 }
 
+/** A quick test that one operand of the last step of `silu` or `hardSwish` passes, and few other nodes do. */
+const isGated = (node: Node): boolean =>
+  isGate(node) || ((isMap(node, 'mul') || isMap(node, 'div')) && node.inputs.some(isGate));
+
 /** Drops a factor of 1, and finds the activations that models spell out, so that an epilogue can apply them. */
 function simplified(graph: Graph, name: string, inputs: readonly Node[], shape: Shape): Node | undefined {
   if (name !== 'mul' && name !== 'div') return;
   const [a, b] = inputs;
   if (scalarOf(b) === 1) return reshape(graph, a, shape);
   if (name === 'mul' && scalarOf(a) === 1) return reshape(graph, b, shape);
-  if (a.dtype !== 'float32' || (name === 'div' && scalarOf(b) !== 6)) return;
+  if (a.dtype !== 'float32' || (name === 'div' && scalarOf(b) !== 6) || !inputs.some(isGated)) return;
   for (const [x, other] of name === 'mul' ? [inputs, [b, a]] : []) {
     if (isMap(other, 'sigmoid') && other.inputs[0] === x) return apply(graph, 'silu', x);
   }

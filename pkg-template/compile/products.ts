@@ -111,9 +111,12 @@ function followerAt(
 /** Turns each of `nodes` that only finishes a product into that product. They are all live, and in order. */
 export function foldEpilogues(graph: Graph, nodes: readonly Node[], outputs: readonly Node[]): void {
   const uses = new Uint32Array(graph.nodes.length);
-  for (const {inputs} of [...nodes, {inputs: outputs}]) for (const {id} of inputs) uses[id]++;
+  const use = ({id}: Node) => uses[id]++;
+  for (const {inputs} of nodes) inputs.forEach(use);
+  outputs.forEach(use);
   const arithmetic = constantArithmetic(graph);
   for (const node of nodes) {
+    if (!node.inputs.some(({form}) => form.kind === 'product')) continue;
     const sides = node.form.kind === 'map' || node.form.kind === 'reshape' ? node.inputs.length : 0;
     // Of two products that are added, the later takes the earlier as its residual, so that neither waits long.
     for (const side of sides === 2 && node.inputs[1].id > node.inputs[0].id ? [1, 0] : [0, 1].slice(0, sides)) {

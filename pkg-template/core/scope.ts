@@ -19,10 +19,10 @@ export function closeScope(outer: number, result: unknown): void {
   if (stack.length > start + 1 || (stack.length > start && stack[start] !== result)) {
     const isContainer = typeof result === 'object' && !(result instanceof Tensor);
     let wanted: Set<Tensor> | undefined;
-    retain(
-      start,
-      (tensor) => tensor === result || tensor.kept || (isContainer && (wanted ??= tensorsIn(result)).has(tensor)),
-    );
+    // Searching a short list is much quicker than collecting its tensors.
+    const items = Array.isArray(result) && result.length <= 16 ? result : undefined;
+    const isWanted = (tensor: Tensor) => items?.includes(tensor) || (wanted ??= tensorsIn(result)).has(tensor);
+    retain(start, (tensor) => tensor === result || tensor.kept || (isContainer && isWanted(tensor)));
   }
   innermostScope.start = outer;
   // A long loop that disposes of its tensors out of order must not grow the stack for ever.

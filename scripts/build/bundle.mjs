@@ -49,7 +49,8 @@ export async function writeModules() {
 export function writeNodeEntry(name, expression, exportNames, reexports = '') {
   const hasDefault = WITH_DEFAULT.includes(name);
   const ownDefault = hasDefault ? 'module.exports.default = module.exports;\n' : '';
-  writeInPackage(`node/${name}.cjs`, `module.exports = {...${expression}};\n${ownDefault}`);
+  // Spreading a `require` directly would make Node scan the whole bundle for export names on each `import`.
+  writeInPackage(`node/${name}.cjs`, `const entry = ${expression};\nmodule.exports = {...entry};\n${ownDefault}`);
   // An export's name may be a reserved word, which a binding's may not.
   const bindings = exportNames.map((each) => `${each}: $${each}`).join(', ');
   const exported = [...exportNames.map((each) => `$${each} as ${each}`), ...(hasDefault ? ['all as default'] : [])];

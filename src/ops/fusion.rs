@@ -17,7 +17,6 @@ const MAX_RESULTS: usize = 16;
 struct Words<'a>(&'a [i32]);
 
 impl<'a> Words<'a> {
-    #[inline(never)]
     fn take(&mut self, count: usize) -> &'a [i32] {
         self.0.split_off(..count).expect("the program is whole")
     }
@@ -37,7 +36,6 @@ impl<'a> Words<'a> {
 }
 
 /// `module` holds the bytes of the generated loops, if the program has any.
-#[optimize(size)]
 pub fn run(program: &[i32], inputs: &[Tensor], module: Option<&Tensor>) -> Result<Vec<Tensor>> {
     let mut words = Words(program);
     let mut shapes = ArrayVec::<Shape, MAX_RESULTS>::new();

@@ -25,7 +25,9 @@ export function through(access: Access, lengths: Shape, shape: Shape, view: Acce
   // The view's axes from the innermost out, merged where the source simply carries on.
   const runs: {length: number; unit: number; stride: number; low: number; high: number}[] = [];
   for (let axis = shape.length - 1, unit = 1; axis >= 0; unit *= shape[axis--]) {
-    const [length, stride, last] = [shape[axis], view.strides[axis], runs.at(-1)];
+    const length = shape[axis];
+    const stride = view.strides[axis];
+    const last = runs.at(-1);
     if (last && stride === last.stride * last.length) last.length *= length;
     else if (length > 1) runs.push({length, unit, stride, low: 0, high: 0});
   }
@@ -35,12 +37,14 @@ export function through(access: Access, lengths: Shape, shape: Shape, view: Acce
     offset += run.low * run.stride;
   }
   const strides: number[] = [];
-  for (const [axis, stride] of access.strides.entries()) {
-    const run = runs.filter(({unit}) => unit <= Math.abs(stride)).pop();
+  for (let axis = 0; axis < access.strides.length; axis++) {
+    const stride = access.strides[axis];
+    const run = runs.findLast(({unit}) => unit <= Math.abs(stride));
     const step = run ? stride / run.unit : 0;
     strides.push(run ? step * run.stride : 0);
     if (!run) continue;
-    run[step < 0 ? 'low' : 'high'] += step * (lengths[axis] - 1);
+    if (step < 0) run.low += step * (lengths[axis] - 1);
+    else run.high += step * (lengths[axis] - 1);
     if (!Number.isInteger(step) || run.low < 0 || run.high >= run.length) return;
   }
   return {offset, strides};

@@ -12,7 +12,7 @@ export interface Term {
   node: Node;
   access: Access;
   /** Absent where the group loads it from memory. */
-  inputs?: Term[];
+  inputs: Term[] | undefined;
 }
 
 export interface Store {
@@ -212,7 +212,10 @@ class Grouping {
       keepsLast &&
       isShort(shape.at(-1)) &&
       (inputs[0].size >= LEAST_UNROLLED || node.size >= LEAST_UNROLLED);
-    const axes = [...shape.keys()].filter((axis) => shape[axis] > 1).slice(0, isUnrolled ? -1 : undefined);
+    const axes = shape
+      .map((_, axis) => axis)
+      .filter((axis) => shape[axis] > 1)
+      .slice(0, isUnrolled ? -1 : undefined);
     const group: Group = {
       root: node,
       lengths: axes.map((axis) => shape[axis]),
@@ -255,7 +258,8 @@ class Grouping {
       this.#factsOf(node).groups.push(group);
     }
     return (
-      terms.find((term) => sameAccess(term.access, access, group.lengths)) ?? terms[terms.push({node, access}) - 1]
+      terms.find((term) => sameAccess(term.access, access, group.lengths)) ??
+      terms[terms.push({node, access, inputs: undefined}) - 1]
     );
   }
 
@@ -266,14 +270,21 @@ class Grouping {
     const reduced = isFree(node) ? group.reduced : this.#reducedAxesWith(node, group, terms);
     const work = group.work + (isFree(node) ? 0 : terms.length);
     if (!reduced || work > MOST_WORK) return false;
-    const accesses = terms.map(({access}) =>
-      inputs.map((input) => inputAccess(node, input, access, group.lengths, reduced[0])),
-    );
-    if (accesses.some((row) => row.includes(undefined))) return false;
+    const accesses: Access[] = [];
+    for (const term of terms) {
+      for (const input of inputs) {
+        const access = inputAccess(node, input, term.access, group.lengths, reduced[0]);
+        if (!access) return false;
+        accesses.push(access);
+      }
+    }
 
     if (form.kind === 'reduce') group.lengths[reduced[0]] = inputs[0].size / node.size;
-    Object.assign(group, {reduced, work}).members.push(node);
-    terms.forEach((term, i) => (term.inputs = inputs.map((input, at) => this.#term(group, input, accesses[i][at]!))));
+    group.reduced = reduced;
+    group.work = work;
+    group.members.push(node);
+    let next = 0;
+    for (const term of terms) term.inputs = inputs.map((input) => this.#term(group, input, accesses[next++]));
     return true;
   }
 
@@ -286,7 +297,8 @@ class Grouping {
     const {reducedLength} = this.#factsOf(node);
     if (isReduction && !reducedLength) return;
     for (const {access} of terms) {
-      const missing = [...lengths.keys()].filter((axis) => !strideOn(access, axis));
+      const missing = [];
+      for (let axis = 0; axis < lengths.length; axis++) if (!strideOn(access, axis)) missing.push(axis);
       if (missing.length === 0 && !isReduction) continue;
       const axis = missing[0] ?? lengths.length;
       const hasLength = (lengths[axis] ?? reducedLength) === reducedLength;
@@ -313,10 +325,10 @@ function inputAccess(node: Node, input: Node, access: Access, lengths: Shape, re
   if (form.kind === 'view') return through(access, lengths, shape, {offset: form.start, strides: form.strides});
   if (form.kind === 'reduce') {
     const kept = stridesFor(input.shape);
-    const [along] = kept.splice(form.axes[0], 1);
+    const along = kept.splice(form.axes[0], 1)[0];
     const first = through(access, lengths, shape, {offset: 0, strides: kept});
     if (!first) return;
-    const strides = Array.from({length: Math.max(lengths.length, reducedAxis + 1)}, (_, axis) => strideOn(first, axis));
+    const strides = lengths.map((_, axis) => strideOn(first, axis));
     strides[reducedAxis] = along;
     return {offset: first.offset, strides};
   }

@@ -13,7 +13,7 @@ use super::reduce::Extent;
 use super::reduce::argmax::Search;
 use super::reduce::fold::Fold;
 use crate::host;
-use crate::plan::{Loop, Nest};
+use crate::plan::Nest;
 use crate::pool::{self, SharedPtr};
 use crate::tensor::MAX_RANK;
 
@@ -163,13 +163,16 @@ impl Tile {
                 Action::Copy { width } => {
                     let row_stride =
                         |place: &Place| if place[2] == PACKED { columns as isize } else { place[2] as isize };
-                    let mut nest = Nest::new();
-                    for Loop { len, strides } in [
-                        Loop { len: rows, strides: [row_stride(&places[1]), row_stride(&places[0])] },
-                        Loop { len: columns, strides: [places[1][3] as isize, places[0][3] as isize] },
-                    ] {
-                        nest.push(len, strides);
+                    let mut loops = [
+                        (rows, [row_stride(&places[1]), row_stride(&places[0])]),
+                        (columns, [places[1][3] as isize, places[0][3] as isize]),
+                    ];
+                    // The copy kernels expect the destination to be contiguous along the inner loop.
+                    if places[0][2] == 1 {
+                        loops.reverse();
                     }
+                    let mut nest = Nest::new();
+                    loops.into_iter().for_each(|(len, strides)| nest.push(len, strides));
                     copy_unchecked(nest.loops(), width, address(1), address(0));
                 }
                 Action::Map(ref kernel) => {

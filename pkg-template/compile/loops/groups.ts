@@ -46,6 +46,8 @@ const MOST_STORES = 12;
 const MOST_RECOMPUTED = 16;
 /** Unrolling a short axis makes tensors smaller than this no faster. */
 const LEAST_UNROLLED = 64;
+/** From this many elements on, one more step costs little beside the work. */
+const LARGE = 4096;
 
 /** What is known about a node from those before it, and then from those after it. */
 interface Facts {
@@ -64,6 +66,11 @@ interface Facts {
 const isShort = (length: number | undefined): boolean => length! > 1 && length! <= SHORT_AXIS;
 const isFree = ({form}: Node): boolean => form.kind === 'reshape' || form.kind === 'view';
 const isComputed = ({form}: Node): boolean => form.kind === 'map' || form.kind === 'reduce';
+
+function isLargeAndStored(node: Node): boolean {
+  const source = node.form.kind === 'reshape' ? node.inputs[0] : node;
+  return node.size >= LARGE && !isFree(source) && !isComputed(source);
+}
 
 class Grouping {
   /** By their roots. */
@@ -296,6 +303,8 @@ class Grouping {
     const isReduction = node.form.kind === 'reduce';
     const {reducedLength} = this.#factsOf(node);
     if (isReduction && !reducedLength) return;
+    // The op's own kernels are better at a large tensor that nothing else in the loop reads or computes.
+    if (isReduction && reduced.length === 0 && isLargeAndStored(node.inputs[0])) return;
     for (const {access} of terms) {
       const missing = [];
       for (let axis = 0; axis < lengths.length; axis++) if (!strideOn(access, axis)) missing.push(axis);

@@ -1,6 +1,6 @@
 // Plans one group, and writes it as the words that src/ops/fusion.rs reads.
 import {dtypeCode} from '../../core/dtype.js';
-import {ACTIONS, REDUCTIONS, bytesOf, type Node} from '../graph.js';
+import {ACTIONS, REDUCTIONS, bytesOf, widthOf, type Node} from '../graph.js';
 import {Table} from '../table.js';
 import type {Access} from './access.js';
 import {generate} from './generate.js';
@@ -28,14 +28,17 @@ function programFor(group: Group, module: GeneratedModule | undefined): Program 
   const loads = [...group.terms.values()].flat().filter(({inputs}) => !inputs);
   const computed = members.filter(({form}) => form.kind === 'map' || form.kind === 'reduce');
   const usesReduction = computed.some((node) => node.form.kind === 'reduce' && node.size < root.size);
+  const width = Math.max(...[...group.terms.keys()].map(({dtype}) => widthOf(dtype)));
+  // The kernels for narrow dtypes have more lanes than a generated loop.
+  const canGenerate = !!module && width >= 4;
   const isOneLoop =
-    !!module &&
+    canGenerate &&
     !usesReduction &&
     computed.every(formulaOf) &&
     new Set(computed.map(({dtype}) => dtype === 'float64')).size < 2;
   const accesses = [...loads, ...stores].map(({access}) => access);
-  const tiling = chooseTiling({lengths, reduced, isPartial, accesses, work, isOneLoop});
-  const {instructions, pointers, partials, scratchBytes} = schedule(group, tiling, !!module);
+  const tiling = chooseTiling({lengths, reduced, isPartial, accesses, work, width, isOneLoop});
+  const {instructions, pointers, partials, scratchBytes} = schedule(group, tiling, canGenerate);
   if (
     pointers.length > LIMITS.pointers ||
     instructions.length > LIMITS.instructions ||

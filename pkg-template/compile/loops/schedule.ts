@@ -197,6 +197,11 @@ class Scheduler {
 
   #store(value: Value, target: Value): void {
     const {dtype, extent, place} = target;
+    // A kernel can write straight into a packed result.
+    if (!value.formula && !value.place && value.extent === extent && this.#isPacked(target)) {
+      Object.assign(value, {place, loops: this.allLoops});
+      return;
+    }
     const inLoop =
       value.formula && STORABLE.includes(dtype) && this.#suitsLoop(target, extent) && this.#suitsLoop(value, extent);
     const action = [ACTIONS.copy, widthOf(dtype)];
@@ -253,7 +258,7 @@ class Scheduler {
     for (const instruction of instructions) {
       for (const {inputs} of instruction.values) {
         for (const input of inputs)
-          if (input.instruction && input.instruction !== instruction) lastReaders.set(input, instruction);
+          if (!input.place && input.instruction !== instruction) lastReaders.set(input, instruction);
       }
     }
     // The spare cache line keeps buffers of a round size out of each other's cache sets.

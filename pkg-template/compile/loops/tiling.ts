@@ -31,26 +31,31 @@ export interface Nest {
   accesses: readonly Access[];
   /** How many values are computed for each point. */
   work: number;
+  /** The bytes of the widest element. */
+  width: number;
   /** Whether that takes one generated loop, which keeps them all in registers. */
   isOneLoop: boolean;
 }
 
-/** Elements in a tile: few enough that its values stay in the first-level cache, unless there are none to keep. */
-const STAGED_TILE = 2048;
+/** The size of one value of a tile, so that several stay in the first-level cache. */
+const STAGED_BYTES = 8192;
+/** Elements in a tile that keeps no value in memory. */
 const REGISTER_TILE = 16384;
 /** How many elements the reduction kernels fold in one pass, along a row and down columns (src/kernels/reduce/fold.rs). */
 const ROW_SPAN = 1024;
 const COLUMN_SPAN = 128;
 /** Prefetchers follow only so many rows that lie far apart. */
 const DISTANT_ROWS = 16;
-/** Past this stride, neighbouring columns share no vector, and reading them is a transposition. */
-export const LONGEST_NEAR_STRIDE = 4;
+/** Past this stride, neighbouring columns hardly share a cache line, and reading them is a transposition. */
+export const LONGEST_NEAR_STRIDE = 12;
 const SHORTEST_ROW = 32;
 
 /** The longest axis that one tile reduces from end to end. */
 export function longestWholeAxis(reduction: Reduction, dtype: DataType, isLast: boolean, canGenerate: boolean): number {
   if (!isLast) return 2 * DISTANT_ROWS;
-  return reduction.startsWith('arg') || (canGenerate && hasAccumulator(reduction, dtype)) ? 4 * ROW_SPAN : ROW_SPAN;
+  return reduction.startsWith('arg') || (canGenerate && dtype !== 'bool' && hasAccumulator(reduction, dtype))
+    ? 4 * ROW_SPAN
+    : ROW_SPAN;
 }
 
 /** The nest's axes, with neighbours merged where every access simply carries on. */
@@ -86,7 +91,8 @@ function evaluate(nest: Nest, rows: Axis, columns: Axis, isFlat: boolean): Choic
   const {accesses, isPartial, work} = nest;
   const strides = accesses.map((access) => [rows, columns].map(({source}) => Math.abs(strideOn(access, source))));
   const isTransposing = strides.some(([down, along]) => down && along > LONGEST_NEAR_STRIDE);
-  const size = nest.isOneLoop && !isFlat && !isTransposing ? REGISTER_TILE : STAGED_TILE;
+  const isStrided = strides.some(([down, along]) => down && along > 1);
+  const size = nest.isOneLoop && !isFlat && !isStrided ? REGISTER_TILE : STAGED_BYTES / nest.width;
   let height: number, width: number;
   if (rows.isReduced && !columns.isReduced) {
     const isDistant = strides.some(([down, along]) => along && down > 64);
@@ -110,7 +116,8 @@ function evaluate(nest: Nest, rows: Axis, columns: Axis, isFlat: boolean): Choic
   if (isPartial) cost += 2 / (columns.isReduced ? width : height);
   for (const [down, along] of strides) {
     if (isFlat) cost += down && !(down === width && along === 1) ? 1 : 0;
-    else if (along > 1) cost += (along <= LONGEST_NEAR_STRIDE ? 0.75 : down === 1 ? 1.5 : 4) / (down ? 1 : height);
+    else if (along > 1)
+      cost += (along <= 4 ? 0.75 : along <= LONGEST_NEAR_STRIDE || down === 1 ? 1.5 : 4) / (down ? 1 : height);
   }
   return {rows, columns, height, width, isFlat, cost};
 }

@@ -188,7 +188,8 @@ class Scheduler {
     if (this.tiling.isFlat) return value.extent === extent && this.#isPacked(value);
     const stride = Math.abs(value.place?.columnStride ?? 1);
     // Gathering lanes pays only if each is used once. A copy does it for all the rows, and transposes in blocks.
-    return stride <= 1 || (value.extent === extent && stride <= LONGEST_NEAR_STRIDE);
+    const isUsedOnce = value.extent === extent && value.loops === this.allLoops;
+    return stride <= 1 || (isUsedOnce && stride <= LONGEST_NEAR_STRIDE);
   }
 
   #forLoop(value: Value, extent: number): Value {

@@ -117,7 +117,7 @@ function evaluate(nest: Nest, rows: Axis, columns: Axis, isFlat: boolean): Choic
   for (const [down, along] of strides) {
     if (isFlat) cost += down && !(down === width && along === 1) ? 1 : 0;
     else if (along > 1)
-      cost += (along <= 4 ? 0.75 : along <= LONGEST_NEAR_STRIDE || down === 1 ? 1.5 : 4) / (down ? 1 : height);
+      cost += (along <= 4 ? 0.75 : along <= LONGEST_NEAR_STRIDE ? 0.9 : down === 1 ? 1.5 : 4) / (down ? 1 : height);
   }
   return {rows, columns, height, width, isFlat, cost};
 }

@@ -38,6 +38,7 @@ impl Cached {
         cached
     }
 
+    #[optimize(size)]
     pub fn get<T: 'static>(&self) -> Option<Rc<T>> {
         self.0.upgrade()?.downcast().ok()
     }

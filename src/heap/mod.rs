@@ -36,6 +36,11 @@ fn caches_fit(cached: usize, needed: usize) -> bool {
     total <= limit() / 2 || cache::bytes().saturating_add(cached) <= limit() / 32
 }
 
+/// What blocks from [`allocate`] hold outside the caches. Its growth is the size of what was made meanwhile.
+pub fn uncached_bytes() -> usize {
+    ALLOCATED.get() - cache::bytes()
+}
+
 /// Whether a copy of `bytes` that only saves time is worth making.
 pub fn may_cache(bytes: usize) -> bool {
     caches_fit(bytes, 0)

@@ -43,6 +43,7 @@ impl Grid {
     }
 
     /// Room for transforming a strip or a band.
+    #[inline(never)]
     pub fn spare_len(&self) -> usize {
         self.height * (1 + STRIP / 4) + self.band_len() / 2 + self.rows.work_len()
     }
@@ -52,11 +53,8 @@ impl Grid {
         self.height * self.pitch() / 4 + self.spare_len()
     }
 
-    pub fn table_bytes(&self) -> usize {
-        self.rows.table_bytes() + size_of_val(&*self.column_roots) + size_of_val(&*self.first_turns)
-    }
-
     /// The cells, and the rest of the room.
+    #[inline(never)]
     pub fn cells_in<'a>(&self, work: &'a mut [Quad]) -> (&'a mut [Complex], &'a mut [Quad]) {
         let (cells, rest) = work.split_at_mut(self.height * self.pitch() / 4);
         (bytemuck::cast_slice_mut(cells), rest)
@@ -64,6 +62,7 @@ impl Grid {
 
     /// Transforms each column and then turns it, or undoes that if `inverse`.
     #[inline(never)]
+    #[optimize(size)]
     fn columns(&self, cells: &mut [Complex], work: &mut [Quad], inverse: bool) {
         let (height, pitch, scales) = (self.height, self.pitch(), Scales::new(self.height, inverse));
         let (spare, strip) = work[..height * (1 + STRIP / 4)].split_at_mut(height);
@@ -105,6 +104,7 @@ impl Grid {
 
     /// Transforms one signal.
     #[inline(never)]
+    #[optimize(size)]
     pub(super) fn transform(&self, src: &[Complex], dst: &mut [Complex], work: &mut [Quad], scales: Scales) {
         let (width, pitch, (cells, work)) = (self.rows.len, self.pitch(), self.cells_in(work));
         let scaled = |[re, im]: Complex, by: [f32; 2]| [re * by[0], im * by[1]];
@@ -132,6 +132,7 @@ impl Grid {
     /// Convolves the `cells` in place with a filter whose spectrum is `response`. Without one, it leaves their own spectrum,
     /// in the order that a response has. The width is a multiple of [`STRIP`].
     #[inline(never)]
+    #[optimize(size)]
     pub fn convolve(&self, cells: &mut [Complex], response: Option<&[Complex]>, work: &mut [Quad]) {
         let width = self.rows.len;
         self.columns(cells, work, false);

@@ -121,20 +121,11 @@ impl Plan {
     }
 
     /// How much room [`Plan::run`] needs.
+    #[inline(never)]
     pub fn work_len(&self) -> usize {
         match &self.method {
             Method::AcrossRows { roots } | Method::WithinRow { roots, .. } => 2 * roots.len(),
             Method::Folded(grid) | Method::Bluestein { padded: grid, .. } => grid.work_len(),
-        }
-    }
-
-    pub fn table_bytes(&self) -> usize {
-        match &self.method {
-            Method::AcrossRows { .. } | Method::WithinRow { .. } => self.len * size_of::<Complex>(),
-            Method::Folded(grid) => grid.table_bytes(),
-            Method::Bluestein { padded, response, .. } => {
-                padded.table_bytes() + (self.len + response.len()) * size_of::<Complex>()
-            }
         }
     }
 

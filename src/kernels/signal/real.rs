@@ -25,10 +25,6 @@ impl RealPlan {
         self.half.work_len() + (self.half.rows_at_once() * self.half.len).div_ceil(4)
     }
 
-    pub fn table_bytes(&self) -> usize {
-        self.half.table_bytes() + size_of_val(&*self.weights)
-    }
-
     /// Turns rows of samples, taken in pairs, into spectra, or spectra into samples if `inverse`.
     #[optimize(size)]
     pub fn run(&self, src: &[Complex], dst: &mut [Complex], work: &mut [Quad], inverse: bool) {

@@ -42,6 +42,8 @@ pub fn arranged(
     Ok(arranged)
 }
 
+#[inline(never)]
+#[optimize(size)]
 fn kept(weights: &Tensor, layout: Layout) -> Option<Rc<Arranged>> {
     let derived = weights.buffer().derived.borrow().clone()?;
     derived.downcast_ref::<Cached>()?.get::<Arranged>().filter(|kept| kept.layout == layout)

@@ -34,7 +34,7 @@ pub mod slabs;
 use crate::error::Result;
 use crate::kernels::elementwise::{self, Kernel};
 use crate::ops::elementwise::cast::{cast, common_dtype};
-use crate::ops::elementwise::slabs::{CONVERTED_WHOLE, in_slabs};
+use crate::ops::elementwise::slabs::{CONVERTED_WHOLE, in_slabs, with_each};
 use crate::plan::{Loop, Nest};
 use crate::simd::*;
 use crate::tensor::{DType, Shape, Tensor};
@@ -124,8 +124,9 @@ fn map_converted(
     result: DType,
 ) -> Result<Tensor> {
     let compute = |operands: &[&Tensor]| {
-        let converted = crate::ops::results(operands.len(), |i| cast(operands[i], dtypes[i]))?;
-        cast(&map(kernel, &converted.iter().collect::<Vec<_>>(), computed)?, result)
+        with_each(operands, &|i| cast(operands[i], dtypes[i]), &|converted| {
+            cast(&map(kernel, converted, computed)?, result)
+        })
     };
     let has_large_copy = operands.iter().zip(dtypes).any(|(x, dtype)| x.dtype() != dtype && x.size() > CONVERTED_WHOLE);
     if has_large_copy || computed != result {

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::tensor::{DType, MAX_RANK, Shape, Tensor};
 
 /// The most elements that are converted at once. Cutting up fewer would cost more in copying than the cache gives back.
-pub const CONVERTED_WHOLE: usize = 1 << 22;
+pub const CONVERTED_WHOLE: usize = 1 << 23;
 /// The most elements in a part of a larger tensor: enough to share among threads.
 pub const PART: usize = 1 << 18;
 
@@ -21,13 +21,27 @@ pub fn in_slabs(
     Tensor::try_build(dtype, shape, |out: &mut [u8]| {
         let mut done = 0;
         while done < out.len() {
-            let parts = crate::ops::results(operands.len(), |i| slab(operands[i], shape, done / dtype.width()))?;
-            let result = compute(&parts.iter().collect::<Vec<_>>())?;
+            let result = with_each(operands, &|i| slab(operands[i], shape, done / dtype.width()), compute)?;
             out[done..][..result.bytes().len()].copy_from_slice(result.bytes());
             done += result.bytes().len();
         }
         Ok(())
     })
+}
+
+/// Calls `compute` with what `make` gives for the index of each of one to three operands.
+#[inline(never)]
+#[optimize(size)]
+pub fn with_each(
+    operands: &[&Tensor],
+    make: &dyn Fn(usize) -> Result<Tensor>,
+    compute: &dyn Fn(&[&Tensor]) -> Result<Tensor>,
+) -> Result<Tensor> {
+    let (mut made, mut given) = ([const { None }; 3], [operands[0]; 3]);
+    for (i, (made, given)) in made.iter_mut().zip(&mut given).take(operands.len()).enumerate() {
+        *given = made.insert(make(i)?);
+    }
+    compute(&given[..operands.len()])
 }
 
 /// What `x` gives to the slab that starts at `position` in a result of `shape`.

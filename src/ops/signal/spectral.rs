@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::error::Result;
+use crate::heap;
 use crate::heap::cache::{Cached, Kind};
 use crate::kernels::signal::{Complex, Plan, Quad, RealPlan};
 use crate::ops::elementwise::cast::cast;
@@ -35,12 +36,10 @@ fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
     let plan = match moving.as_ref().and_then(|kept| kept.1.get()) {
         Some(plan) => plan,
         None => {
+            let before = heap::uncached_bytes();
             let plan =
                 Rc::new(if real { AnyPlan::Real(RealPlan::new(len)?) } else { AnyPlan::Complex(Plan::new(len)?) });
-            let bytes = match &*plan {
-                AnyPlan::Complex(plan) => plan.table_bytes(),
-                AnyPlan::Real(plan) => plan.table_bytes(),
-            };
+            let bytes = heap::uncached_bytes().saturating_sub(before);
             if bytes > MAX_KEPT_BYTES {
                 return Ok(plan);
             }

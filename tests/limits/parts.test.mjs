@@ -1,0 +1,75 @@
+// Converting a large input in parts gives what converting it whole would.
+import assert from 'node:assert/strict';
+import * as tf from 'tilewise';
+import {seeded, sizeOf, test} from '../support/index.mjs';
+
+const random = seeded(1);
+
+/** Its values repeat with a period that no length divides, and a few stand out. */
+function large(shape, dtype) {
+  const pattern = random.tensor([100003], 'int8').dataSync();
+  const values = new Int16Array(sizeOf(shape));
+  for (let at = 0; at < values.length; at += pattern.length) values.set(pattern.subarray(0, values.length - at), at);
+  for (let i = 0; i < 50; i++) values[random.int(0, values.length - 1)] = random.pick([-120, 120, -1]);
+  return tf.tensor(values, shape, dtype);
+}
+
+function assertSame(got, want, label) {
+  assert.deepEqual(got.shape, want.shape, label);
+  assert.ok(
+    tf.tidy(() => got.equal(want).all().arraySync()),
+    label,
+  );
+}
+
+// Each is a little over the 2^23 elements that are converted whole, and is cut in another way.
+const CASES = [
+  [[1, 8400001, 1], 'uint8'],
+  [[2, 1400001, 3], 'int8'],
+  [[2, 259, 16385], 'int16'],
+  [[28001, 101, 3], 'uint16'],
+  [[1, 30, 280001], 'bool'],
+];
+
+test('reductions in blocks match those of a converted copy', () => {
+  for (const [shape, dtype] of CASES) {
+    tf.tidy(() => {
+      const x = large(shape, dtype);
+      const wide = x.cast('int32');
+      for (const reduce of [
+        (x) => x.sum(1),
+        (x) => x.min(1),
+        (x) => x.argMax(1),
+        (x) => x.argMin(1),
+        (x) => x.cumsum(1),
+        (x) => x.cumsum(1, true),
+        (x) => x.cumsum(1, false, true),
+        (x) => x.cumsum(1, true, true),
+        (x) => tf.topk(x.reshape([shape[0], -1]), 3).indices,
+      ]) {
+        tf.tidy(() => assertSame(reduce(x), reduce(wide), `${reduce} of ${dtype} [${shape}]`));
+      }
+      assertSame(x.mean(1), x.cast(x.mean().dtype).mean(1), `mean of ${dtype} [${shape}]`);
+    });
+  }
+  const odd = tf.tidy(() => large([8400001], 'int8').mod(2).mul(2).add(1));
+  assertSame(odd.cumprod(0, true), odd.cast('int32').cumprod(0, true), 'cumprod');
+});
+
+test('elementwise ops in slabs match those of converted copies', () => {
+  for (const [shape, dtype] of CASES) {
+    tf.tidy(() => {
+      const x = large(shape, dtype);
+      const wide = x.cast('float32');
+      for (const axis of [0, 1, 2]) {
+        const y = random.tensor(shape.slice(axis).map((length, i) => (i || length > 1e6 ? 1 : length)));
+        tf.tidy(() => assertSame(y.sub(x), y.sub(wide), `${dtype} [${shape}] from [${y.shape}]`));
+      }
+      const mask = x.greater(0);
+      tf.tidy(() => assertSame(tf.where(mask, x, tf.scalar(0.5)), tf.where(mask, wide, 0.5), `where of ${dtype}`));
+      assertSame(wide.cast(dtype), x, `cast to ${dtype}`);
+    });
+  }
+  const [column, row] = [large([4200, 1], 'int8'), large([2003], 'int8').abs().maximum(1)];
+  assertSame(column.mod(row), column.cast('int32').mod(row.cast('int32')), 'mod');
+});

@@ -11,20 +11,22 @@ const FILES = [
   ['6 decimals, commas', ',', () => noise().toFixed(6)],
   ['19 digits, spaces', ' ', () => noise().toExponential(18)],
   ['bytes, tabs', '\t', () => Math.floor(256 * Math.random())],
+  ['one digit a line', '\n', () => Math.floor(10 * Math.random())],
 ];
 
-/** Each program prints its milliseconds, with reading the file, and its process's peak megabytes. */
+/** Each program prints its milliseconds, of which Node's first part is reading the file, and its process's peak memory. */
 const inNode = (call) => `
   const {loadTable, loadText} = require('tilewise/npy');
   loadText('1');
-  const start = performance.now();
+  const opened = performance.now();
   const text = fs.readFileSync(process.argv[1], 'utf8');
+  const start = performance.now();
   ${call};
-  console.log(Math.round(performance.now() - start), 'ms,', process.resourceUsage().maxRSS >> 10, 'MiB');`;
+  console.log(Math.round(start - opened), '+', Math.round(performance.now() - start), 'ms,', process.resourceUsage().maxRSS >> 10, 'MiB');`;
 const IN_PYTHON = `
 import numpy, resource, sys, time
 start = time.perf_counter()
-numpy.loadtxt(sys.argv[1], delimiter=sys.argv[2])
+numpy.loadtxt(sys.argv[1], delimiter=sys.argv[2].strip('\\n') or None)
 print(round(1000 * (time.perf_counter() - start)), 'ms,', resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10, 'MiB')`;
 
 const run = (command, ...args) => String(execFileSync(command, args)).trim();

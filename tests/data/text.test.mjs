@@ -101,6 +101,18 @@ test('tabs keep cells in their columns', () => {
   ]);
 });
 
+test('a line far down has a say in the delimiter', () => {
+  assert.deepEqual(
+    loadText(`${'1\t2\n'.repeat(20000)}3\t\t4\n`)
+      .slice(19999)
+      .arraySync(),
+    [
+      [1, 2],
+      [3, 4],
+    ],
+  );
+});
+
 test('thousands separators are named, and never split a cell', () => {
   for (const text of ['1 234\t2\n3 100\t4', '1\u202f234\n3\u00a0100', '6,000\t2', '"6,000",2', '6,000\n7,500']) {
     assertRefuses(() => loadText(text), /^loadText: line 1.*thousands separators/);

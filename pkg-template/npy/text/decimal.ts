@@ -27,12 +27,23 @@ function longQuotient(head: number, shift: number, tail: number, divisor: number
   return rounded === quotient + rest * (1 - 2 ** -20) ? rounded : NaN;
 }
 
-/** The value of the digits `head` and then `tail` times ten to the `exponent`, or NaN if it is not quick to find. */
-function scaled(head: number, tail: number, tailLength: number, exponent: number): number {
-  if (exponent < -22 || exponent > 22 || tailLength > 5) return NaN;
-  // Both operands are exact, so the one rounding is the right one (Clinger's fast path).
-  if (tailLength === 0) return exponent < 0 ? head / POWERS[-exponent] : head * POWERS[exponent];
-  return exponent < 0 ? longQuotient(head, POWERS[tailLength], tail, POWERS[-exponent]) : NaN;
+/** The digits from `start` to `end`, with a mark among them or not, times ten to the `exponent`; or NaN if that is not quick to find. */
+function longNumber(text: string, start: number, end: number, exponent: number): number {
+  // The first 15 digits that count, and the rest.
+  let head = 0;
+  let tail = 0;
+  let shift = 1;
+  for (let at = start; at < end; at++) {
+    const digit = text.charCodeAt(at) - Code.Zero;
+    if (digit < 0) continue;
+    if (head < 1e14) {
+      head = head * 10 + digit;
+    } else {
+      tail = tail * 10 + digit;
+      shift *= 10;
+    }
+  }
+  return shift <= 1e5 && exponent >= -22 && exponent < 0 ? longQuotient(head, shift, tail, POWERS[-exponent]) : NaN;
 }
 
 /** The cells of a line, as far as they are known. */
@@ -61,29 +72,22 @@ export function scanNumbers(
     const start = (starts[count] = at);
     const sign = at < end ? text.charCodeAt(at) : 0;
     const first = (at += +(sign === Code.Minus) | +(sign === Code.Plus));
-    // The first 15 digits that count, and the rest.
-    let head = 0;
-    let tail = 0;
-    let tailLength = 0;
-    let markAt = -1;
+    let digits = 0;
     let code = 0;
-    for (; at < end; at++) {
-      code = text.charCodeAt(at);
-      if (code >= Code.Zero && code <= Code.Nine) {
-        if (head < 1e14) {
-          head = head * 10 + (code - Code.Zero);
-        } else {
-          tail = tail * 10 + (code - Code.Zero);
-          tailLength++;
-        }
-      } else if (code === mark && markAt < 0) {
-        markAt = at;
-      } else {
-        break;
-      }
+    for (; at < end && (code = text.charCodeAt(at)) >= Code.Zero && code <= Code.Nine; at++) {
+      digits = digits * 10 + (code - Code.Zero);
     }
-    let isNumber = at - first > (markAt < 0 ? 0 : 1);
-    let exponent = markAt < 0 ? 0 : markAt + 1 - at;
+    let isNumber = at > first;
+    let exponent = 0;
+    if (code === mark) {
+      const fraction = ++at;
+      for (; at < end && (code = text.charCodeAt(at)) >= Code.Zero && code <= Code.Nine; at++) {
+        digits = digits * 10 + (code - Code.Zero);
+      }
+      isNumber ||= at > fraction;
+      exponent = fraction - at;
+    }
+    const digitsEnd = at;
     if ((code | 0x20) === Code.E && at + 1 < end) {
       const exponentSign = text.charCodeAt(at + 1);
       const digitsAt = exponentSign === Code.Minus || exponentSign === Code.Plus ? at + 2 : at + 1;
@@ -94,8 +98,14 @@ export function scanNumbers(
       isNumber &&= at > digitsAt;
       exponent += exponentSign === Code.Minus ? -written : written;
     }
-    let magnitude = isNumber ? scaled(head, tail, tailLength, exponent) : NaN;
-    if (isNumber && Number.isNaN(magnitude) && mark === Code.Point) magnitude = Number(text.slice(first, at));
+    let magnitude = NaN;
+    if (isNumber && digits < 2 ** 53 && exponent >= -22 && exponent <= 22) {
+      // Both operands are exact, so the one rounding is the right one (Clinger's fast path).
+      magnitude = exponent < 0 ? digits / POWERS[-exponent] : digits * POWERS[exponent];
+    } else if (isNumber) {
+      magnitude = longNumber(text, first, digitsEnd, exponent);
+      if (Number.isNaN(magnitude) && mark === Code.Point) magnitude = Number(text.slice(first, at));
+    }
     values[count++] = magnitude * (1 - 2 * +(sign === Code.Minus));
     const goesOn = isNumber && at < end && code === separator && count < values.length;
     // A run of blanks is for the caller to skip.

@@ -225,10 +225,11 @@ function readRows(layout: Layout, height: number, isGuess: boolean): Tensor | un
 }
 
 /** Most tables have rows that are all like the first, and then take one pass. Any other gives undefined. */
-function readRegular(layout: Layout, first: Rows): Tensor | undefined {
+function readRegular(layout: Layout): Tensor | undefined {
+  const first = firstRow(layout);
   let height = 0;
   for (const line = new Lines(layout.source); line.next(); height++) if (!isSure(line)) return undefined;
-  if (height * first.count > layout.source.text.length) return undefined;
+  if (!first.isFirst || height * first.count > layout.source.text.length) return undefined;
   try {
     return tidy(() => readRows({...layout, width: widthOf(layout, first.used(), first.count)}, height, true));
   } catch (error) {
@@ -247,6 +248,17 @@ function readIrregular(unmeasured: Layout): Tensor {
   return tensor;
 }
 
+/** `skipped` is the last line that `skipRows` skips. */
+function layoutOf(source: Source, delimiter: string, skipped: string, options: LoadTextOptions): Layout {
+  const usual = findRow(new Rows(source, delimiter), isSure)?.count ?? 1;
+  const layout = {source, delimiter, usual, named: rowOf(skipped, delimiter).used(), width: Infinity, options};
+  if (delimiter === ',' && !source.delimiter) refuseAmbiguousCommas(layout);
+  return layout;
+}
+
+/** How many characters the delimiter is first guessed from. */
+const START = 1 << 16;
+
 export function readMatrix(text: unknown, options: LoadTextOptions): Tensor {
   checkText(text, optionsOf(options, ...TEXT_OPTIONS, 'columns', 'fillValue', 'dtype', 'minRank'));
   checkOptions(options);
@@ -254,10 +266,13 @@ export function readMatrix(text: unknown, options: LoadTextOptions): Tensor {
   const labelled = !!columns && text.includes('#') && !/(^|[\r\n])([^\S\r\n]|")*[-+.]*\d/.test(text);
   const given = {text, skipRows, comments, delimiter: options.delimiter, labelled};
   const source = withDeclaredDelimiter(given);
-  const delimiter = source.delimiter ?? delimiterOfNumbers(source, decimal, fillValue !== undefined || !!columns);
-  const first = findRow(new Rows(source, delimiter), isSure);
-  const named = rowOf(new Lines(given).skipped, delimiter).used();
-  const layout = {source, delimiter, usual: first?.count ?? 1, named, width: Infinity, options};
-  if (delimiter === ',' && !source.delimiter) refuseAmbiguousCommas(layout);
-  return (first && readRegular(layout, first)) ?? readIrregular(layout);
+  const skipped = new Lines(given).skipped;
+  const lenient = fillValue !== undefined || !!columns;
+  const layoutBy = (part: Source): Layout =>
+    layoutOf(source, source.delimiter ?? delimiterOfNumbers(part, decimal, lenient), skipped, options);
+  // Where every cell must be a number, a regular table proves the delimiter that its start suggests.
+  const start =
+    lenient || text.includes('"') ? source : {...source, text: text.slice(0, text.indexOf('\n', START) + 1) || text};
+  const likely = layoutBy(start);
+  return readRegular(likely) ?? readIrregular(start === source ? likely : layoutBy(source));
 }

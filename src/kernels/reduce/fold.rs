@@ -100,6 +100,7 @@ impl Fold {
     }
 
     /// Folds each span of `src` into one element of `dst`.
+    #[inline(never)]
     pub fn pass(&self, extent: Extent, src: &[u8], dst: &mut [u8]) {
         let (Extent { len, inner, .. }, width) = (extent, self.width);
         let results = results_per_task(len.min(self.span(extent)) * width).next_multiple_of(inner.min(STRIP));

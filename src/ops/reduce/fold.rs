@@ -62,7 +62,13 @@ impl Reduction {
             lengths[axis] = fold.len_after_pass(extent);
             let size = x.size() / len * lengths[axis];
             let shape = if size == self.result.size() { self.result } else { Shape::new(&[size])? };
-            x = Tensor::try_build(dtype, &shape, |out| pass(&x, dtype, fold, extent, out))?;
+            x = Tensor::try_build(dtype, &shape, |out| {
+                if x.dtype() != dtype {
+                    return converting_pass(&x, dtype, fold, extent, out);
+                }
+                fold.pass(extent, x.bytes(), out);
+                Ok(())
+            })?;
         }
         let x = cast(&x, dtype)?;
         Ok(if *x.shape() == self.result { x } else { x.reshaped(&self.result) })
@@ -75,8 +81,9 @@ impl Reduction {
     }
 }
 
+#[inline(never)]
 #[optimize(size)]
-fn pass(x: &Tensor, dtype: DType, fold: &Fold, extent: Extent, out: &mut [u8]) -> Result<()> {
+fn converting_pass(x: &Tensor, dtype: DType, fold: &Fold, extent: Extent, out: &mut [u8]) -> Result<()> {
     let (span, spans) = (fold.span(extent), fold.len_after_pass(extent));
     for_blocks(x, dtype, extent, span, false, &mut |block| {
         let ([outer, row, column], part) = (block.corner, block.extent);

@@ -33,3 +33,15 @@ test("the second copy sets the backend's threads", async () => {
   await second.tf.ready();
   assert.equal(first.backend.getThreadsCount(), 3);
 });
+
+test("the second copy's compile replays a function of the second tfjs", () => {
+  let runs = 0;
+  const compiled = second.backend.compile((x) => (runs++, second.tf.add(second.tf.square(x), earlier)));
+  const scales = [1, 2, 3, 4, 5];
+  const results = scales.map((scale) => compiled(second.tf.fill([3], scale)).arraySync());
+  assert.deepEqual(
+    results,
+    scales.map((scale) => [1, 2, 3].map((term) => scale ** 2 + term)),
+  );
+  assert.ok(runs < scales.length, compiled.explain());
+});

@@ -1,12 +1,16 @@
 // The source of each library's page. THREADS is set by the driver.
-const tfjs = (backend, setUp) => `
+const tfjs = (backend, setUp, compile) => `
   import * as tf from '@tensorflow/tfjs-core';
   import * as converter from '@tensorflow/tfjs-converter';
   import * as layers from '@tensorflow/tfjs-layers';
   import {expose, onTf} from './page.js';
   ${setUp}
   if (!(await tf.setBackend('${backend}'))) throw new Error('the backend did not start');
-  expose(onTf(tf, converter, layers));`;
+  expose(onTf(tf, converter, layers, ${compile}));`;
+
+const OWN_BACKEND = `
+  import * as backend from 'tilewise/tfjs';
+  backend.setThreadsCount(THREADS);`;
 
 export const libraries = {
   tilewise: `
@@ -14,12 +18,8 @@ export const libraries = {
     import {expose, onTf} from './page.js';
     if (THREADS > 1) { tf.setThreadsCount(THREADS); await tf.ready(); }
     expose(onTf(tf));`,
-  'tilewise/tfjs': tfjs(
-    'tilewise',
-    `
-    import * as backend from 'tilewise/tfjs';
-    backend.setThreadsCount(THREADS);`,
-  ),
+  compiled: tfjs('tilewise', OWN_BACKEND, 'backend.compile'),
+  uncompiled: tfjs('tilewise', OWN_BACKEND),
   'tfjs-cpu': tfjs('cpu', `import '@tensorflow/tfjs-backend-cpu';`),
   'tfjs-wasm': tfjs(
     'wasm',
@@ -31,6 +31,7 @@ export const libraries = {
     setThreadsCount(THREADS);`,
   ),
   ort: `import './ort.js';`,
+  litert: `import './litert.js';`,
   'jax-js': `
     import * as jax from '@jax-js/jax';
     import {expose} from './page.js';

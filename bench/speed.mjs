@@ -4,11 +4,16 @@ import {fileURLToPath} from 'node:url';
 import esbuild from 'esbuild';
 import {findBrowsers, launch} from '../scripts/browsers.mjs';
 import {ISOLATED, serve} from '../scripts/server.mjs';
+import {convertModels} from './convert.mjs';
 import {libraries} from './libraries.mjs';
 import {groups} from './pages/workloads.js';
+import {geometricMean} from './timing.mjs';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const OWN_ENTRIES = {tilewise: '../pkg/index.js', 'tilewise/tfjs': '../pkg/tfjs/index.js'};
+const THROUGH_TFJS = ['compiled', 'uncompiled'];
+const isOwn = (name) => name === 'tilewise' || THROUGH_TFJS.includes(name);
+const TFJS_PEERS = {models: ['tfjs-wasm', 'ort', 'litert'], training: ['tfjs-cpu', 'tfjs-wasm']};
 /** Hides relaxed SIMD from tilewise's loader, whose probe for it ends in the opcode's last byte. */
 export const HIDE_RELAXED = `{const {validate} = WebAssembly; WebAssembly.validate = (b) => b.at(-2) !== 2 && validate(b);}`;
 
@@ -20,7 +25,7 @@ function pagesIn(browser, server, files, {threads, plain}) {
       stdin: {contents: libraries[name], resolveDir: `${folder}/pages`},
       absWorkingDir: folder,
       alias: OWN_ENTRIES,
-      banner: {js: plain && name in OWN_ENTRIES ? HIDE_RELAXED : ''},
+      banner: {js: plain && isOwn(name) ? HIDE_RELAXED : ''},
       define: {THREADS: `${threads}`},
       bundle: true,
       write: false,
@@ -44,11 +49,10 @@ function pagesIn(browser, server, files, {threads, plain}) {
 function agrees(got, want, tolerance) {
   const close = ({length, values}, output) => {
     const scale = Math.max(...values.map(Math.abs));
-    return (
-      got[output].length === length && values.every((v, i) => Math.abs(got[output].values[i] - v) <= tolerance * scale)
-    );
+    return output.length === length && values.every((v, i) => Math.abs(output.values[i] - v) <= tolerance * scale);
   };
-  return got.length === want.length && want.every(close);
+  // A converted model may give its outputs in another order.
+  return got.length === want.length && want.every((wanted) => got.some((output) => close(wanted, output)));
 }
 
 /** Opens the job in every library, drops those that cannot do it or disagree, then times the rest in turns. */
@@ -57,14 +61,14 @@ async function measure(call, job, names, {rounds, tolerance}) {
   let reference;
   for (const name of names) {
     const opened = await call(name, 'open', {...job, outBytes: reference?.outBytes}).catch((error) => {
-      if (name in OWN_ENTRIES) throw error;
+      if (isOwn(name)) throw error;
     });
     if (!opened) continue;
     reference ??= opened;
     const {firstMs, samples} = opened;
     const slow = name === 'tfjs-cpu' && firstMs > 50; // so far behind that its first call is timing enough
     const right = name === 'copy' || agrees(samples, reference.samples, tolerance);
-    if (!right && name in OWN_ENTRIES) throw new Error(`${name} gives a wrong result`);
+    if (!right && isOwn(name)) throw new Error(`${name} gives a wrong result`);
     if (right) cells[name] = {ms: slow ? firstMs : Infinity, firstMs, slow};
   }
   for (let round = 0; round < rounds; round++) {
@@ -75,16 +79,16 @@ async function measure(call, job, names, {rounds, tolerance}) {
 }
 
 const microseconds = (ms) => (ms === undefined ? '-' : (ms * 1000).toFixed(ms < 0.01 ? 2 : 0));
-const geometricMean = (values) => Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length);
 const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
 
 async function runGroup(call, group, {only, rounds}) {
-  const throughTfjs = group === 'models' || group === 'training';
-  const own = throughTfjs ? 'tilewise/tfjs' : 'tilewise';
-  const peers = throughTfjs ? ['tfjs-cpu', 'tfjs-wasm'] : ['tfjs-cpu', 'js', 'tfjs-wasm', 'ort', 'jax-js'];
-  const names = [...peers, own, ...(['broadcast', 'layout', 'math'].includes(group) ? ['copy'] : [])];
-  const firsts = throughTfjs ? ['tfjs-wasm', own] : [];
-  const header = [group, ...names, 'lead', ...firsts.map((name) => `first call, ${name}`)];
+  const throughTfjs = group in TFJS_PEERS;
+  const own = throughTfjs ? THROUGH_TFJS : ['tilewise'];
+  const peers = TFJS_PEERS[group] ?? ['tfjs-cpu', 'js', 'tfjs-wasm', 'ort', 'jax-js'];
+  const names = [...peers, ...own, ...(['broadcast', 'layout', 'math'].includes(group) ? ['copy'] : [])];
+  const firsts = throughTfjs ? ['tfjs-wasm', 'uncompiled'] : [];
+  const leadTitles = throughTfjs ? own.map((name) => `lead, ${name}`) : ['lead'];
+  const header = [group, ...names, ...leadTitles, ...firsts.map((name) => `first call, ${name}`)];
   console.log();
   printRow(header);
   printRow(header.map((_, column) => (column ? '--:' : '---')));
@@ -92,17 +96,28 @@ async function runGroup(call, group, {only, rounds}) {
   for (const [index, {name: title}] of groups[group].entries()) {
     if (!new RegExp(only).test(title)) continue;
     const cells = await measure(call, {group, index}, names, {rounds, tolerance: throughTfjs ? 2e-3 : 1e-4});
-    leads.push(Math.min(...peers.map((name) => cells[name]?.ms ?? Infinity)) / cells[own].ms);
+    const missing = group === 'models' && peers.find((name) => !cells[name]);
+    if (missing) throw new Error(`${missing} fails on ${title}, or gives a wrong result`);
+    const fastest = Math.min(...peers.map((name) => cells[name]?.ms ?? Infinity));
+    leads.push(own.map((name) => fastest / cells[name].ms));
     const [steady, first] = [names.map((name) => cells[name]?.ms), firsts.map((name) => cells[name]?.firstMs)];
-    printRow([title, ...steady.map(microseconds), leads.at(-1).toFixed(2), ...first.map(microseconds)]);
+    printRow([
+      title,
+      ...steady.map(microseconds),
+      ...leads.at(-1).map((lead) => lead.toFixed(2)),
+      ...first.map(microseconds),
+    ]);
   }
-  if (leads.length)
-    console.log(`\n${group}: lead ${geometricMean(leads).toFixed(2)}x, worst ${Math.min(...leads).toFixed(2)}x`);
+  for (const [column, title] of leads.length ? leadTitles.entries() : []) {
+    const values = leads.map((row) => row[column]);
+    console.log(`\n${group}: ${title} ${geometricMean(values).toFixed(2)}x, worst ${Math.min(...values).toFixed(2)}x`);
+  }
 }
 
 export async function run(chosen, options) {
   const chrome = findBrowsers().find(({name}) => name === 'chrome');
   if (!chrome) throw new Error('the benchmark needs Chromium or Chrome: install one, or set CHROMIUM to its path');
+  if (chosen.includes('models')) convertModels(groups.models);
   const files = {};
   const server = await serve({folder, files, headers: options.threads > 1 ? ISOLATED : {}});
   const browser = await launch(chrome);

@@ -8,3 +8,6 @@ export function bestTime(job, budget) {
   }
   return best;
 }
+
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length);

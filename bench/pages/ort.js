@@ -1,8 +1,8 @@
 /* global THREADS */
-// onnxruntime-web on a one-operator model, with weights as initialisers and data in its own layout.
+// onnxruntime-web on a converted model, or on a one-operator model, with weights as initialisers and data in its own layout.
 import * as ort from 'onnxruntime-web/wasm';
 import {onnx} from '../node_modules/onnxruntime-web/lib/onnxjs/ort-schema/protobuf/onnx.js';
-import {expose, permute} from './page.js';
+import {expose, modelInput, permute} from './page.js';
 
 ort.env.wasm.numThreads = THREADS;
 ort.env.wasm.wasmPaths = '/node_modules/onnxruntime-web/dist/';
@@ -13,7 +13,21 @@ function attribute([name, value]) {
   return Array.isArray(value) ? {name, type: 7, ints: value} : {name, type: 2, i: value};
 }
 
-expose(async ({onnx: spec, nchw}, given) => {
+async function prepareModel(url) {
+  const session = await ort.InferenceSession.create(url);
+  const [{name, shape, type: dtype}] = session.inputMetadata;
+  const {data} = modelInput({shape, dtype});
+  return {
+    isAsync: true,
+    run: () => session.run({[name]: new ort.Tensor(dtype, data, shape)}),
+    read: (outputs) => Object.values(outputs).map((output) => output.data),
+    free() {},
+    close: () => session.release(),
+  };
+}
+
+expose(async ({onnx: spec, nchw, converted}, given) => {
+  if (converted) return prepareModel(`${converted}.onnx`);
   if (!spec) return null;
   const [opType, attributes = {}, ...constants] = spec;
   const inputs = [

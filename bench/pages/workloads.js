@@ -246,6 +246,7 @@ export const groups = {
   models: ['blazeface', 'facemesh', 'handlandmark-lite', 'movenet-lightning', 'faceres', 'emotion'].map((name) => ({
     name,
     model: `/node_modules/@vladmandic/human/models/${name}.json`,
+    converted: `/converted/${name}`,
   })),
   training: [
     {

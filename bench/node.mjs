@@ -1,0 +1,53 @@
+// Times the models in this Node on one thread, against tfjs's wasm backend. Node 20 has plain SIMD only, as Safari does.
+import {readFile} from 'node:fs/promises';
+import {createRequire} from 'node:module';
+import {prepareModel} from './pages/page.js';
+import {groups} from './pages/workloads.js';
+import {bestTime, geometricMean} from './timing.mjs';
+
+const require = createRequire(import.meta.url);
+const [tf, converter] = [require('@tensorflow/tfjs-core'), require('@tensorflow/tfjs-converter')];
+require('@tensorflow/tfjs-backend-wasm');
+const tilewise = require('../pkg/node/tfjs.cjs');
+
+const ROUND_MS = 200;
+const COLUMNS = [
+  {title: 'tfjs-wasm', backend: 'wasm'},
+  {title: 'uncompiled', backend: 'tilewise'},
+  {title: 'compiled', backend: 'tilewise', compile: tilewise.compile},
+];
+
+const fetchFunc = async (url) => new Response(await readFile(new URL(`.${url}`, import.meta.url)));
+
+/** Each column's best time in milliseconds. They take turns, each with its own copy of the model. */
+async function measure(url, rounds) {
+  const jobs = [];
+  for (const {backend, compile} of COLUMNS) {
+    await tf.setBackend(backend);
+    const model = await converter.loadGraphModel(tf.io.http(url, {fetchFunc}));
+    jobs.push({backend, best: Infinity, ...prepareModel(tf, model, compile)});
+  }
+  for (let round = 0; round < rounds; round++) {
+    for (const job of jobs) {
+      await tf.setBackend(job.backend);
+      job.best = Math.min(job.best, bestTime(job.run, ROUND_MS));
+    }
+  }
+  jobs.forEach((job) => job.close());
+  return jobs.map(({best}) => best);
+}
+
+export async function run({only, rounds}) {
+  tilewise.setThreadsCount(1);
+  const titles = COLUMNS.map(({title}) => title);
+  const header = [...titles, ...titles.slice(1).map((title) => `lead, ${title}`)];
+  console.log(`\n| Node ${process.versions.node}, ms | ${header.join(' | ')} |\n|---|${'--:|'.repeat(header.length)}`);
+  const leads = [];
+  for (const {name, model} of groups.models.filter(({name}) => new RegExp(only).test(name))) {
+    const [peer, ...own] = await measure(model, rounds);
+    leads.push(own.map((ms) => peer / ms));
+    console.log(`| ${name} | ${[peer, ...own, ...leads.at(-1)].map((value) => value.toFixed(2)).join(' | ')} |`);
+  }
+  for (const [column, title] of titles.slice(1).entries())
+    console.log(`${title}: lead ${geometricMean(leads.map((row) => row[column])).toFixed(2)}x`);
+}

@@ -23,6 +23,7 @@ type RowsTask<'a, T, S> = &'a (dyn Fn(usize, &mut [T], &mut [S]) + Sync);
 
 /// Runs `task` on pieces of `out` that are whole rows of `row_len`, with the index of the first row and `line_len`
 /// elements of its own. `bytes` is the memory that all of them touch.
+#[inline(never)]
 pub(super) fn for_rows<T: Send, S: Pod + Send>(
     out: &mut [T],
     row_len: usize,

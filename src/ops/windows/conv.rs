@@ -1,16 +1,13 @@
 //! Convolutions over one, two or three spatial axes, and their gradients.
 
+use super::methods;
 use super::options::{WindowOptions, convolution_dtype};
 use crate::error::{List, Result};
-use crate::kernels::dense::gemm::{
-    Addend, Batches, Matrix, PANEL, Panels, Store, Target, gemm, pack, packed_len, store_late,
-};
-use crate::kernels::windows::conv::{self, Geometry, grouped, spread, winograd};
+use crate::kernels::windows::conv::{self, Geometry};
 use crate::kernels::windows::slide::AXES;
 use crate::ops::dense::fused::Fusion;
-use crate::ops::dense::weights::{self, Layout};
 use crate::ops::layout::{block, permute};
-use crate::tensor::{DType, PerAxis, Scratch, Shape, Tensor};
+use crate::tensor::{DType, PerAxis, Shape, Tensor};
 
 /// What every op here is told, apart from its tensors.
 #[derive(Clone, Copy)]
@@ -28,7 +25,7 @@ pub fn convolve(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion)
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
     let result = fusion.run(dtype, &shape, &|store| {
         if dtype == DType::F32 {
-            Tensor::try_build(dtype, &shape, |out| forward(&geometry, x.data(), filter, store, out))
+            Tensor::try_build(dtype, &shape, |out| methods::forward(&geometry, x.data(), filter, store, out))
         } else if x.size() == 0 {
             Tensor::zeros(dtype, &shape)
         } else {
@@ -36,45 +33,6 @@ pub fn convolve(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion)
         }
     })?;
     options.restore_channels(&result)
-}
-
-/// The float32 convolution, by the method that suits it.
-#[optimize(size)]
-fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, out: &mut [f32]) -> Result<()> {
-    let Geometry { in_channels, out_channels, .. } = *geometry;
-    let taps = filter.data();
-    if winograd::suits(geometry) {
-        let lengths = [winograd::POINTS, packed_len(in_channels, out_channels)];
-        let transformed = weights::arranged(filter, Layout::Winograd { in_channels }, &lengths, &|transformed| {
-            winograd::transform_filter(geometry, taps, &mut Scratch::new(in_channels * out_channels)?, transformed);
-            Ok(())
-        })?;
-        if winograd::convolve(geometry, x, &transformed.values, store, out) {
-            return Ok(());
-        }
-    }
-    if let Some(reversed) = geometry.reversed().filter(|reversed| !x.is_empty() && spread::suits(reversed)) {
-        let (depth, columns) = (in_channels, reversed.size().depth);
-        let layout = Layout::Spread { in_channels, out_channels, reversed: true };
-        let packed = weights::arranged(filter, layout, &[packed_len(depth, columns)], &|packed| {
-            let mut reverse = Scratch::new(taps.len())?;
-            conv::reverse_filter(geometry, taps, &mut reverse);
-            pack(&Matrix::new(&reverse, columns, depth).transposed(), packed);
-            Ok(())
-        })?;
-        return Ok(spread::input_gradient(&reversed, x, Panels::new(&packed.values, depth), store, out)?);
-    }
-    if let (Some(pixels), Addend::Nothing) = (grouped::group_size(geometry), store.addend)
-        && grouped::convolve(geometry, pixels, x, taps, store, out)?
-    {
-        return Ok(());
-    }
-    let size = geometry.size();
-    let matrix = Matrix::new(taps, size.depth, size.columns);
-    weights::with_right(filter, matrix, &size, &mut |right| {
-        geometry.with_patches(x, |patches| gemm(&size, &patches, right, Batches::ONE, store, out))
-    });
-    Ok(())
 }
 
 /// The gradient for an input of `x_shape`, which is also the transposed convolution of `dy`. Errors use `names` for
@@ -90,46 +48,10 @@ pub fn input_gradient(
 ) -> Result<Tensor> {
     filter.expect_dtype(DType::F32, "filter")?;
     let (geometry, dy) = options.plan_gradient(x_shape, dy, names, filter.shape())?;
-    let Geometry { in_channels, out_channels, .. } = geometry;
     let shape = options.with_channels_last(x_shape)?;
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
     let dx = fusion.run(DType::F32, &shape, &|store| {
-        if dy.size() == 0 {
-            Tensor::build(DType::F32, &shape, |out| {
-                out.fill(0.0);
-                store_late(store, &mut Target::new(out, shape.size() / in_channels, in_channels));
-            })
-        } else if spread::suits(&geometry) && !geometry.reversed().is_some_and(|reversed| winograd::suits(&reversed)) {
-            let (depth, columns) = (out_channels, geometry.size().depth);
-            let layout = Layout::Spread { in_channels, out_channels, reversed: false };
-            let packed = weights::arranged(filter, layout, &[packed_len(depth, columns)], &|packed| {
-                pack(&Matrix::new(filter.data(), columns, depth).transposed(), packed);
-                Ok(())
-            })?;
-            let filter = Panels::new(&packed.values, depth);
-            Tensor::try_build(DType::F32, &shape, |out| {
-                Ok(spread::input_gradient(&geometry, dy.data(), filter, store, out)?)
-            })
-        } else if let Some(reversed) = geometry.reversed() {
-            let filter =
-                Tensor::build(DType::F32, filter.shape(), |out| conv::reverse_filter(&geometry, filter.data(), out))?;
-            Tensor::try_build(DType::F32, &shape, |out| forward(&reversed, dy.data(), &filter, store, out))
-        } else {
-            Tensor::try_build(DType::F32, &shape, |out| {
-                let lengths = [geometry.taps(), packed_len(out_channels, in_channels)];
-                let taps = weights::arranged(
-                    filter,
-                    Layout::BackwardTaps { in_channels, out_channels },
-                    &lengths,
-                    &|packed| {
-                        conv::pack_taps(&geometry, filter.data(), packed);
-                        Ok(())
-                    },
-                )?;
-                conv::input_gradient(&geometry, dy.data(), &taps.values, store, out);
-                Ok(())
-            })
-        }
+        Tensor::try_build(DType::F32, &shape, |out| methods::input_gradient(&geometry, dy.data(), filter, store, out))
     });
     options.restore_channels(&dx?)
 }
@@ -142,19 +64,7 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
     if x.size() == 0 || dy.size() == 0 {
         return Tensor::zeros(DType::F32, filter_shape);
     }
-    Tensor::try_build(DType::F32, filter_shape, |out| {
-        // The reverse convolution has the same gradient, and its patches are those of `dy`, which may be much shorter.
-        let is_narrow = 2 * geometry.out_channels <= geometry.in_channels && geometry.out_channels < 2 * PANEL;
-        match geometry.reversed().filter(|_| is_narrow) {
-            Some(reversed) => {
-                let mut reverse = Scratch::new(out.len())?;
-                conv::filter_gradient(&reversed, dy.data(), x.data(), &mut reverse)?;
-                conv::reverse_filter(&reversed, &reverse, out);
-            }
-            None => conv::filter_gradient(&geometry, x.data(), dy.data(), out)?,
-        }
-        Ok(())
-    })
+    Tensor::try_build(DType::F32, filter_shape, |out| methods::filter_gradient(&geometry, x.data(), dy.data(), out))
 }
 
 impl Options {

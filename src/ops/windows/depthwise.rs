@@ -79,6 +79,8 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
 }
 
 /// The walk over an input whose channels are repeated, and the result's shape with the channels last.
+#[inline(never)]
+#[optimize(size)]
 fn plan(input: &Shape, filter: &Shape, options: &Options) -> Result<(Walk, Shape)> {
     let (geometry, shape) = options.plan(input, "x", filter)?;
     let channels = filter[2] * filter[3];
@@ -87,6 +89,7 @@ fn plan(input: &Shape, filter: &Shape, options: &Options) -> Result<(Walk, Shape
 }
 
 /// Repeats each channel in place, after which the multiplier is 1.
+#[inline(never)]
 #[optimize(size)]
 fn repeat_channels(x: &Tensor, multiplier: usize) -> Result<Tensor> {
     if multiplier == 1 {
@@ -97,6 +100,8 @@ fn repeat_channels(x: &Tensor, multiplier: usize) -> Result<Tensor> {
     materialise(x, 0, [(x.size(), 1), (multiplier, 0)], &shape)
 }
 
+#[inline(never)]
+#[optimize(size)]
 fn convolve(
     walk: &Walk,
     x: &Tensor,

@@ -3,6 +3,7 @@
 pub mod conv;
 pub mod depthwise;
 pub mod maxima;
+mod methods;
 pub mod options;
 pub mod pooling;
 mod runs;

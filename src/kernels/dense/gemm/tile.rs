@@ -109,21 +109,16 @@ fn ragged_edge(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
 
 /// Covers whole panels with the tiles that waste fewest rows.
 ///
-/// x86 has 15 free vector registers: 5 x 8 takes 14 with a separate multiply and add, and 6 x 8
-/// then spills and halves the speed. Arm has about 30; its 8 x 8 is unmeasured.
+/// x86 has 15 free vector registers, which 5 x 8 nearly fills. With a separate multiply and add it spills in Node 20, which
+/// loads all of a step's values before it uses any. Arm has about 30; its 8 x 8 is unmeasured.
 #[inline(never)]
 fn whole_panels(left: &Matrix, right: Panels, store: &Store, few_registers: bool, out: &mut Target) {
     let (rows, columns) = (out.rows(), out.columns());
-    // On x86: as few tiles as five-row ones would need, and as many of them four rows high as fit.
     let tall_rows = match (few_registers, is_fused()) {
+        // As few tiles as five-row ones would need, and as many of them four rows high as fit.
         (true, true) => rows.saturating_sub(4 * rows.div_ceil(5)) * 5,
-        (true, false) => {
-            if rows % 4 * 5 <= rows {
-                rows % 4 * 5
-            } else {
-                0
-            }
-        }
+        // Five-row tiles only for the rows that four-row ones leave over.
+        (true, false) => Some(rows % 4 * 5).filter(|&tall_rows| tall_rows <= rows).unwrap_or(0),
         (false, _) => rows.min((rows + 3) / 8 * 8),
     };
     if tall_rows > 0 {

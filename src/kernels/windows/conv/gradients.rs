@@ -64,6 +64,7 @@ pub fn filter_gradient(geometry: &Geometry, input: &[f32], dy: &[f32], out: &mut
 impl Geometry {
     /// Without strides, the input's gradient is a convolution of `dy` with the [`reverse_filter`], and this is its
     /// geometry.
+    #[inline(never)]
     #[optimize(size)]
     pub fn reversed(&self) -> Option<Geometry> {
         let mut window = self.window;
@@ -85,6 +86,7 @@ impl Geometry {
 }
 
 /// Reverses the order of the taps and swaps the channel axes.
+#[inline(never)]
 #[optimize(size)]
 pub fn reverse_filter(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
     for (i, tap) in geometry.backward_taps(filter).rev().enumerate() {

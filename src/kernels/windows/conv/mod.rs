@@ -33,6 +33,7 @@ impl Geometry {
     }
 
     /// The product of the patches and the filter.
+    #[inline(never)]
     pub fn size(&self) -> Size {
         let rows = self.images * self.product(|slide| slide.output);
         Size { batches: 1, rows, depth: self.taps() * self.in_channels, columns: self.out_channels }

@@ -20,6 +20,7 @@ const STRIP: usize = 8192;
 const MAX_LINE: usize = 1 << 18;
 
 /// Whether the method is the fastest for the input gradient of `geometry`.
+#[inline(never)]
 pub fn suits(geometry: &Geometry) -> bool {
     let Geometry { window: [z, y, x], in_channels, out_channels, .. } = *geometry;
     let repays = match in_channels {

@@ -40,6 +40,7 @@ const LANES: usize = 4;
 static ZEROS: [f32; MAX_CHANNELS] = [0.0; MAX_CHANNELS];
 
 /// Whether the method applies, and has enough channels and squares to repay its transforms.
+#[inline(never)]
 pub fn suits(geometry: &Geometry) -> bool {
     let Geometry { window: [z, y, x], in_channels, out_channels, .. } = *geometry;
     let fits = |slide: Slide| slide.filter == 3 && slide.stride == 1 && slide.dilation == 1 && slide.output >= 4;

@@ -6,13 +6,12 @@ import {root} from './toolchain.mjs';
 
 /** From the bottom up. Each module may use only those in the rows before its own. */
 const LAYERS = [
-  ['checks', 'error', 'simd'],
+  ['checks', 'error', 'host', 'simd'],
   ['heap'],
   ['tensor'],
   ['plan', 'pool'],
   ['kernels'],
   ['ops'],
-  ['compile'],
   ['bindings'],
 ];
 

@@ -30,10 +30,10 @@ export interface Effects {
   outputs: readonly Tensor[];
   /** Why this run may differ from the next, which then is recorded too. */
   unsettled: string | undefined;
-  /** Whether some state that it writes has been disposed of since. */
-  isGone(): boolean;
-  /** The present value of the input with this index, or nothing if the state is gone. */
-  read(index: number): Tensor | undefined;
+  /** Whether the state that it writes, or that is at one of these indices, has been disposed of since. */
+  isGone(indices: readonly number[]): boolean;
+  /** The present value of the state with this index: the same tensor, until that changes. */
+  read(index: number): Tensor;
   write(values: readonly Tensor[]): void;
 }
 
@@ -64,8 +64,10 @@ const HOLE = Symbol();
 
 interface Replay {
   plan: Plan;
-  /** For each input of the plan, its index among the arguments' tensors and then the effects' inputs. */
-  sources: number[];
+  /** By the id of an input node, its index among the arguments' tensors and then the pieces of state. */
+  sources: ReadonlyMap<number, number>;
+  /** The indices of the state that the plan reads. */
+  state: readonly number[];
   effects: Effects;
   template: unknown;
 }
@@ -79,27 +81,22 @@ interface Version {
   isFinal?: boolean;
 }
 
-/** Gives nothing if some state that the plan reads is gone. */
 function replay<T extends Described>(
   entry: Entry<T>,
   {plan, sources, effects, template}: Replay,
   tensors: T[],
-): {result: unknown} | undefined {
-  if (effects.isGone()) return;
+): unknown {
   const outer = openScope();
   let result: unknown;
   try {
-    const handles = [];
-    for (const source of sources) {
-      const tensor = source < tensors.length ? entry.unwrap(tensors[source]) : effects.read(source - tensors.length);
-      if (!tensor) return;
-      handles.push(tensor.handle);
-    }
-    const outputs = plan.run(handles);
+    const outputs = plan.run((id) => {
+      const source = sources.get(id)!;
+      return source < tensors.length ? entry.unwrap(tensors[source]) : effects.read(source - tensors.length);
+    });
     let next = 0;
     result = mapLeaves(template, (leaf) => (leaf === HOLE ? entry.wrap(outputs[next++]) : leaf));
     if (next < outputs.length) effects.write(outputs.slice(next));
-    return {result};
+    return result;
   } finally {
     closeScope(outer, result);
   }
@@ -114,11 +111,11 @@ function record<T extends Described>(
 ): unknown {
   runtime();
   const recorder = new Recorder();
-  /** The index of each input, by its node's id. */
   const sources = new Map<number, number>();
   const addInput = (tensor: Tensor, isState = true) =>
     void sources.set(recorder.addInput(tensor, isState).id, sources.size);
   let effects!: Effects;
+  let argumentCount = 0;
 
   function run(): unknown {
     const aliases = mapLeaves(args, (leaf) => {
@@ -126,6 +123,7 @@ function record<T extends Described>(
       if (entry.isInput(alias)) addInput(entry.unwrap(alias), false);
       return alias;
     });
+    argumentCount = sources.size;
     let result: unknown;
     effects = entry.watch(() => (result = fn(...(aliases as unknown[]))), addInput);
     // As after a replay, each result is a tensor of its own, even one that `fn` captured.
@@ -146,8 +144,10 @@ function record<T extends Described>(
     version.reason = recorder.obstacle ?? effects.unsettled ?? kept;
     version.isFinal = !!recorder.obstacle || (!!version.reason && ++version.recordings >= MOST_RECORDINGS);
     if (version.reason) return;
-    const plan = recorder.unobserved(() => makePlan(recorder.graph, outputs, recorder.freshStates));
-    version.replay = {plan, sources: plan.inputs.map((id) => sources.get(id)!), effects, template};
+    const isSteady = effects.outputs.length === 0;
+    const plan = recorder.unobserved(() => makePlan(recorder.graph, outputs, recorder.freshStates, isSteady));
+    const state = plan.inputs.map((id) => sources.get(id)! - argumentCount).filter((index) => index >= 0);
+    version.replay = {plan, sources, state, effects, template};
   }
 
   try {
@@ -200,8 +200,8 @@ export function compileFor<T extends Described, Args extends unknown[], Result>(
     const signature = new Signature(args, entry.isInput);
     const version = versionFor(signature);
     if (version.replay) {
-      const replayed = replay(entry, version.replay, signature.tensors);
-      if (replayed) return replayed.result as Result;
+      const {effects, state} = version.replay;
+      if (!effects.isGone(state)) return replay(entry, version.replay, signature.tensors) as Result;
       version.replay.plan.dispose();
       version.replay = undefined;
     }

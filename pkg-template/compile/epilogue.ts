@@ -68,8 +68,8 @@ export function fold<T extends Shaped>(
   }
   if ('multiply' in next) {
     const scale = next.multiply;
-    // Moving a scale that is not finite would change the sums.
-    if (residual || !isPerChannel(scale, shape) || !arithmetic.values(scale)?.every(Number.isFinite)) return;
+    // Moving a scale that is not finite could turn an infinite sum into NaN.
+    if (residual || !isPerChannel(scale, shape) || arithmetic.values(scale)?.every(Number.isFinite) === false) return;
     const isSingle = sizeOf(scale.shape) === 1;
     const scaledBias = bias && arithmetic.scaled(bias, scale, isSingle ? [] : shape.slice(-1));
     const scaled = (!bias || scaledBias) && arithmetic.scaled(weights, scale, isSingle ? [] : channelShape(product));

@@ -54,6 +54,9 @@ export type Form =
   /** `shape` is that of the product itself, of which the node may be a reshaping. */
   | {kind: 'product'; product: Product<Node>; shape: Shape};
 
+/** When a value can change from one replay to the next. State is tfjs's variables. */
+export const Varies = {never: 0, byState: 1, byCall: 2};
+
 export interface Node extends Typed {
   /** Greater than that of any input. */
   id: number;
@@ -62,8 +65,8 @@ export interface Node extends Typed {
   inputs: readonly Node[];
   /** Computes it on its own, where it is not fused. */
   call: Call<Node> | undefined;
-  /** Whether it can differ from one replay to the next. */
-  varies: boolean;
+  /** One of `Varies`: the most that any of its inputs has. */
+  varies: number;
   /** The op that the user called. */
   label: string;
 }
@@ -118,7 +121,8 @@ export class Graph {
 
   /** Adds a node even if an equal one exists. */
   append(form: Form, {dtype, shape}: Typed, inputs: readonly Node[] = [], call?: Call<Node>): Node {
-    const varies = form.kind === 'input' || inputs.some((input) => input.varies);
+    let varies = Varies.never;
+    for (const input of inputs) varies = Math.max(varies, input.varies);
     const {length: id} = this.nodes;
     return (this.nodes[id] = {id, dtype, shape, size: sizeOf(shape), form, inputs, call, varies, label: this.label});
   }

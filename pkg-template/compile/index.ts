@@ -6,7 +6,13 @@ import {compileFor, type Compiled, type Effects, type Entry} from './compiled.js
 
 export type {Compiled};
 
-const NO_EFFECTS: Effects = {outputs: [], unsettled: undefined, isGone: () => false, read: () => undefined, write() {}};
+const NO_EFFECTS: Effects = {
+  outputs: [],
+  unsettled: undefined,
+  isGone: () => false,
+  read: () => undefined as never,
+  write() {},
+};
 
 const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
 

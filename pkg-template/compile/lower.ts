@@ -4,7 +4,7 @@ import {DTYPES, dtypeCode, type DataType} from '../core/dtype.js';
 import {sizeOf} from '../core/shape.js';
 import * as wasm from '../generated/wasm.js';
 import {callOf, tensorsOf, type Call} from './calls.js';
-import {ACTIONS, handleOf, scalarOf, stridesFor} from './graph.js';
+import {ACTIONS, Varies, handleOf, scalarOf, stridesFor} from './graph.js';
 import type {Context, Graph, Lowering, Node, Reduction, Shape, Typed} from './graph.js';
 import {apply, applyRow, broadcast, cast, cut, map, reduce, reshape, rowCode, view} from './primitives.js';
 import {PRODUCT_LOWERINGS} from './products.js';
@@ -169,7 +169,7 @@ export function lower(graph: Graph, call: Call<Node>, results: readonly Typed[],
   const type = {dtype: results[0].dtype, shape: [0]};
   const fresh = {kind: 'opaque' as const, results: []};
   const node = isFresh ? graph.append(fresh, type, inputs, call) : graph.add(fresh, type, call, inputs);
-  node.varies ||= isFresh;
+  if (isFresh) node.varies = Varies.byCall;
   const form = node.form as {results: Node[]};
   if (form === fresh) form.results = results.map((result) => graph.append({kind: 'result'}, result, [node]));
   return form.results;

@@ -1,85 +1,88 @@
-// A recorded function, ready to replay in one call into wasm.
-import {list} from '../core/arguments.js';
-import {Refusal} from '../core/errors.js';
-import {wordsTo} from '../core/heap.js';
+// A recorded function, ready to replay. What it computes from variables alone, such as weights with a batch norm folded in,
+// is a stage of its own, which runs again only when one of them has changed.
 import {op} from '../core/op.js';
-import {adoptAll} from '../core/results.js';
 import type {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
-import {seededGenerator, stateWords} from '../ops/random/seed.js';
-import {encode} from './encode.js';
-import {explain} from './explain.js';
-import type {Graph, Node, Shape} from './graph.js';
-import {GeneratedModule} from './loops/module.js';
+import {Varies, type Graph, type Node, type Shape} from './graph.js';
 import {foldEpilogues} from './products.js';
-import {stepsFor, type Step} from './steps.js';
+import {Stage} from './stage.js';
 
-/** The steps, with generated loops unless the host refuses to compile them. */
-function arrange(
-  graph: Graph,
-  outputs: readonly Node[],
-  module: GeneratedModule,
-): {steps: Step[]; canGenerate: boolean} {
-  foldEpilogues(graph, graph.live(outputs), outputs);
-  const nodes = graph.live(outputs);
-  const form = {kind: 'constant' as const, handle: 0, address: 0};
-  const moduleNode = graph.append(form, {dtype: 'uint8', shape: []});
-  const steps = stepsFor(graph, nodes, outputs, module, moduleNode);
-  if (module.isEmpty) return {steps, canGenerate: true};
-  const bytes = module.compile();
-  if (!bytes) return {steps: stepsFor(graph, nodes, outputs, undefined, moduleNode), canGenerate: false};
-  Object.assign(form, graph.upload(bytes, 'uint8'));
-  return {steps, canGenerate: true};
+/** The values made from state alone that steps on the arguments read. One that would take more room than its inputs is left. */
+function preparable(graph: Graph, outputs: readonly Node[]): Node[] {
+  const [found, seen] = [[] as Node[], new Set<Node>()];
+  for (const {varies, inputs} of graph.live(outputs))
+    if (varies === Varies.byCall) for (const input of inputs) seen.add(input);
+  for (const node of seen) {
+    const {varies, form, size, inputs} = node;
+    if (varies !== Varies.byState || form.kind === 'input') continue;
+    const isStretched = form.kind !== 'result' && size > inputs.reduce((sum, input) => sum + input.size, 0);
+    if (form.kind === 'reshape' || isStretched) for (const input of inputs) seen.add(input);
+    else found.push(node);
+  }
+  return found;
 }
 
-const replay = op('compile', (numbers: number, lists: number, inputs: readonly number[]): Tensor[] =>
-  adoptAll(wasm.replay(numbers, lists, list(inputs))),
-);
-
 export class Plan {
-  /** The ids of the input nodes that it reads, in the order in which `run` takes them. */
-  readonly inputs: number[];
   readonly description: string;
-  readonly #module = new GeneratedModule();
-  readonly #labels: string[];
-  readonly #numbers: number;
-  readonly #lists: number;
-  /** The word of memory at which each unseeded generator's state starts. */
-  readonly #freshAt: number[];
-  readonly #handles: number[];
+  readonly #main: Stage;
+  readonly #preparation: Stage | undefined;
+  /** The index of each of the preparation's results, by its node's id. */
+  readonly #preparedAt = new Map<number, number>();
+  /** The preparation's latest inputs, and what it gave for them. */
+  #state: readonly Tensor[] = [];
+  #prepared: readonly Tensor[] = [];
+  readonly #handles: Set<number>;
 
-  /** Takes over from `graph` the handles that it needs. */
-  constructor(graph: Graph, outputs: readonly Node[], freshStates: ReadonlySet<Shape>) {
+  /** Takes over from `graph` the handles that it needs. State that the function itself changes is not `isSteady`. */
+  constructor(graph: Graph, outputs: readonly Node[], freshStates: ReadonlySet<Shape>, isSteady: boolean) {
+    foldEpilogues(graph, graph.live(outputs), outputs, isSteady);
+    const prepared = isSteady ? preparable(graph, outputs) : [];
+    if (prepared.length) this.#preparation = new Stage(graph, prepared, freshStates);
+    prepared.forEach((node, index) => {
+      Object.assign(node, {form: {kind: 'input'}, inputs: []});
+      this.#preparedAt.set(node.id, index);
+    });
     try {
-      const {steps, canGenerate} = arrange(graph, outputs, this.#module);
-      const encoded = encode(steps, outputs, freshStates);
-      const lists = graph.upload(encoded.lists, 'int32');
-      this.#numbers = graph.upload(encoded.numbers, 'float64').handle;
-      this.#lists = lists.handle;
-      this.#freshAt = encoded.freshAt.map((at) => lists.address / 4 + at);
-      this.#labels = steps.map(({label}) => label);
-      this.inputs = encoded.inputs.map(({id}) => id);
-      this.description = explain(steps, encoded.peakBytes, canGenerate);
-      this.#handles = [...encoded.handles, this.#numbers, this.#lists];
-      for (const handle of this.#handles) graph.handles.delete(handle);
+      this.#main = new Stage(graph, outputs, freshStates);
     } catch (error) {
-      this.#module.release();
+      this.#preparation?.release();
       throw error;
     }
+    const preparing = this.#preparation ? `\nWhen a variable has changed, first ${this.#preparation.description}` : '';
+    this.description = this.#main.description + preparing;
+    this.#handles = new Set([...this.#main.handles, ...(this.#preparation?.handles ?? [])]);
+    for (const handle of this.#handles) graph.handles.delete(handle);
   }
 
-  run(handles: readonly number[]): Tensor[] {
-    for (const at of this.#freshAt) wordsTo(at + 4).set(stateWords(seededGenerator(undefined)), at);
-    try {
-      return replay(this.#numbers, this.#lists, handles);
-    } catch (error) {
-      throw error instanceof Refusal ? new Refusal(error.reason, this.#labels[wasm.replay_step()] ?? 'compile') : error;
+  /** The ids of the input nodes that it reads. */
+  get inputs(): number[] {
+    return [...this.#main.inputs, ...(this.#preparation?.inputs ?? [])].filter((id) => !this.#preparedAt.has(id));
+  }
+
+  /** `inputOf` gives the tensor for an input node's id. */
+  run(inputOf: (id: number) => Tensor): Tensor[] {
+    const preparation = this.#preparation;
+    if (!preparation) return this.#main.run(this.#main.inputs.map(inputOf));
+    const state = preparation.inputs.map(inputOf);
+    if (state.some((tensor, index) => tensor !== this.#state[index])) {
+      this.#dropPrepared();
+      this.#prepared = preparation.run(state);
+      this.#state = state;
+      for (const tensor of this.#prepared) tensor.kept = true;
     }
+    return this.#main.run(this.#main.inputs.map((id) => this.#prepared[this.#preparedAt.get(id)!] ?? inputOf(id)));
   }
 
   dispose(): void {
+    this.#dropPrepared();
     for (const handle of this.#handles) wasm.release(handle);
-    this.#module.release();
+    this.#main.release();
+    this.#preparation?.release();
+  }
+
+  #dropPrepared(): void {
+    for (const tensor of this.#prepared) tensor.dispose();
+    this.#state = this.#prepared = [];
   }
 }
 

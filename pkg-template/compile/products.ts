@@ -2,7 +2,7 @@
 import {withMoreMargins} from '../core/window.js';
 import {callOf, tensorsOf, type Call} from './calls.js';
 import {fold, followerOf, productCall, type Arithmetic, type Follower, type Product} from './epilogue.js';
-import {ACTIONS, handleOf, scalarOf, stridesFor, valuesOf} from './graph.js';
+import {ACTIONS, Varies, handleOf, scalarOf, stridesFor, valuesOf} from './graph.js';
 import type {Context, Graph, Lowering, Node, Shape} from './graph.js';
 import {apply, cast, reshape} from './primitives.js';
 
@@ -85,12 +85,16 @@ export const PRODUCT_LOWERINGS: Record<string, Lowering | undefined> = {
   conv_input_gradient: transposed,
 };
 
-/** Only constants are combined, and so once for all replays. */
-const constantArithmetic = (graph: Graph): Arithmetic<Node> => ({
-  add: (a, b) => (handleOf(a) && handleOf(b) ? apply(graph, 'add', a, b) : undefined),
-  scaled: (x, scale, shape) => (handleOf(x) ? apply(graph, 'mul', x, reshape(graph, scale, shape)) : undefined),
-  values: (x) => valuesOf(x) as Float32Array | undefined,
-});
+/** Only values that are computed apart from the replays are combined: constants, and state if that `isSteady`. */
+function arithmeticOf(graph: Graph, isSteady: boolean): Arithmetic<Node> {
+  const isFixed = (x: Node) => handleOf(x) || (isSteady && x.varies === Varies.byState);
+  return {
+    add: (a, b) => (isFixed(a) && isFixed(b) ? apply(graph, 'add', a, b) : undefined),
+    scaled: (x, scale, shape) =>
+      isFixed(x) && isFixed(scale) ? apply(graph, 'mul', x, reshape(graph, scale, shape)) : undefined,
+    values: (x) => valuesOf(x) as Float32Array | undefined,
+  };
+}
 
 /** What an elementwise node does to its input with the index `side`. */
 function followerAt(
@@ -109,20 +113,21 @@ function followerAt(
 }
 
 /** Turns each of `nodes` that only finishes a product into that product. They are all live, and in order. */
-export function foldEpilogues(graph: Graph, nodes: readonly Node[], outputs: readonly Node[]): void {
+export function foldEpilogues(graph: Graph, nodes: readonly Node[], outputs: readonly Node[], isSteady: boolean): void {
   const uses = new Uint32Array(graph.nodes.length);
   const use = ({id}: Node) => uses[id]++;
   for (const {inputs} of nodes) inputs.forEach(use);
   outputs.forEach(use);
-  const arithmetic = constantArithmetic(graph);
+  const arithmetic = arithmeticOf(graph, isSteady);
   for (const node of nodes) {
     if (!node.inputs.some(({form}) => form.kind === 'product')) continue;
     const sides = node.form.kind === 'map' || node.form.kind === 'reshape' ? node.inputs.length : 0;
     // Of two products that are added, the later takes the earlier as its residual, so that neither waits long.
     for (const side of sides === 2 && node.inputs[1].id > node.inputs[0].id ? [1, 0] : [0, 1].slice(0, sides)) {
-      const {form, id, size, shape, label} = node.inputs[side];
+      const {form, id, size, shape, label, varies} = node.inputs[side];
       const keepsLayout = size === node.size && shape.at(-1) === node.shape.at(-1) && node.dtype === 'float32';
-      if (form.kind !== 'product' || uses[id] > 1 || !keepsLayout) continue;
+      // A product of state alone is left, as it would be prepared together with folded weights that come after it in the graph.
+      if (form.kind !== 'product' || (isSteady && varies !== Varies.byCall) || uses[id] > 1 || !keepsLayout) continue;
       const next = followerAt(graph, node, side, arithmetic);
       const product =
         node.form.kind === 'reshape' ? form.product : next && fold(form.product, node.shape, next, arithmetic);

@@ -6,7 +6,7 @@ import {recording, type Listener} from '../core/recording.js';
 import type {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {observing, tensorsOf, type Argument, type Call, type Op} from './calls.js';
-import {Graph, handleOf, type Node, type Shape} from './graph.js';
+import {Graph, Varies, handleOf, type Node, type Shape} from './graph.js';
 import {lower} from './lower.js';
 
 /** The exports whose results' shapes depend on the values of a tensor. */
@@ -57,10 +57,11 @@ export class Recorder implements Listener {
   }
 
   /** Makes `tensor`, which nothing else refers to, stand for a new input. Only state, such as a variable, may outlive the call. */
-  addInput(tensor: Tensor, mayOutlive: boolean): Node {
+  addInput(tensor: Tensor, isState: boolean): Node {
     this.#finish();
     const node = this.graph.append({kind: 'input'}, {dtype: tensor.dtype, shape: [...tensor.shape]});
-    this.#values[tensor.handle] = mayOutlive ? {node} : {node, tensor};
+    node.varies = isState ? Varies.byState : Varies.byCall;
+    this.#values[tensor.handle] = isState ? {node} : {node, tensor};
     return node;
   }
 

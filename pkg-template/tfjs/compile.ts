@@ -20,6 +20,13 @@ function assign(variable: Variable, value: TfjsTensor): void {
   value.dispose();
 }
 
+/** The same tensor on every call, until the variable is assigned. */
+function valueOf(variable: Variable): Tensor {
+  // Data that tfjs has reshaped would be reshaped again for each read.
+  if (!unwrap(variable).kept) assign(variable, alias(variable));
+  return unwrap(variable);
+}
+
 const allVariables = (): Variable[] => Object.values(engine().registeredVariables);
 const isOurs = ({dataId}: Variable): boolean => engine().state.tensorInfo.get(dataId)?.backend === backend();
 
@@ -59,8 +66,9 @@ function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
   return {
     outputs: assigned.map(unwrap),
     unsettled: hasDrawn ? drawing : isSettled ? undefined : 'it makes new variables',
-    isGone: () => assigned.some(({isDisposed}) => isDisposed),
-    read: (index) => (variables[index].isDisposed ? undefined : unwrap(variables[index])),
+    isGone: (indices) =>
+      assigned.some(({isDisposed}) => isDisposed) || indices.some((index) => variables[index].isDisposed),
+    read: (index) => valueOf(variables[index]),
     write: (values) => values.forEach((value, index) => assign(assigned[index], wrap(value))),
   };
 }

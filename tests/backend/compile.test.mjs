@@ -155,6 +155,23 @@ test('gradients flow through a compiled function, and can be taken inside one', 
       }),
   ));
 
+test('a batch norm of variables is folded into the weights, and again when they change', () => {
+  const [filter, mean, variance] = [[1, 1, 4, 4], [4], [4]].map((shape, seed) =>
+    tf.variable(tf.abs(random(shape, seed))),
+  );
+  const fn = (x) => [tf.relu(tf.batchNorm(tf.conv2d(x, filter, 1, 'same'), mean, variance)), tf.exp(mean)];
+  withCompiled(fn, (f) => {
+    const x = random([1, 3, 3, 4], 5);
+    for (const changed of [undefined, undefined, variance, undefined, filter, mean]) {
+      changed?.assign(tf.reshape(tf.mul(tf.reshape(changed, [-1]), 0.5), changed.shape));
+      const want = contents(fn(x));
+      contents(f(x)).forEach((value, i) => assert.ok(Math.abs(value - want[i]) < 1e-5, `${value} is not ${want[i]}`));
+    }
+    assert.match(f.explain(), /^2 steps.*conv2d \+ bias \+ clamp.*When a variable has changed/s);
+    assertRuns(f, 1);
+  });
+});
+
 test('a graph model replays as one plan', () =>
   assertLikeCpu(() => {
     const model = mobileGraph();

@@ -23,7 +23,7 @@ static TABLE: RefCell<Table> = RefCell::new(Table { slots: Vec::new(), first_fre
 pub fn insert(tensor: Tensor) -> Result<u32> {
     let Table { slots, first_free } = &mut *TABLE.borrow_mut();
     let room = heap::has_room() && (*first_free != 0 || slots.try_reserve(1).is_ok());
-    ensure!(room, "out of memory: no room for another tensor within the limit of 4 GiB");
+    ensure!(room, "out of memory: no room for another tensor");
     let handle = *first_free;
     if handle == 0 {
         slots.push(Slot::Live(tensor));

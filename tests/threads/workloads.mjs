@@ -60,6 +60,9 @@ export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
   layerNorm: () => tf.layerNorm(x(301, 1001), x(1001), x(1001)),
   conv2dTranspose: () => tf.conv2dTranspose(x(2, 21, 19, 24), x(3, 3, 13, 24), [2, 42, 38, 13], 2, 'same'),
   conv2d: () => tf.conv2d(x(1, 45, 43, 32), x(3, 3, 32, 40), 1, 'same'),
+  'conv2d to three channels': () => tf.conv2d(x(1, 151, 43, 24), x(3, 3, 24, 3), 1, 'same'),
+  'conv2dTranspose to two channels': () =>
+    tf.conv2dTranspose(x(3, 41, 19, 24), x(4, 4, 2, 24), [3, 82, 38, 2], 2, 'same'),
   'strided conv2d': () => tf.conv2d(x(2, 99, 101, 3), x(5, 5, 3, 17), 2, 'valid'),
   depthwiseConv2d: () => tf.depthwiseConv2d(x(1, 85, 83, 35), x(3, 3, 35, 1), 1, 'same'),
   maxPool: () => tf.maxPool(x(1, 129, 127, 33), 3, 2, 'same'),

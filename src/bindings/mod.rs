@@ -9,16 +9,15 @@ macro_rules! exports {
         #[allow(clippy::too_many_arguments)]
         #[wasm_bindgen::prelude::wasm_bindgen]
         pub fn $name($($argument: <$type as $crate::bindings::arguments::Passed>::Raw),*) -> u32 {
-            use $crate::bindings::{arguments::{Argument, Passed, Raw}, call::{Op, call}, results::Outcome};
-            static OP: Op = Op {
-                name: stringify!($name),
-                kinds: &[$(<$type as Passed>::KIND),*],
-                run: |arguments| {
-                    $(let $argument = <$type as Argument>::read(arguments)?;)*
-                    let result: $crate::error::Result<_> = { $($body)+ };
-                    result.map(Outcome::from)
-                },
-            };
+            use $crate::bindings::{arguments::{Argument, Arguments, Passed, Raw}, call::{Op, call}, results::Outcome};
+            // Most ops are inlined here, and all but their kernels is checks that gain nothing from being fast.
+            #[optimize(size)]
+            fn run(arguments: &mut Arguments) -> $crate::error::Result<Outcome> {
+                $(let $argument = <$type as Argument>::read(arguments)?;)*
+                let result: $crate::error::Result<_> = { $($body)+ };
+                result.map(Outcome::from)
+            }
+            static OP: Op = Op { name: stringify!($name), kinds: &[$(<$type as Passed>::KIND),*], run };
             call(&OP, &[$($argument.to_number()),*])
         }
     )+};

@@ -1,4 +1,4 @@
-// The wrapper's layers (docs/architecture.md). scripts/layers.mjs checks those of the Rust crate.
+// The wrapper's layers (docs/contributing/architecture.md). scripts/layers.mjs checks those of the Rust crate.
 
 /** From the bottom up: the folders and files of pkg-template. Each may import only those in the rows before its own. */
 const LAYERS = [

@@ -1,7 +1,7 @@
 //! Tensor kernels for WebAssembly.
 //!
 //! A call goes one way: `bindings` takes it from JavaScript, `ops` checks the arguments, infers the shape and plans the
-//! loops, and `kernels` computes. docs/architecture.md has the whole picture.
+//! loops, and `kernels` computes. docs/contributing/architecture.md has the whole picture.
 
 #![feature(thread_local, optimize_attribute, portable_simd)]
 #![cfg_attr(target_arch = "wasm32", feature(asm_experimental_arch))]

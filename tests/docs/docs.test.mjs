@@ -6,7 +6,8 @@ import {test} from 'node:test';
 import {REFERENCE, entries, render} from '../../scripts/reference.mjs';
 import {root} from '../../scripts/toolchain.mjs';
 
-const pages = ['README.md', ...readdirSync(path.join(root, 'docs')).map((file) => `docs/${file}`)];
+const manual = readdirSync(path.join(root, 'docs'), {recursive: true}).filter((file) => file.endsWith('.md'));
+const pages = ['README.md', ...manual.map((file) => `docs/${file}`)];
 const read = (page) => readFileSync(path.join(root, page), 'utf8');
 const examplesIn = (page) => [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
 

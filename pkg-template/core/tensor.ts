@@ -81,7 +81,11 @@ export class Tensor<out R extends Rank = Rank> {
     return viewOf(this.dtype, this.address, this.size);
   }
 
-  /** A copy of the elements in row-major order, which is the caller's to keep. */
+  /**
+   * A copy of the elements in row-major order, which is the caller's to keep.
+   * @example
+   * console.log(tf.tensor([[1, 2], [3, 4]]).dataSync()); // → Float32Array(4) [1, 2, 3, 4]
+   */
   dataSync<D extends DataType = NumericDataType>(): DataTypeMap[D] {
     const view = this.view();
     if (this.dtype !== 'string') return new STORAGE[this.dtype](view) as DataTypeMap[D];
@@ -107,7 +111,11 @@ export class Tensor<out R extends Rank = Rank> {
     return this.bytesSync();
   }
 
-  /** The elements as nested arrays. Bools are 0 and 1, and each complex number is two entries of its row. */
+  /**
+   * The elements as nested arrays. Bools are 0 and 1, and each complex number is two entries of its row.
+   * @example
+   * console.log(tf.eye(2).arraySync()); // → [[1, 0], [0, 1]]
+   */
   arraySync<T extends number | bigint | string = number>(): ArrayMap<T>[R] {
     return nested(this) as ArrayMap<T>[R];
   }

@@ -26,13 +26,21 @@ export const triangularSolve = op('triangularSolve', (a: TensorInput, b: TensorI
  */
 export const lstsq = op('lstsq', (a: TensorInput, b: TensorInput): Tensor => solveFor('lstsq', matrices(a, b), b));
 
-/** The inverse of each matrix. A singular one is an error. */
+/**
+ * The inverse of each matrix. A singular one is an error.
+ * @example
+ * inv([[2, 0], [0, 4]]).print(); // → [[0.5, 0], [0, 0.25]]
+ */
 export const inv = op('inv', (a: TensorInput): Tensor => factorise('inv', squares(a), (n) => [[n, n]])[0]);
 
 /** The Moore-Penrose pseudo-inverse of each matrix, which may have any shape and rank. */
 export const pinv = op('pinv', (a: TensorInput): Tensor => factorise('pinv', matrices(a), (m, n) => [[n, m]])[0]);
 
-/** The determinant of each matrix. */
+/**
+ * The determinant of each matrix.
+ * @example
+ * det([[1, 2], [3, 4]]).print(); // → -2
+ */
 export const det = op('det', (a: TensorInput): Tensor => {
   const input = squares(a);
   const [value] = factorise('det', input, () => [[]]);
@@ -49,6 +57,8 @@ export const slogdet = op('slogdet', (a: TensorInput): {sign: Tensor; logAbsDet:
 /**
  * The lower triangular matrix whose product with its own transpose is `a`. Only the lower triangle of `a` is read, and a
  * matrix that is not positive definite is an error.
+ * @example
+ * cholesky([[4, 2], [2, 10]]).print(); // → [[2, 0], [1, 3]]
  */
 export const cholesky = op(
   'cholesky',

@@ -27,13 +27,17 @@ export interface SaveNpzOptions {
 
 /**
  * The array in a .npy file. float16 widens to float32, complex128 is rounded to complex64, and dates and durations give
- * their int64 counts. Pickled and structured arrays are refused.
+ * their int64 counts. Pickled and structured arrays are an error.
  * @example
  * loadNpy(saveNpy(tf.tensor([[1, 2], [3, 4]]))).print();
  */
 export const loadNpy = op('loadNpy', (bytes: Bytes): Tensor => readArray(asBytes(bytes)));
 
-/** The contents of a .npy file that holds `x`. */
+/**
+ * The contents of a .npy file that holds `x`.
+ * @example
+ * loadNpy(saveNpy(tf.tensor([1, 2]))).print(); // → [1, 2]
+ */
 export const saveNpy = op('saveNpy', (x: TensorInput): Uint8Array<ArrayBuffer> => planArray(x, 'x').write());
 
 /**
@@ -61,7 +65,7 @@ export const saveNpz = op(
 
 /**
  * The table of numbers in `text`, whose cells are separated by blanks, tabs, commas or semicolons. What could be read in two ways
- * is refused, with the line and the option that settles it.
+ * is an error, with the line and the option that settles it.
  * @example
  * loadText('x;y\n1,5;2\n3;4,25', {skipRows: 1, decimal: ','}).print();
  */

@@ -101,7 +101,7 @@ export class Queue {
     return this.#get('dequeueUpTo', n, options);
   }
 
-  /** Refuses further enqueues. Those that wait still finish, unless they are cancelled, and the contents stay readable. */
+  /** Makes later enqueues fail. Those that wait still finish, unless they are cancelled, and the contents stay readable. */
   close(options: {cancelPendingEnqueues?: boolean} = {}): void {
     const call = `${this.#kind}.close`;
     withCodes(call, () => {

@@ -52,18 +52,34 @@ const exempt = op('keep', (x: unknown): void => {
   asTensor(x instanceof Tensor ? x : expected('x', 'a tensor', x), 'x').kept = true;
 });
 
-/** Exempts a tensor from every enclosing `tidy`, and returns it. */
+/**
+ * Exempts a tensor from every enclosing `tidy`, and returns it.
+ * @example
+ * let mask;
+ * tf.tidy(() => void (mask = tf.keep(tf.ones([2]))));
+ * mask.print(); // → [1, 1]
+ */
 export function keep<T extends Tensor | QuantizedMatrix>(x: T): T {
   exempt(x instanceof QuantizedMatrix ? x.panels : x);
   return x;
 }
 
-/** Disposes of a tensor, or of all those within arrays and objects. */
+/**
+ * Disposes of a tensor, or of all those within arrays and objects.
+ * @example
+ * const batch = {xs: tf.ones([2]), ys: tf.zeros([2])};
+ * tf.dispose(batch);
+ * console.log(batch.xs.isDisposed); // → true
+ */
 export function dispose(container?: TensorContainer): void {
   for (const tensor of tensorsIn(container)) tensor.dispose();
 }
 
-/** Counts what is allocated now. */
+/**
+ * Counts what is allocated now.
+ * @example
+ * console.log(tf.memory().numTensors);
+ */
 export function memory(): MemoryInfo {
   const heapBytes = runtime().memory.buffer.byteLength;
   const [numDataBuffers, numBytes] = [wasm.buffer_count(), wasm.buffer_bytes()];

@@ -26,7 +26,11 @@ export const eye = op(
   },
 );
 
-/** A tensor of shape `[...x.shape, ...x.shape]` with `x` on its diagonal and zeros elsewhere. */
+/**
+ * A tensor of shape `[...x.shape, ...x.shape]` with `x` on its diagonal and zeros elsewhere.
+ * @example
+ * tf.diag([1, 2]).print(); // → [[1, 0], [0, 2]]
+ */
 export const diag = op('diag', (x: TensorInput): Tensor => adopt(wasm.diag(handle(x, 'x'))));
 
 /**

@@ -21,7 +21,11 @@ export const tensor = op(
     upload(values, shape, dtype, 'values'),
 );
 
-/** A tensor of rank 0. */
+/**
+ * A tensor of rank 0.
+ * @example
+ * tf.scalar(3).print(); // → 3
+ */
 export const scalar = op('scalar', (value: ScalarLike, dtype?: DataType): Scalar =>
   constant(value, 'value', dtype ?? inferDtype(value)),
 );
@@ -45,7 +49,11 @@ function ofRank<R extends Rank>(rank: number): FixedRank<R> {
   });
 }
 
-/** A tensor of rank 2, from nested arrays or from flat values and a shape. */
+/**
+ * A tensor of rank 2, from nested arrays or from flat values and a shape.
+ * @example
+ * tf.tensor2d([1, 2, 3, 4], [2, 2]).print(); // → [[1, 2], [3, 4]]
+ */
 export const tensor2d = ofRank<Rank.R2>(2);
 /** A tensor of rank 3, from nested arrays or from flat values and a shape. */
 export const tensor3d = ofRank<Rank.R3>(3);
@@ -56,19 +64,31 @@ export const tensor5d = ofRank<Rank.R5>(5);
 /** A tensor of rank 6, from nested arrays or from flat values and a shape. */
 export const tensor6d = ofRank<Rank.R6>(6);
 
-/** A tensor with `value` in every element. */
+/**
+ * A tensor with `value` in every element.
+ * @example
+ * tf.fill([3], 7).print(); // → [7, 7, 7]
+ */
 export const fill = op(
   'fill',
   <R extends Rank>(shape: readonly number[], value: ScalarLike, dtype?: DataType): Tensor<R> =>
     adopt(wasm.broadcast_to(constant(value, 'value', dtype ?? inferDtype(value)).handle, ints(shape, 'shape'))),
 );
 
-/** A tensor of zeros, falses or empty strings. */
+/**
+ * A tensor of zeros, falses or empty strings.
+ * @example
+ * tf.zeros([2, 2], 'int32').print(); // → [[0, 0], [0, 0]]
+ */
 export const zeros = op('zeros', <R extends Rank>(shape: readonly number[], dtype: DataType = 'float32'): Tensor<R> =>
   fill(shape, 0, dtype),
 );
 
-/** A tensor of ones or trues. */
+/**
+ * A tensor of ones or trues.
+ * @example
+ * tf.ones([3]).print(); // → [1, 1, 1]
+ */
 export const ones = op('ones', <R extends Rank>(shape: readonly number[], dtype: DataType = 'float32'): Tensor<R> =>
   fill(shape, 1, dtype),
 );
@@ -91,14 +111,22 @@ export const range = op(
   },
 );
 
-/** `num` evenly spaced numbers from `start` to `stop`, both included. */
+/**
+ * `num` evenly spaced numbers from `start` to `stop`, both included.
+ * @example
+ * tf.linspace(0, 1, 3).print(); // → [0, 0.5, 1]
+ */
 export const linspace = op('linspace', (start: number, stop: number, num: number): Tensor1D => {
   if (count(num, 'num') === 0) expected('num', '1 or more', num);
   const step = (float(stop, 'stop') - float(start, 'start')) / Math.max(1, num - 1);
   return adopt(wasm.arithmetic_sequence(start, step, num, dtypeCode('float32')));
 });
 
-/** Zeros with the shape and dtype of `x`. */
+/**
+ * Zeros with the shape and dtype of `x`.
+ * @example
+ * tf.zerosLike([4, 5]).print(); // → [0, 0]
+ */
 export const zerosLike = op('zerosLike', <T extends Tensor>(x: TensorInput<T>): T => {
   const {shape, dtype} = asTensor(x, 'x');
   return zeros(shape, dtype) as T;

@@ -28,7 +28,11 @@ export const matMul = op(
       : adopt(wasm.mat_mul(operand(a, 'a', b).handle, operand(b, 'b', a).handle, !!transposeA, !!transposeB)),
 );
 
-/** The product of two vectors or matrices, summed over the last axis of `t1` and the first of `t2`. */
+/**
+ * The product of two vectors or matrices, summed over the last axis of `t1` and the first of `t2`.
+ * @example
+ * tf.dot([1, 2], [3, 4]).print(); // → 11
+ */
 export const dot = op('dot', (t1: TensorInput, t2: TensorInput): Tensor => {
   const [a, b] = [operand(t1, 't1', t2), operand(t2, 't2', t1)];
   const shapes = `[${a.shape}] and [${b.shape}]`;
@@ -39,7 +43,11 @@ export const dot = op('dot', (t1: TensorInput, t2: TensorInput): Tensor => {
   return reshape(product, [...a.shape.slice(0, -1), ...b.shape.slice(1)]);
 });
 
-/** The matrix whose element `[i, j]` is `v1[i] * v2[j]`. */
+/**
+ * The matrix whose element `[i, j]` is `v1[i] * v2[j]`.
+ * @example
+ * tf.outerProduct([1, 2], [3, 4]).print(); // → [[3, 4], [6, 8]]
+ */
 export const outerProduct = op('outerProduct', (v1: TensorInput, v2: TensorInput): Tensor2D => {
   const [a, b] = [operand(v1, 'v1', v2), operand(v2, 'v2', v1)];
   if (a.rank !== 1 || b.rank !== 1) refuse(`v1 and v2 must have rank 1, got shapes [${a.shape}] and [${b.shape}]`);

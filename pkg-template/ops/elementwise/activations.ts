@@ -10,7 +10,11 @@ import {prelu} from './arithmetic.js';
 import {asFloat} from './cast.js';
 import {row, unary} from './rows.js';
 
-/** `max(x, 0)`. */
+/**
+ * `max(x, 0)`.
+ * @example
+ * tf.relu([-1, 2]).print(); // → [0, 2]
+ */
 export const relu = unary('relu');
 /** `min(max(x, 0), 6)`. */
 export const relu6 = unary('relu6');
@@ -18,7 +22,11 @@ export const relu6 = unary('relu6');
 export const elu = unary('elu', 'float32');
 /** `elu` with the scales that make a network normalise itself: about 1.0507 from zero up and 1.7581 below. */
 export const selu = unary('selu');
-/** `1 / (1 + exp(-x))` of floats. */
+/**
+ * `1 / (1 + exp(-x))` of floats.
+ * @example
+ * tf.sigmoid([0, Infinity]).print(); // → [0.5, 1]
+ */
 export const sigmoid = unary('sigmoid', 'float32');
 /** `log(sigmoid(x))`, which stays finite for very negative `x`. */
 export const logSigmoid = unary('logSigmoid');
@@ -40,7 +48,11 @@ export const gelu = op('gelu', <T extends Tensor>(x: TensorInput<T>, approximate
   return adopt(wasm.unary(approximate ? geluTanhRow() : geluRow(), handle(x, 'x')));
 });
 
-/** `x` from zero up and `alpha * x` below, as floats. */
+/**
+ * `x` from zero up and `alpha * x` below, as floats.
+ * @example
+ * tf.leakyRelu([-4, 2], 0.25).print(); // → [-1, 2]
+ */
 export const leakyRelu = op('leakyRelu', <T extends Tensor>(x: TensorInput<T>, alpha: number = 0.2): T =>
   prelu(asFloat(asTensor(x, 'x')), float(alpha, 'alpha')),
 );

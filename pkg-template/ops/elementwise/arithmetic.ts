@@ -16,17 +16,37 @@ import {where} from './select.js';
  * tf.add([[1], [2]], [10, 20, 30]).print();
  */
 export const add = binary('add');
-/** `a - b`. Integers wrap. */
+/**
+ * `a - b`. Integers wrap.
+ * @example
+ * tf.sub([[1, 2], [3, 4]], [1, 2]).print(); // → [[0, 0], [2, 2]]
+ */
 export const sub = binary('sub');
-/** `a * b`. Integers wrap. */
+/**
+ * `a * b`. Integers wrap.
+ * @example
+ * tf.mul([[1], [2]], [3, 4]).print(); // → [[3, 4], [6, 8]]
+ */
 export const mul = binary('mul');
-/** The remainder of `a / b`, with the sign of `b`. */
+/**
+ * The remainder of `a / b`, with the sign of `b`.
+ * @example
+ * tf.mod([7, -7], 3).print(); // → [1, 2]
+ */
 export const mod = binary('mod');
 /** `(a - b)²`. */
 export const squaredDifference = binary('squaredDifference');
-/** The larger of each pair, or NaN if either is NaN. */
+/**
+ * The larger of each pair, or NaN if either is NaN.
+ * @example
+ * tf.maximum([1, 5], 3).print(); // → [3, 5]
+ */
 export const maximum = binary('maximum');
-/** The smaller of each pair, or NaN if either is NaN. */
+/**
+ * The smaller of each pair, or NaN if either is NaN.
+ * @example
+ * tf.minimum([1, 5], 3).print(); // → [1, 3]
+ */
 export const minimum = binary('minimum');
 /** `a` where it is not negative, and `a * b` elsewhere. */
 export const prelu = binary('prelu');
@@ -39,7 +59,11 @@ export const floorDiv = op('floorDiv', <T extends Tensor>(a: TensorInput, b: Ten
   adopt(wasm.binary(divideDown(), wholeOperand(a, 'a', b).handle, wholeOperand(b, 'b', a).handle)),
 );
 
-/** `a / b`. As in tfjs, a quotient of int32s is rounded down; other integers divide as float64, as in NumPy. */
+/**
+ * `a / b`. As in tfjs, a quotient of int32s is rounded down; other integers divide as float64, as in NumPy.
+ * @example
+ * tf.div([1, 3], 2).print(); // → [0.5, 1.5]
+ */
 export const div = op('div', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
   const x = operand(a, 'a', b);
   const y = operand(b, 'b', a);

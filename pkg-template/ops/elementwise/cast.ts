@@ -11,7 +11,11 @@ export function asFloat(x: Tensor): Tensor {
   return dtype === x.dtype ? x : cast(x, dtype);
 }
 
-/** Converts to `dtype`. Floats truncate towards zero, integers wrap, and whatever is not zero is true. */
+/**
+ * Converts to `dtype`. Floats truncate towards zero, integers wrap, and whatever is not zero is true.
+ * @example
+ * tf.cast([1.9, -1.9], 'int32').print(); // → [1, -1]
+ */
 export const cast = op('cast', <T extends Tensor>(x: TensorInput<T>, dtype: DataType): T =>
   adopt(wasm.convert(handle(x, 'x'), dtypeCode(dtype))),
 );

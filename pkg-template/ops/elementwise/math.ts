@@ -8,27 +8,51 @@ import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
 import {binary, unary} from './rows.js';
 
-/** The absolute value, or the float32 modulus of a complex number. */
+/**
+ * The absolute value, or the float32 modulus of a complex number.
+ * @example
+ * tf.abs([-1, 2]).print(); // → [1, 2]
+ */
 export const abs = unary('abs');
 /** `-x`. Integers wrap. */
 export const neg = unary('neg');
-/** `x * x`. Integers wrap. */
+/**
+ * `x * x`. Integers wrap.
+ * @example
+ * tf.square([-2, 3]).print(); // → [4, 9]
+ */
 export const square = unary('square');
 /** -1, 0 or 1. As in tfjs, NaN gives 0. */
 export const sign = unary('sign');
-/** Rounds to the nearest whole number, and halves to the even one. */
+/**
+ * Rounds to the nearest whole number, and halves to the even one.
+ * @example
+ * tf.round([1.5, 2.5, 2.6]).print(); // → [2, 2, 3]
+ */
 export const round = unary('round');
 /** Rounds floats up. */
 export const ceil = unary('ceil', 'float32');
-/** Rounds floats down. */
+/**
+ * Rounds floats down.
+ * @example
+ * tf.floor([1.5, -1.5]).print(); // → [1, -2]
+ */
 export const floor = unary('floor', 'float32');
-/** The square root of floats. */
+/**
+ * The square root of floats.
+ * @example
+ * tf.sqrt([4, 9]).print(); // → [2, 3]
+ */
 export const sqrt = unary('sqrt', 'float32');
 /** `1 / sqrt(x)` of floats. */
 export const rsqrt = unary('rsqrt', 'float32');
 /** `1 / x`, as floats. */
 export const reciprocal = unary('reciprocal');
-/** Whether each element is NaN. */
+/**
+ * Whether each element is NaN.
+ * @example
+ * tf.isNaN([1, NaN]).print(); // → [false, true]
+ */
 export const isNaN = unary('isNaN');
 /** Whether each element is infinite. */
 export const isInf = unary('isInf');
@@ -43,7 +67,11 @@ export const isFinite = unary('isFinite');
 export const exp = unary('exp');
 /** `exp(x) - 1`, accurate near zero. */
 export const expm1 = unary('expm1');
-/** The natural logarithm of floats. */
+/**
+ * The natural logarithm of floats.
+ * @example
+ * tf.log([1, 0]).print(); // → [0, -Infinity]
+ */
 export const log = unary('log', 'float32');
 /** `log(1 + x)`, accurate near zero. */
 export const log1p = unary('log1p');

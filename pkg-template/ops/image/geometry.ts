@@ -48,12 +48,19 @@ function resize(name: string, nearest: boolean) {
  */
 export const resizeBilinear = resize('image.resizeBilinear', false);
 
-/** Like `resizeBilinear`, but copies the nearest pixel and keeps the dtype. */
+/**
+ * Like `resizeBilinear`, but copies the nearest pixel and keeps the dtype.
+ * @example
+ * tf.image.resizeNearestNeighbor([[[1], [2]]], [1, 4]).print(); // → [[[1], [1], [2], [2]]]
+ */
 export const resizeNearestNeighbor = resize('image.resizeNearestNeighbor', true);
 
 /**
  * Cuts each of `boxes` out of the image that `boxInd` names, and resizes it to `cropSize`, giving float32. A box is
  * `[top, left, bottom, right]`, where 0 and 1 are the first and last pixel; beyond those lies `extrapolationValue`.
+ * @example
+ * const image = tf.range(0, 9).reshape([1, 3, 3, 1]);
+ * tf.image.cropAndResize(image, [[0, 0, 0.5, 0.5]], [0], [2, 2]).squeeze().print(); // → [[0, 1], [3, 4]]
  */
 export const cropAndResize = op(
   'image.cropAndResize',
@@ -77,7 +84,7 @@ export const cropAndResize = op(
     ),
 );
 
-/** Mirrors each image from left to right. As in tfjs, int32 is refused. */
+/** Mirrors each image from left to right. As in tfjs, int32 is an error. */
 export const flipLeftRight = op('image.flipLeftRight', (image: TensorInput): Tensor4D => {
   const input = batchOfImages(image);
   return input.dtype === 'int32' ? refuse('image must not have dtype int32: cast it first') : reverse(input, 2);

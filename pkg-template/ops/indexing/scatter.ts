@@ -27,7 +27,11 @@ export const scatterND = op(
     ),
 );
 
-/** A copy of `tensor` with `updates` at the points in `indices`. Of several at one point, the last stays. */
+/**
+ * A copy of `tensor` with `updates` at the points in `indices`. Of several at one point, the last stays.
+ * @example
+ * tf.tensorScatterUpdate([1, 2, 3], [[1]], [9]).print(); // → [1, 9, 3]
+ */
 export const tensorScatterUpdate = op(
   'tensorScatterUpdate',
   <R extends Rank>(tensor: TensorInput<Tensor<R>>, indices: TensorInput, updates: TensorInput): Tensor<R> => {

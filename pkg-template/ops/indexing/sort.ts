@@ -36,7 +36,11 @@ function sorting(name: string, givesIndices: boolean) {
  */
 export const sort = sorting('sort', false);
 
-/** The int32 indices that `sort` would take the elements from. Equal elements keep their order, also when `descending`. */
+/**
+ * The int32 indices that `sort` would take the elements from. Equal elements keep their order, also when `descending`.
+ * @example
+ * tf.argsort([30, 10, 20]).print(); // → [1, 2, 0]
+ */
 export const argsort = sorting('argsort', true);
 
 /**

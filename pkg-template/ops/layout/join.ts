@@ -18,7 +18,11 @@ export const concat = op('concat', <T extends Tensor>(tensors: readonly TensorIn
   adopt(wasm.concat(handles(tensors, 'tensors'), oneAxis(axis))),
 );
 
-/** Joins tensors of one shape and dtype along a new axis. */
+/**
+ * Joins tensors of one shape and dtype along a new axis.
+ * @example
+ * tf.stack([[1, 2], [3, 4]], 1).print(); // → [[1, 3], [2, 4]]
+ */
 export const stack = op('stack', <T extends Tensor>(tensors: readonly TensorInput<T>[], axis: number = 0): Tensor =>
   adopt(wasm.stack(handles(tensors, 'tensors'), oneAxis(axis))),
 );

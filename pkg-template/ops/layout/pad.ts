@@ -23,7 +23,11 @@ export const pad = op(
   },
 );
 
-/** Surrounds `x` with its mirror image, which repeats the edge if `mode` is 'symmetric' and not if it is 'reflect'. */
+/**
+ * Surrounds `x` with its mirror image, which repeats the edge if `mode` is 'symmetric' and not if it is 'reflect'.
+ * @example
+ * tf.mirrorPad([1, 2, 3], [[2, 0]], 'reflect').print(); // → [3, 2, 1, 2, 3]
+ */
 export const mirrorPad = op(
   'mirrorPad',
   <T extends Tensor>(x: TensorInput<T>, paddings: Paddings, mode: 'reflect' | 'symmetric'): T =>

@@ -72,7 +72,7 @@ export const batchToSpaceND = op(
     adopt(wasm.batch_to_space(handle(x, 'x'), ints(blockShape, 'blockShape'), pairs(crops, 'crops'))),
 );
 
-/** Spreads each pixel's channels over a square of `blockSize` pixels a side. As in tfjs, int32 is refused. */
+/** Spreads each pixel's channels over a square of `blockSize` pixels a side. As in tfjs, int32 is an error. */
 export const depthToSpace = op(
   'depthToSpace',
   (x: TensorInput, blockSize: number, dataFormat: 'NHWC' | 'NCHW' = 'NHWC'): Tensor4D => {

@@ -27,17 +27,29 @@ export const tile = op('tile', <T extends Tensor>(x: TensorInput<T>, reps: reado
 /** Another tensor with the same data, which is not copied. Each is disposed of on its own. */
 export const clone = op('clone', <T extends Tensor>(x: TensorInput<T>): T => adopt(wasm.share(handle(x, 'x'))));
 
-/** The same data in another shape, without a copy. One size may be -1, which takes what the others leave. */
+/**
+ * The same data in another shape, without a copy. One size may be -1, which takes what the others leave.
+ * @example
+ * tf.reshape([1, 2, 3, 4], [2, -1]).print(); // → [[1, 2], [3, 4]]
+ */
 export const reshape = op('reshape', <R extends Rank>(x: TensorInput, shape: readonly number[]): Tensor<R> =>
   adopt(wasm.reshape(handle(x, 'x'), ints(shape, 'shape'))),
 );
 
-/** Inserts an axis of size 1. */
+/**
+ * Inserts an axis of size 1.
+ * @example
+ * tf.expandDims([1, 2], 1).print(); // → [[1], [2]]
+ */
 export const expandDims = op('expandDims', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
   adopt(wasm.expand_dims(handle(x, 'x'), oneAxis(axis))),
 );
 
-/** Removes the given axes, which must have size 1, or all such axes. */
+/**
+ * Removes the given axes, which must have size 1, or all such axes.
+ * @example
+ * tf.squeeze([[1], [2]]).print(); // → [1, 2]
+ */
 export const squeeze = op('squeeze', <T extends Tensor>(x: TensorInput, axis?: number | readonly number[]): T =>
   adopt(wasm.squeeze(handle(x, 'x'), intOrInts(axis ?? [], 'axis'))),
 );
@@ -45,6 +57,8 @@ export const squeeze = op('squeeze', <T extends Tensor>(x: TensorInput, axis?: n
 /**
  * Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. The default reverses them.
  * `conjugate` also negates the imaginary parts of a complex tensor.
+ * @example
+ * tf.transpose([[1, 2], [3, 4]]).print(); // → [[1, 3], [2, 4]]
  */
 export const transpose = op(
   'transpose',
@@ -55,7 +69,11 @@ export const transpose = op(
   },
 );
 
-/** Reverses the order of the elements along the given axes, or along all. */
+/**
+ * Reverses the order of the elements along the given axes, or along all.
+ * @example
+ * tf.reverse([[1, 2], [3, 4]], 1).print(); // → [[2, 1], [4, 3]]
+ */
 export const reverse = op('reverse', <T extends Tensor>(x: TensorInput<T>, axis?: number | readonly number[]): T => {
   const input = asTensor(x, 'x');
   return adopt(wasm.reverse(input.handle, intOrInts(axis ?? [...input.shape.keys()], 'axis')));
@@ -72,7 +90,11 @@ export const slice = op(
     adopt(wasm.slice(handle(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size'))),
 );
 
-/** Cuts `x` along `axis` into a number of equal parts, or into parts of the given sizes, of which one may be -1. */
+/**
+ * Cuts `x` along `axis` into a number of equal parts, or into parts of the given sizes, of which one may be -1.
+ * @example
+ * tf.split([1, 2, 3], [1, -1])[1].print(); // → [2, 3]
+ */
 export const split = op(
   'split',
   <T extends Tensor>(x: TensorInput, numOrSizeSplits: number | readonly number[], axis: number = 0): T[] =>
@@ -83,7 +105,11 @@ export const split = op(
     ),
 );
 
-/** The slices of `x` along `axis`, each without that axis. */
+/**
+ * The slices of `x` along `axis`, each without that axis.
+ * @example
+ * tf.unstack([[1, 2], [3, 4]])[1].print(); // → [3, 4]
+ */
 export const unstack = op('unstack', (x: TensorInput, axis: number = 0): Tensor[] =>
   adoptAll(wasm.unstack(handle(x, 'x'), oneAxis(axis))),
 );

@@ -28,7 +28,11 @@ export const randomUniform = op(
   },
 );
 
-/** int32s spread evenly from `minval` up to but not including `maxval`. */
+/**
+ * int32s spread evenly from `minval` up to but not including `maxval`.
+ * @example
+ * tf.randomUniformInt([5], 1, 7).print(); // five dice
+ */
 export const randomUniformInt = op(
   'randomUniformInt',
   <R extends Rank>(shape: Shape, minval: number, maxval: number, seed?: Seed): Tensor<R> =>

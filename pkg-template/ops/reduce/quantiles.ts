@@ -47,7 +47,11 @@ export const quantile = op(
   },
 );
 
-/** The middle element along the axes, or the mean of the middle two: the `quantile` at 0.5. */
+/**
+ * The middle element along the axes, or the mean of the middle two: the `quantile` at 0.5.
+ * @example
+ * tf.median([1, 9, 2, 4]).print(); // → 3
+ */
 export const median = op('median', <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T =>
   quantile(x, 0.5, axis, keepDims),
 );

@@ -22,7 +22,11 @@ function reduction(name: string, reduce: typeof wasm.sum, plain?: DataType) {
  * tf.sum([[1, 2], [3, 4]], 1).print();
  */
 export const sum = reduction('sum', wasm.sum);
-/** Multiplies along the axes. Integers wrap; bools and those under 32 bits give int32. */
+/**
+ * Multiplies along the axes. Integers wrap; bools and those under 32 bits give int32.
+ * @example
+ * tf.prod([2, 3, 4]).print(); // → 24
+ */
 export const prod = reduction('prod', wasm.prod);
 /**
  * The average along the axes, as floats.
@@ -30,13 +34,29 @@ export const prod = reduction('prod', wasm.prod);
  * tf.mean(tf.ones([1, 7, 7, 3]), [1, 2]).print();
  */
 export const mean = reduction('mean', wasm.mean);
-/** The smallest element along the axes, or NaN if there is one. */
+/**
+ * The smallest element along the axes, or NaN if there is one.
+ * @example
+ * tf.min([[1, 5], [4, 2]], 0).print(); // → [1, 2]
+ */
 export const min = reduction('min', wasm.min);
-/** The largest element along the axes, or NaN if there is one. */
+/**
+ * The largest element along the axes, or NaN if there is one.
+ * @example
+ * tf.max([[1, 5], [4, 2]], 1, true).print(); // → [[5], [4]]
+ */
 export const max = reduction('max', wasm.max);
-/** Whether every bool along the axes is true. */
+/**
+ * Whether every bool along the axes is true.
+ * @example
+ * tf.all([true, false]).print(); // → false
+ */
 export const all = reduction('all', wasm.all, 'bool');
-/** Whether some bool along the axes is true. */
+/**
+ * Whether some bool along the axes is true.
+ * @example
+ * tf.any([true, false]).print(); // → true
+ */
 export const any = reduction('any', wasm.any, 'bool');
 
 /**
@@ -48,7 +68,11 @@ export const argMax = op('argMax', <T extends Tensor>(x: TensorInput, axis: numb
   adopt(wasm.arg_max(handle(x, 'x'), oneAxis(axis))),
 );
 
-/** The int32 index of the first smallest element along `axis`. As in tfjs, NaN is passed over. */
+/**
+ * The int32 index of the first smallest element along `axis`. As in tfjs, NaN is passed over.
+ * @example
+ * tf.argMin([3, 1, 2]).print(); // → 1
+ */
 export const argMin = op('argMin', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
   adopt(wasm.arg_min(handle(x, 'x'), oneAxis(axis))),
 );

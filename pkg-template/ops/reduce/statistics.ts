@@ -43,7 +43,11 @@ export const variance = op(
   },
 );
 
-/** The standard deviation: the square root of `variance`. */
+/**
+ * The standard deviation: the square root of `variance`.
+ * @example
+ * tf.std([1, 5]).print(); // → 2
+ */
 export const std = op(
   'std',
   <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false, ddof: number = 0): T =>

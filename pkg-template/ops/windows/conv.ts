@@ -37,7 +37,11 @@ function withoutHeight(pad: Padding): Padding {
   return isImagePadding ? [pad[0], pad[2], pad[3]] : pad;
 }
 
-/** Slides `filter` of shape `[width, in, out]` along `x` of shape `[batch, width, in]`. */
+/**
+ * Slides `filter` of shape `[width, in, out]` along `x` of shape `[batch, width, in]`.
+ * @example
+ * tf.conv1d([[1], [2], [3]], tf.ones([2, 1, 1]), 1, 'valid').print(); // → [[3], [5]]
+ */
 export const conv1d = op(
   'conv1d',
   <T extends Tensor>(

@@ -32,7 +32,11 @@ function pool2d(kind: 'max' | 'avg') {
  */
 export const maxPool = pool2d('max');
 
-/** The mean of the values under each window of the images `x`. Padding does not count. */
+/**
+ * The mean of the values under each window of the images `x`. Padding does not count.
+ * @example
+ * tf.avgPool([[[1], [2]], [[3], [4]]], 2, 2, 'valid').print(); // → [[[2.5]]]
+ */
 export const avgPool = pool2d('avg');
 
 /** `maxPool` or `avgPool` with a window that may be dilated. Strides and dilations cannot both exceed 1. */

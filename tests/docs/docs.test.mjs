@@ -1,26 +1,17 @@
 import assert from 'node:assert/strict';
-import {spawnSync} from 'node:child_process';
-import {existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
+import {existsSync, readFileSync, readdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {test} from 'node:test';
+import {Marked} from 'marked';
+import {gfmHeadingId} from 'marked-gfm-heading-id';
 import {REFERENCE, entries, render} from '../../scripts/reference.mjs';
 import {root} from '../../scripts/toolchain.mjs';
+import {examplesIn, projectFor, read, runExample} from './examples.mjs';
 
 const manual = readdirSync(path.join(root, 'docs'), {recursive: true}).filter((file) => file.endsWith('.md'));
 const pages = ['README.md', ...manual.map((file) => `docs/${file}`)];
-const read = (page) => readFileSync(path.join(root, page), 'utf8');
-const examplesIn = (page) => [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
-
-/** Within the checkout, so that `tilewise` resolves to the built package. */
-const scratch = path.join(root, 'target', 'doc-examples');
-rmSync(scratch, {recursive: true, force: true});
-mkdirSync(scratch, {recursive: true});
-
-function assertRuns(code) {
-  writeFileSync(path.join(scratch, 'example.mjs'), code);
-  const {status, stderr} = spawnSync(process.execPath, ['example.mjs'], {cwd: scratch, encoding: 'utf8'});
-  assert.equal(status, 0, `${stderr}\n${code.slice(0, 2000)}`);
-}
+const [API, GETTING_STARTED] = ['docs/api.md', 'docs/getting-started.md'];
+const folder = await projectFor();
 
 test('everything public has a doc comment, and the reference is current', () => {
   const all = entries();
@@ -31,20 +22,46 @@ test('everything public has a doc comment, and the reference is current', () => 
   assert.ok(readFileSync(REFERENCE, 'utf8') === render(all), 'docs/api.md is out of date: run `npm run docs`');
 });
 
-test("the reference's examples run", () => {
-  const blocks = examplesIn('docs/api.md').map((code) => `{\n${code}}`);
+test('an example fails if it prints something else than it says', () =>
+  assert.rejects(runExample(folder, 'console.log(1 + 1); // → 3'), /printed 2, not 3/));
+
+test("the reference's examples run", async () => {
+  const blocks = examplesIn(API).map((code) => `{\n${code}}`);
   assert.ok(blocks.length > 0);
   const imports = `import * as tf from 'tilewise'; import * as npy from 'tilewise/npy'; Object.assign(globalThis, npy, await import('tilewise/linalg'), await import('tilewise/safetensors'));`;
-  assertRuns([imports, ...blocks].join('\n'));
+  await runExample(folder, [imports, ...blocks].join('\n'));
 });
 
-for (const page of pages) {
-  test(`${page} has examples that run and links that lead somewhere`, () => {
-    if (page !== 'docs/api.md') examplesIn(page).forEach(assertRuns);
-    for (const [, target] of read(page)
-      .replace(/```.*?```|`.*?`/gs, '')
-      .matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
-      assert.ok(existsSync(path.join(root, path.dirname(page), target)), `${page} links to ${target}`);
-    }
+test('the examples of getting started run, and the model finds the person in a photo', async () => {
+  const project = await projectFor(read(GETTING_STARTED).match(/@vladmandic\/human@[\d.]+/)[0]);
+  // The package warms its models up on this picture of someone standing, in the middle of the frame.
+  const samples = readFileSync(path.join(project, 'node_modules/@vladmandic/human/src/sample.ts'), 'utf8');
+  writeFileSync(path.join(project, 'photo.jpg'), samples.match(/const body = `(.*?)`/s)[1], 'base64');
+
+  let printed = '';
+  for (const code of examplesIn(GETTING_STARTED)) printed += await runExample(project, code);
+  const [x, y, score] = printed
+    .match(/nose at ([\d.]+), ([\d.]+) with a score of ([\d.]+)/)
+    .slice(1)
+    .map(Number);
+  assert.ok(Math.abs(x - 0.5) < 0.1 && y < 0.25 && score > 0.3, printed);
+});
+
+for (const page of pages.filter((page) => ![API, GETTING_STARTED].includes(page) && examplesIn(page).length)) {
+  test(`the examples of ${page} run`, async () => {
+    for (const code of examplesIn(page)) await runExample(folder, code);
   });
 }
+
+test('every link leads to a file, and to a heading if it names one', () => {
+  const htmlOf = (page) => new Marked(gfmHeadingId()).parse(read(page));
+  const broken = pages.flatMap((page) =>
+    [...htmlOf(page).matchAll(/href="(?!https?:)([^"#]*)#?([^"]*)"/g)]
+      .filter(([, file, heading]) => {
+        const target = file ? path.join(path.dirname(page), file) : page;
+        return !existsSync(path.join(root, target)) || (heading && !htmlOf(target).includes(`id="${heading}"`));
+      })
+      .map(([link]) => `${page}: ${link}`),
+  );
+  assert.deepEqual(broken, []);
+});

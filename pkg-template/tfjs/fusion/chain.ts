@@ -1,4 +1,5 @@
-// A convolution that has not run yet, and the elementwise kernels called on its result since. docs/tfjs-backend.md says why.
+// A convolution that has not run yet, and the elementwise kernels called on its result since.
+// docs/contributing/backend.md says why.
 import {productCall, type Product} from '../../compile/epilogue.js';
 import {list} from '../../core/arguments.js';
 import {op} from '../../core/op.js';

@@ -1,4 +1,4 @@
-//! Picks the fastest method for a float32 convolution or gradient, and arranges the filter for it. docs/matmul.md lists them.
+//! Picks the fastest method for a float32 convolution or gradient, and arranges the filter for it. docs/contributing/matmul.md lists them.
 
 use crate::error::Result;
 use crate::kernels::dense::gemm::{

@@ -1,4 +1,4 @@
-//! Matrix products. docs/matmul.md explains the design.
+//! Matrix products. docs/contributing/matmul.md explains the design.
 //!
 //! A product multiplies `left` (rows x depth) by `right` (depth x columns). The right operand is *packed* into *panels*:
 //! strips of eight columns stored row after row. A *tile* is the piece of the result, a few rows of one panel, that is

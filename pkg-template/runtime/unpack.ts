@@ -7,6 +7,7 @@ export interface Packed {
   starts: number[];
   /** This character and the next one each select a further page of 128 in `bytes`. */
   firstEscape: number;
+  /** For each stream, three pages that give the byte for each character. */
   bytes: number[];
   streamOfState: number[];
   /** At `256 * state + byte`, the next state. */

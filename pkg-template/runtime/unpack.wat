@@ -20,7 +20,9 @@
               (i32.shl (i32.add (i32.sub (local.get $code) (local.get $firstEscape)) (i32.const 1)) (i32.const 7))
               (i32.load8_u (local.get $from))))))
       (i32.store (local.get $cursor) (i32.add (local.get $from) (i32.const 1)))
-      (local.set $byte (i32.load8_u (i32.add (local.get $bytes) (local.get $code))))
+      ;; Each stream has 384 entries in the table, and its cursor's address is 4 times its index.
+      (local.set $byte
+        (i32.load8_u (i32.add (i32.add (local.get $bytes) (i32.mul (local.get $cursor) (i32.const 96))) (local.get $code))))
       (i32.store8 (local.get $at) (local.get $byte))
       (local.set $state
         (i32.load8_u

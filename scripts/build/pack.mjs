@@ -1,11 +1,12 @@
 // Writes the module as text that compresses well. pkg-template/runtime/unpack.ts reverses it.
 //
 // Much of the code differs only in its locals and constants, and repeats exactly once those are taken out. So a small state
-// machine that follows wasm's instruction format sorts the bytes into three streams. It need not follow the format
+// machine that follows wasm's instruction format sorts the bytes into streams. It need not follow the format
 // perfectly, as the loader runs the same machine. Each byte then becomes one printable character, or two if it is rare.
 // Base64 would hide the repeats from a compressor, which looks for whole bytes. docs/installing.md has the measurements.
 
-const [OPCODES, LOCALS, NUMBERS] = [0, 1, 2];
+const STREAMS = [0, 1, 2, 3, 4];
+const [OUTSIDE_CODE, OPCODES, LOCALS, CONSTANTS, OFFSETS] = STREAMS;
 
 const within = (byte, first, last) => byte >= first && byte <= last;
 /** The states that pass over `count` bytes, named `bytes1` for the last. */
@@ -31,13 +32,14 @@ function afterSimdPrefix(byte) {
 
 /** For each state, the stream that its byte goes to, and the state that the byte leads to. */
 const STATES = {
-  outsideCode: [OPCODES, () => 'outsideCode'],
+  outsideCode: [OUTSIDE_CODE, () => 'outsideCode'],
   opcode: [OPCODES, afterOpcode],
   simd: [OPCODES, afterSimdPrefix],
-  alignment: [OPCODES, () => 'number'],
+  alignment: [OPCODES, () => 'offset'],
   index: leb(OPCODES, 'index'),
   local: leb(LOCALS, 'local'),
-  number: leb(NUMBERS, 'number'),
+  number: leb(CONSTANTS, 'number'),
+  offset: leb(OFFSETS, 'offset'),
   ...Object.fromEntries(fixedBytes(16)),
 };
 const NAMES = Object.keys(STATES);
@@ -49,11 +51,17 @@ const ESCAPES = CHARACTERS.slice(-2);
 const DIGITS = CHARACTERS.slice(0, -2);
 
 /** Each byte's characters. `bytes[c]` is the byte for the character `c`, and `bytes[128 * n + c]` for `c` after escape `n`. */
-function chooseCodes(stream) {
+function chooseCodes(stream, isText) {
   const counts = BYTES.map(() => 0);
   for (const byte of stream) counts[byte]++;
   const [codes, bytes] = [[], new Array(3 * 128).fill(0)];
-  BYTES.toSorted((a, b) => counts[b] - counts[a]).forEach((byte, rank) => {
+  const byCount = BYTES.toSorted((a, b) => counts[b] - counts[a]);
+  // Messages and names stay readable, so that a compressor finds their words in its dictionary and in the JavaScript.
+  const others = byCount.filter((byte) => !DIGITS.includes(byte));
+  const isCommon = (digit) => byCount.indexOf(digit) < DIGITS.length || /[a-z ]/.test(String.fromCharCode(digit));
+  const firstPage = DIGITS.map((digit) => (isCommon(digit) ? digit : others.shift()));
+  const order = isText ? [...new Set([...firstPage, ...byCount])] : byCount;
+  order.forEach((byte, rank) => {
     const [page, digit] = [Math.floor(rank / DIGITS.length), DIGITS[rank % DIGITS.length]];
     codes[byte] = String.fromCharCode(...(page ? [ESCAPES[page - 1], digit] : [digit]));
     bytes[128 * page + digit] = byte;
@@ -68,7 +76,7 @@ export function pack(module, code) {
     [code.end, 'opcode'],
     [module.length, 'outsideCode'],
   ];
-  const streams = [[], [], []];
+  const streams = STREAMS.map(() => []);
   let at = 0;
   for (let [end, state] of parts) {
     for (; at < end; at++) {
@@ -77,13 +85,13 @@ export function pack(module, code) {
       state = next(module[at]);
     }
   }
-  const {codes, bytes} = chooseCodes(module);
-  const texts = streams.map((stream) => stream.map((byte) => codes[byte]).join(''));
+  const alphabets = streams.map((stream, index) => chooseCodes(stream, index === OUTSIDE_CODE));
+  const texts = streams.map((stream, index) => stream.map((byte) => alphabets[index].codes[byte]).join(''));
   return {
     text: texts.join(''),
     starts: texts.map((_, i) => texts.slice(0, i).join('').length),
     firstEscape: ESCAPES[0],
-    bytes,
+    bytes: alphabets.flatMap(({bytes}) => bytes),
     streamOfState: NAMES.map((name) => STATES[name][0]),
     transitions: NAMES.flatMap((name) => BYTES.map((byte) => NAMES.indexOf(STATES[name][1](byte)))),
     parts: parts.map(([end, state]) => [end, NAMES.indexOf(state)]),

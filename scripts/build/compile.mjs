@@ -30,6 +30,8 @@ export function compile({dev, checked}) {
   crateFlags.push('-Clink-arg=--export-table', '-Clink-arg=--growable-table');
   // V8 unrolls hot loops by itself, so unrolling those of unknown length here only adds to the download.
   crateFlags.push('-Cllvm-args=-unroll-runtime=false', '-Cllvm-args=-unroll-allow-partial=false');
+  // A kernel's tile stays in registers only if its loops of known length are unrolled, for which level 2 allows too little.
+  crateFlags.push('-Cllvm-args=-unroll-threshold=300');
   const command = ['rustc', '--lib', '--crate-type=cdylib', ...build, '--', ...crateFlags];
   execFileSync('cargo', command, {cwd: root, env, stdio: 'inherit'});
   return path.join(targetDir, TARGET, profile, 'tilewise.wasm');

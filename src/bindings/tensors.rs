@@ -62,6 +62,6 @@ pub fn set_maximum_pages(pages: usize) {
 /// Release builds abort at once, which keeps panic messages out of the download.
 #[wasm_bindgen]
 pub fn report_panics() {
-    #[cfg(any(panic = "abort", panic = "unwind"))]
+    #[cfg(not(panic = "immediate-abort"))]
     console_error_panic_hook::set_once();
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import {root, rustEnvironment} from '../toolchain.mjs';
 
 const TARGET = 'wasm32-unknown-unknown';
+const WASM_OPT = path.join(root, 'node_modules', 'binaryen', 'bin', 'wasm-opt');
 const LINK_ARGUMENTS = [
   '--shared-memory',
   '--import-memory',
@@ -30,8 +31,8 @@ export function compile({dev, checked}) {
   crateFlags.push('-Clink-arg=--export-table', '-Clink-arg=--growable-table');
   // V8 unrolls hot loops by itself, so unrolling those of unknown length here only adds to the download.
   crateFlags.push('-Cllvm-args=-unroll-runtime=false', '-Cllvm-args=-unroll-allow-partial=false');
-  // A kernel's tile stays in registers only if its loops of known length are unrolled, for which level 2 allows too little.
-  crateFlags.push('-Cllvm-args=-unroll-threshold=300');
+  // Level 3 adds 3 kB and no speed. Only its limit for unrolling is needed, to keep a kernel's tile in registers.
+  crateFlags.push('-Copt-level=2', '-Cllvm-args=-unroll-threshold=300');
   const command = ['rustc', '--lib', '--crate-type=cdylib', ...build, '--', ...crateFlags];
   execFileSync('cargo', command, {cwd: root, env, stdio: 'inherit'});
   return path.join(targetDir, TARGET, profile, 'tilewise.wasm');
@@ -39,10 +40,13 @@ export function compile({dev, checked}) {
 
 /** Writes the glue (`wasm.js`), its types and the final module into `outDir`, and returns the module's path. */
 export function bind(compiled, outDir, {dev}) {
-  const stripping = dev ? [] : ['--remove-name-section', '--remove-producers-section'];
   const options = ['--target', 'web', '--omit-default-module-path', '--out-name', 'wasm', '--out-dir', outDir];
   // Without this, it drops the export of the function table.
   options.push('--keep-lld-exports');
-  execFileSync('wasm-bindgen', [...options, ...stripping, compiled], {env: rustEnvironment(), stdio: 'inherit'});
-  return path.join(outDir, 'wasm_bg.wasm');
+  execFileSync('wasm-bindgen', [...options, compiled], {env: rustEnvironment(), stdio: 'inherit'});
+  const module = path.join(outDir, 'wasm_bg.wasm');
+  // Functions of like names have like code, which compresses better side by side. Nothing is optimised, and the names go.
+  const sorting = ['--reorder-functions-by-name', '--strip-producers', '--strip-target-features', '-o', module];
+  if (!dev) execFileSync(process.execPath, [WASM_OPT, module, ...sorting], {stdio: 'inherit'});
+  return module;
 }

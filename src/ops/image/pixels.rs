@@ -21,6 +21,7 @@ pub fn from_rgba(rgba: &Tensor, channels: usize) -> Result<Tensor> {
 }
 
 /// Pixels from a grey, RGB or RGBA image of floats from 0 to 1 or integers from 0 to 255. `alpha` serves those that have none.
+#[optimize(size)]
 pub fn to_rgba(image: &Tensor, alpha: f64) -> Result<Tensor> {
     let (height, width, channels) = match **image.shape() {
         [height, width] => (height, width, 1),

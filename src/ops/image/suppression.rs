@@ -25,6 +25,7 @@ pub(super) fn count_boxes(boxes: &Tensor, values: &Tensor, name: &str) -> Result
 }
 
 /// The indices of the picked boxes, and their scores when they were picked.
+#[optimize(size)]
 pub fn suppress(boxes: &Tensor, scores: &Tensor, limits: &Limits) -> Result<[Tensor; 2]> {
     let count = count_boxes(boxes, scores, "scores")?;
     for (tensor, name) in [(boxes, "boxes"), (scores, "scores")] {

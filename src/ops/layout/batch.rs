@@ -53,6 +53,7 @@ pub fn copy_element_to_larger_slice(parent: &Tensor, element: &Tensor, index: i3
 }
 
 /// A length of -1 in `padded` is the longest on that axis.
+#[optimize(size)]
 pub fn padded_stack(tensors: &[Tensor], padded: &[i32], value: &Tensor) -> Result<Tensor> {
     let first = same_dtype(tensors)?;
     let value = constant(value, first, "value")?;

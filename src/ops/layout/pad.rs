@@ -73,6 +73,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Fills the margins of `axis` from the layers between them, once those of all later axes are done.
+    #[optimize(size)]
     fn extend(&self, out: &mut [u8], axis: usize, edge: Edge) {
         let (before, len, total) = (self.before[axis], self.inner[axis], self.outer[axis]);
         let (end, after) = (before + len, total - before - len);
@@ -163,6 +164,7 @@ pub fn pad_with(x: &Tensor, paddings: &[i32], mode: &str) -> Result<Tensor> {
     }
 }
 
+#[optimize(size)]
 fn pad_from_inside(x: &Tensor, paddings: &[i32], edge: Edge) -> Result<Tensor> {
     let (before, shape) = margins(x, paddings)?;
     for (i, &margin) in paddings.iter().enumerate() {
@@ -186,6 +188,7 @@ fn pad_from_inside(x: &Tensor, paddings: &[i32], edge: Edge) -> Result<Tensor> {
 }
 
 /// Keeps `lower` diagonals below the main one and `upper` above it; a negative count keeps them all.
+#[optimize(size)]
 pub fn band_part(x: &Tensor, lower: i32, upper: i32) -> Result<Tensor> {
     x.expect_min_rank(2, "a")?;
     let (rows, cols) = (x.shape()[x.rank() - 2], x.shape()[x.rank() - 1]);

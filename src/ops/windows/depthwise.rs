@@ -17,6 +17,7 @@ use crate::ops::layout::{block, materialise, reverse};
 use crate::ops::reduce::sum;
 use crate::tensor::{DType, Shape, Tensor};
 
+#[optimize(size)]
 pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion) -> Result<Tensor> {
     let dtype = convolution_dtype(x, filter)?;
     let (walk, shape) = plan(x.shape(), filter.shape(), options)?;

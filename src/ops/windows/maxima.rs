@@ -127,6 +127,7 @@ impl Search {
     }
 
     /// Sends each of `dy` to the place of its maximum in `target`, which has `shape`.
+    #[optimize(size)]
     pub fn gradient(&self, maxima: &Tensor, dy: &Tensor, target: Target, last: bool, shape: &Shape) -> Result<Tensor> {
         fn scatter<T: Pod + AddAssign + From<f32>>(out: &mut [T], places: &Tensor, dy: &Tensor) {
             bytemuck::fill_zeroes(out);

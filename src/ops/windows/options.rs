@@ -30,6 +30,7 @@ pub struct WindowOptions {
 
 impl WindowOptions {
     /// The geometry for these spatial lengths of the input and the filter, of which there are equally many.
+    #[optimize(size)]
     pub fn over(&self, input: &[usize], filter: &[usize]) -> Result<Window> {
         let first = AXES - input.len();
         let (strides, dilations) = (&self.strides[first..], &self.dilations[first..]);

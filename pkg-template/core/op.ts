@@ -8,6 +8,12 @@ import {closeScope, madeInScope, openScope} from './scope.js';
 import {Tensor} from './tensor.js';
 import {recoverFromLostWorker} from './threads.js';
 
+/** Apart from `op`, because V8 builds an array of the arguments in any function that writes to them. */
+function withoutNulls(body: (...args: never[]) => unknown, first: number, ...args: unknown[]): unknown {
+  for (let i = first; i < args.length; i++) args[i] ??= undefined;
+  return body(...(args as never[]));
+}
+
 /**
  * Makes a public op of `body`. The op starts the module if need be, frees every tensor that `body` made but does not return,
  * puts `name` in front of a refusal, and never returns a bare tensor that was passed in, but a clone of it.
@@ -25,8 +31,7 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
     let result: unknown;
     try {
       runtime();
-      for (let i = firstDefault; i < args.length; i++) args[i] ??= undefined as never;
-      const value = body(...args);
+      const value = args.length > firstDefault ? withoutNulls(body, firstDefault, ...args) : body(...args);
       return (result = value instanceof Tensor && !madeInScope(value) ? adopt(wasm.share(value.handle)) : value);
     } catch (error) {
       if (error instanceof Refusal) throw new Refusal(error.reason, name);

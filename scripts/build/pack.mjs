@@ -3,7 +3,7 @@
 // Much of the code differs only in its locals and constants, and repeats exactly once those are taken out. So a small state
 // machine that follows wasm's instruction format sorts the bytes into streams. It need not follow the format
 // perfectly, as the loader runs the same machine. Each byte then becomes one printable character, or two if it is rare.
-// Base64 would hide the repeats from a compressor, which looks for whole bytes. docs/installing.md has the measurements.
+// Base64 would hide the repeats from a compressor, which looks for whole bytes. docs/contributing/packaging.md has the measurements.
 
 const STREAMS = [0, 1, 2, 3, 4];
 const [OUTSIDE_CODE, OPCODES, LOCALS, CONSTANTS, OFFSETS] = STREAMS;

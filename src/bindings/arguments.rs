@@ -58,17 +58,23 @@ impl<'a, 'slots> Arguments<'a, 'slots> {
         *self.numbers.next().expect("the call has this argument")
     }
 
-    #[inline(never)]
-    pub fn integer(&mut self) -> i32 {
+    #[inline(always)]
+    fn next_integer(&mut self) -> i32 {
         self.numbers.next().map(|&number| number as i32).expect("the call has this argument")
     }
 
     #[inline(never)]
+    pub fn integer(&mut self) -> i32 {
+        self.next_integer()
+    }
+
+    #[inline(never)]
     pub fn list(&mut self) -> &'a [i32] {
-        let offset = self.integer() as usize;
+        let offset = self.next_integer() as usize;
         &self.lists[offset + 1..][..self.lists[offset] as usize]
     }
 
+    #[inline(always)]
     fn tensor_named(&self, name: i32) -> Result<Tensor> {
         if name >= 0 {
             return handles::get(name as u32);
@@ -78,13 +84,13 @@ impl<'a, 'slots> Arguments<'a, 'slots> {
 
     #[inline(never)]
     fn tensor(&mut self) -> Result<Tensor> {
-        let name = self.integer();
+        let name = self.next_integer();
         self.tensor_named(name)
     }
 
     #[inline(never)]
     fn optional_tensor(&mut self) -> Result<Option<Tensor>> {
-        let name = self.integer();
+        let name = self.next_integer();
         (name != 0).then(|| self.tensor_named(name)).transpose()
     }
 

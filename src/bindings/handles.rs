@@ -35,7 +35,7 @@ pub fn insert(tensor: Tensor) -> Result<u32> {
     Ok(handle)
 }
 
-#[inline(never)]
+#[inline]
 pub fn get(handle: u32) -> Result<Tensor> {
     match TABLE.borrow().slots.get(handle.wrapping_sub(1) as usize) {
         Some(Slot::Live(tensor)) => Ok(tensor.clone()),

@@ -6,6 +6,7 @@ use std::ops::Deref;
 use arrayvec::ArrayVec;
 
 use crate::error::{List, Result};
+use crate::simd::opaque;
 
 pub const MAX_RANK: usize = 16;
 pub const MAX_ELEMENTS: usize = i32::MAX as usize;
@@ -53,8 +54,16 @@ impl Shape {
         Ok(shape)
     }
 
+    /// The usual shape is checked directly, as an iterator behind `dyn` is a large part of a tiny op's time.
+    #[inline(never)]
     pub fn new(lengths: &[usize]) -> Result<Shape> {
-        Self::join(&[lengths])
+        let mut shape = Shape { rank: lengths.len(), ..Self::SCALAR };
+        let mut product = 1u64;
+        for (slot, &length) in shape.lengths.iter_mut().zip(lengths) {
+            *slot = opaque(length);
+            product = product.min(1 << 31) * length.max(1) as u64;
+        }
+        if shape.rank <= MAX_RANK && product <= MAX_ELEMENTS as u64 { Ok(shape) } else { Self::join(&[lengths]) }
     }
 
     /// The lengths of all the parts, one after another.
@@ -70,7 +79,9 @@ impl Shape {
             "{name} must not hold a negative size, got {}",
             List(lengths)
         );
-        Self::collect(lengths.iter().map(|&length| length as u64))
+        // One length too many is enough for `new` to refuse.
+        let lengths = lengths.iter().take(MAX_RANK + 1).map(|&length| length as usize);
+        Self::new(&lengths.collect::<ArrayVec<_, { MAX_RANK + 1 }>>())
     }
 
     /// This shape with another length on one axis.

@@ -47,13 +47,6 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
         let reach = loops.iter().map(|each| (each.len as u64 - 1) * each.strides[i] as u64).sum::<u64>();
         assert!((reach + 1) * kernel.widths[i] as u64 <= input.len() as u64);
     }
-    if let [Loop { len: ..=TASK, strides: [1, 1, 1] }] = loops {
-        // Small operands of one shape: planning would take as long as the work.
-        let mut run =
-            Run { inputs: inputs.map(<[u8]>::as_ptr), masks: [!0; MAX_OPERANDS], out: out.as_mut_ptr(), len: size };
-        // SAFETY: every input, and the output, holds `size` elements.
-        return unsafe { call(kernel, &mut run) };
-    }
     let inputs_used = kernel.widths.iter().take_while(|&&width| width != 0).count();
     assert!(loops.iter().all(|each| each.strides[..inputs_used].iter().any(|&stride| stride != 0)));
     if let [outer @ .., rows, row] = loops
@@ -73,6 +66,25 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
 }
 
 impl Kernel {
+    /// Fills `out`, which is not empty, from inputs that each hold as many elements or one. It does nothing and returns false
+    /// if there is enough work to repay planning it.
+    #[inline]
+    pub fn run_small(&self, inputs: Inputs, len: usize, out: &mut [u8]) -> bool {
+        if len > TASK {
+            return false;
+        }
+        assert!(len > 0 && len * self.out_width as usize == out.len());
+        let operands = std::array::from_fn(|i| {
+            let width = self.widths[i] as usize;
+            assert!(inputs[i].len() >= width);
+            (inputs[i].as_ptr(), inputs[i].len() < len * width)
+        });
+        assert!((0..MAX_OPERANDS).any(|i| self.widths[i] != 0 && !operands[i].1));
+        // SAFETY: the lengths were checked above, and the output is borrowed uniquely.
+        unsafe { self.run_block(operands, out.as_mut_ptr(), len) };
+        true
+    }
+
     /// Computes `len` elements on the calling thread. Each operand is an address, and whether it holds one value for all.
     ///
     /// # Safety

@@ -157,7 +157,10 @@ pub fn map(kernel: &Kernel, operands: &[&Tensor], result: DType) -> Result<Tenso
         let (inputs, len) = ([a.bytes(), b.bytes(), c.bytes()], shape.size());
         let stride = |x: &Tensor| isize::from(x.size() == len);
         if operands.iter().all(|x| x.size() == len || x.size() == 1) {
-            return elementwise::run(kernel, &[Loop { len, strides: [stride(a), stride(b), stride(c)] }], inputs, out);
+            if !kernel.run_small(inputs, len, out) {
+                elementwise::run(kernel, &[Loop { len, strides: [stride(a), stride(b), stride(c)] }], inputs, out);
+            }
+            return;
         }
         let mut nest = Nest::new();
         nest.broadcast(shape, [a.shape(), b.shape(), c.shape()]);

@@ -12,12 +12,15 @@ const OWN_BACKEND = `
   import * as backend from 'tilewise/tfjs';
   backend.setThreadsCount(THREADS);`;
 
+const standalone = (compile) => `
+  import * as tf from 'tilewise';
+  import {expose, onTf} from './page.js';
+  if (THREADS > 1) { tf.setThreadsCount(THREADS); await tf.ready(); }
+  expose(onTf(tf, undefined, undefined, ${compile}));`;
+
 export const libraries = {
-  tilewise: `
-    import * as tf from 'tilewise';
-    import {expose, onTf} from './page.js';
-    if (THREADS > 1) { tf.setThreadsCount(THREADS); await tf.ready(); }
-    expose(onTf(tf));`,
+  tilewise: standalone(),
+  'tf.compile': standalone('tf.compile'),
   compiled: tfjs('tilewise', OWN_BACKEND, 'backend.compile'),
   uncompiled: tfjs('tilewise', OWN_BACKEND),
   'tfjs-cpu': tfjs('cpu', `import '@tensorflow/tfjs-backend-cpu';`),
@@ -34,21 +37,23 @@ export const libraries = {
   litert: `import './litert.js';`,
   'jax-js': `
     import * as jax from '@jax-js/jax';
+    import {jaxOps} from './jax-ops.js';
     import {expose} from './page.js';
     await jax.init('wasm');
     jax.defaultDevice('wasm');
     expose((workload, inputs) => {
-      if (!workload.jax) return null;
+      if (!workload.jax && !workload.isProgram) return null;
       const arrays = inputs.map(({data, shape, dtype}) => jax.numpy.array(dtype === 'bool' ? Int32Array.from(data) : data, {shape, dtype}));
-      const call = jax.jit((...args) => workload.jax(jax, ...args));
+      const call = jax.jit((...args) => [workload.isProgram ? workload.tf(jaxOps(jax), ...args) : workload.jax(jax, ...args)].flat());
       return {
-        isAsync: true, run: () => call(...arrays.map((a) => a.ref)).blockUntilReady(),
-        read: async (out) => [await out.ref.data()], free: (out) => out.dispose(), close: () => arrays.forEach((a) => a.dispose()),
+        isAsync: true, run: () => jax.blockUntilReady(call(...arrays.map((a) => a.ref))),
+        read: (outs) => Promise.all(outs.map((out) => out.ref.data())), free: (outs) => outs.forEach((out) => out.dispose()),
+        close: () => arrays.forEach((a) => a.dispose()),
       };
     });`,
   js: `
     import {expose} from './page.js';
-    expose(({js}, inputs) => js && {run: () => js(...inputs.map(({data}) => data)), read: (out) => [out], free() {}});`,
+    expose(({js}, inputs) => js && {run: () => js(...inputs.map(({data}) => data)), read: (out) => [out].flat(), free() {}});`,
   // Not a library: one native copy that moves as many bytes as the job reads and writes.
   copy: `
     import {expose} from './page.js';

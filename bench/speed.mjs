@@ -11,9 +11,21 @@ import {geometricMean} from './timing.mjs';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const OWN_ENTRIES = {tilewise: '../pkg/index.js', 'tilewise/tfjs': '../pkg/tfjs/index.js'};
-const THROUGH_TFJS = ['compiled', 'uncompiled'];
-const isOwn = (name) => name === 'tilewise' || THROUGH_TFJS.includes(name);
-const TFJS_PEERS = {models: ['tfjs-wasm', 'ort', 'litert'], training: ['tfjs-cpu', 'tfjs-wasm']};
+const isOwn = (name) => ['tilewise', 'tf.compile', 'compiled', 'uncompiled'].includes(name);
+
+/** Who is timed in each group. `limits` are shown, and are no peers. For `firsts`, the first call is shown too. */
+const ON_OPS = {own: ['tilewise'], peers: ['tfjs-cpu', 'js', 'tfjs-wasm', 'ort', 'jax-js'], tolerance: 1e-4};
+const THROUGH_TFJS = {own: ['compiled', 'uncompiled'], firsts: ['tfjs-wasm', 'uncompiled'], tolerance: 2e-3};
+const MOVING_DATA = {...ON_OPS, limits: ['copy']};
+const LINEUPS = {
+  broadcast: MOVING_DATA,
+  layout: MOVING_DATA,
+  math: MOVING_DATA,
+  programs: {...ON_OPS, own: ['tf.compile', 'tilewise'], peers: ['js', 'tfjs-wasm', 'jax-js']},
+  models: {...THROUGH_TFJS, peers: ['tfjs-wasm', 'ort', 'litert']},
+  training: {...THROUGH_TFJS, peers: ['tfjs-cpu', 'tfjs-wasm']},
+};
+
 /** Hides relaxed SIMD from tilewise's loader, whose probe for it ends in the opcode's last byte. */
 export const HIDE_RELAXED = `{const {validate} = WebAssembly; WebAssembly.validate = (b) => b.at(-2) !== 2 && validate(b);}`;
 
@@ -82,12 +94,9 @@ const microseconds = (ms) => (ms === undefined ? '-' : (ms * 1000).toFixed(ms < 
 const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
 
 async function runGroup(call, group, {only, rounds}) {
-  const throughTfjs = group in TFJS_PEERS;
-  const own = throughTfjs ? THROUGH_TFJS : ['tilewise'];
-  const peers = TFJS_PEERS[group] ?? ['tfjs-cpu', 'js', 'tfjs-wasm', 'ort', 'jax-js'];
-  const names = [...peers, ...own, ...(['broadcast', 'layout', 'math'].includes(group) ? ['copy'] : [])];
-  const firsts = throughTfjs ? ['tfjs-wasm', 'uncompiled'] : [];
-  const leadTitles = throughTfjs ? own.map((name) => `lead, ${name}`) : ['lead'];
+  const {own, peers, limits = [], firsts = [], tolerance} = LINEUPS[group] ?? ON_OPS;
+  const names = [...peers, ...own, ...limits];
+  const leadTitles = own.length > 1 ? own.map((name) => `lead, ${name}`) : ['lead'];
   const header = [group, ...names, ...leadTitles, ...firsts.map((name) => `first call, ${name}`)];
   console.log();
   printRow(header);
@@ -95,7 +104,7 @@ async function runGroup(call, group, {only, rounds}) {
   const leads = [];
   for (const [index, {name: title}] of groups[group].entries()) {
     if (!new RegExp(only).test(title)) continue;
-    const cells = await measure(call, {group, index}, names, {rounds, tolerance: throughTfjs ? 2e-3 : 1e-4});
+    const cells = await measure(call, {group, index}, names, {rounds, tolerance});
     const missing = group === 'models' && peers.find((name) => !cells[name]);
     if (missing) throw new Error(`${missing} fails on ${title}, or gives a wrong result`);
     const fastest = Math.min(...peers.map((name) => cells[name]?.ms ?? Infinity));

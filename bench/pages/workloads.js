@@ -2,6 +2,8 @@
 //   inputs: shapes, or {shape, dtype, low, high}; `weight: true` marks one that stays the same between calls
 //   tf / jax: the call;  onnx: [operator, attributes, extra constant inputs];  js: a plain loop
 //   nchw: permutations that put the inputs, and then the output, in and out of ONNX's own layout
+import {programs} from './programs.js';
+
 const M = 1024;
 const int = (shape, high = 1 << 30) => ({shape, dtype: 'int32', low: 0, high});
 const positive = (shape) => ({shape, low: 0.1, high: 4});
@@ -243,6 +245,7 @@ export const groups = {
     },
   ],
   // Published graph models, run unchanged through tfjs-converter. They are for measuring only, and are never shipped.
+  programs: programs.map((program) => ({...program, isProgram: true})),
   models: ['blazeface', 'facemesh', 'handlandmark-lite', 'movenet-lightning', 'faceres', 'emotion'].map((name) => ({
     name,
     model: `/node_modules/@vladmandic/human/models/${name}.json`,

@@ -1,13 +1,13 @@
 // The recorded program, as a graph of values. Equal steps on equal values share one node.
 import {list} from '../core/arguments.js';
 import {STORAGE, dtypeCode, type DataType, type TypedArray} from '../core/dtype.js';
-import {viewOf, wordsTo} from '../core/heap.js';
+import {viewOf} from '../core/heap.js';
 import {describeResult} from '../core/results.js';
 import {sizeOf} from '../core/shape.js';
 import * as wasm from '../generated/wasm.js';
 import {tensorsOf, type Call} from './calls.js';
 import type {Product} from './epilogue.js';
-import {Table} from './table.js';
+import {Table, sameItems} from './table.js';
 
 export type Shape = readonly number[];
 
@@ -108,6 +108,9 @@ export const scalarOf = ({form}: Node): number | undefined => (form.kind === 'co
 
 export const handleOf = ({form}: Node): number => (form.kind === 'constant' ? form.handle : 0);
 
+/** How many of a constant's words find the one other constant that it is then compared with in full. */
+const SAMPLES = 16;
+
 export class Graph {
   /** Each node's id is its index. */
   readonly nodes: Node[] = [];
@@ -143,15 +146,21 @@ export class Graph {
   /** Takes over the tensor that an export returned, or throws its error. */
   constant(result: number): Node {
     const {handle, address, dtype, shape} = describeResult(result);
-    // Most scalars are made afresh for each op, so they are told apart by their bits.
-    const key = [dtypeCode(dtype), ...shape];
-    if (sizeOf(shape) !== 1) key.push(address);
-    else if (widthOf(dtype) === 4) key.push(wordsTo(address / 4 + 1)[address / 4]);
-    else key.push(...(viewOf('uint8', address, widthOf(dtype)) as Uint8Array));
-    const node = this.#constants.get(key, () => {
-      const scalar = sizeOf(shape) === 1 && dtype !== 'complex64' ? Number(viewOf(dtype, address, 1)[0]) : undefined;
+    // Equal constants share a node, as each turn of a loop makes its own scalars, and may cast or transpose the same weights.
+    const [size, width] = [sizeOf(shape), widthOf(dtype)];
+    const bitsAt = (at: number) =>
+      (width < 4 ? viewOf('uint8', at, size * width) : viewOf('int32', at, (size * width) / 4)) as Int32Array;
+    const bits = bitsAt(address);
+    const key = [dtypeCode(dtype), shape.length, ...shape];
+    for (let i = 0; i < bits.length; i += Math.ceil(bits.length / SAMPLES)) key.push(bits[i]);
+    const make = () => {
+      const scalar = size === 1 && dtype !== 'complex64' ? Number(viewOf(dtype, address, 1)[0]) : undefined;
       return this.append({kind: 'constant', handle, address, scalar}, {dtype, shape});
-    });
+    };
+    let node = this.#constants.get(key, make);
+    const {address: known} = node.form as {address: number};
+    if (bits.length > SAMPLES && known !== address && !sameItems(bits, bitsAt(known)))
+      node = this.#constants.get([...key, address], make);
     if (handleOf(node) === handle) this.handles.add(handle);
     else wasm.release(handle);
     return node;

@@ -19,14 +19,14 @@ function elementwise({graph, result}: Context, code: number, ...operands: Node[]
 
 function power(context: Context, base: Node, exponent: Node): Node | undefined {
   const {graph, result} = context;
-  if (result.dtype === 'float32' && exponent.size === 1 && exponent.shape.length <= base.shape.length) {
+  if (exponent.size === 1 && exponent.shape.length <= base.shape.length) {
     // The op picks its kernel by such an exponent's value.
-    const value = scalarOf(cast(graph, exponent, 'float32'));
+    const value = scalarOf(cast(graph, exponent, result.dtype));
     if (value === undefined) return;
-    const x = cast(graph, base, 'float32');
+    const x = cast(graph, base, result.dtype);
     if (value === 1) return x;
-    if (value === 2) return apply(graph, 'square', x);
-    if (wasm.has_power_kernel(value)) {
+    if (value === 2) return elementwise(context, rowCode('square'), x);
+    if (result.dtype === 'float32' && wasm.has_power_kernel(value)) {
       const action = [ACTIONS.power, new Int32Array(Float32Array.of(value).buffer)[0]];
       return map(graph, 'pow', action, result, [x], ([input]) =>
         callOf(wasm.power, input, graph.scalar(value, 'float32')),

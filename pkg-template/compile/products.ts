@@ -112,6 +112,9 @@ function followerAt(
   return followerOf(name, other, arithmetic) ?? (other ? undefined : {row: form.action[1]});
 }
 
+/** Folding a scale copies the weights, which an unrolled loop would do for each of its turns. */
+const MOST_SCALED_COPIES = 8;
+
 /** Turns each of `nodes` that only finishes a product into that product. They are all live, and in order. */
 export function foldEpilogues(graph: Graph, nodes: readonly Node[], outputs: readonly Node[], isSteady: boolean): void {
   const uses = new Uint32Array(graph.nodes.length);
@@ -129,6 +132,7 @@ export function foldEpilogues(graph: Graph, nodes: readonly Node[], outputs: rea
       // A product of state alone is left, as it would be prepared together with folded weights that come after it in the graph.
       if (form.kind !== 'product' || (isSteady && varies !== Varies.byCall) || uses[id] > 1 || !keepsLayout) continue;
       const next = followerAt(graph, node, side, arithmetic);
+      if (next && 'multiply' in next && uses[form.product.weights.id] > MOST_SCALED_COPIES) continue;
       const product =
         node.form.kind === 'reshape' ? form.product : next && fold(form.product, node.shape, next, arithmetic);
       if (!product) continue;

@@ -5,7 +5,7 @@ interface Entry<T> {
   next: Entry<T> | undefined;
 }
 
-function sameKey(a: readonly number[], b: readonly number[]): boolean {
+export function sameItems(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
   for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return false;
   return a.length === b.length;
 }
@@ -21,7 +21,7 @@ export class Table<T> {
     for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ (hash >>> 15) ^ key[i] ^ (key[i] * 4093), 0x2c1b3c6d);
     hash >>>= 2;
     const next = this.#byHash.get(hash);
-    for (let entry = next; entry; entry = entry.next) if (sameKey(entry.key, key)) return entry.value;
+    for (let entry = next; entry; entry = entry.next) if (sameItems(entry.key, key)) return entry.value;
     const value = make();
     this.#byHash.set(hash, {key, value, next});
     return value;

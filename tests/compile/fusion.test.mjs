@@ -115,6 +115,62 @@ test('a broadcast that two loops need is computed twice rather than stored', () 
   assert.ok(check(fn, shaped([[600, 1], [500]])).peak < 100e3);
 });
 
+test('a broadcast that takes a slow step is stored rather than computed twice', () => {
+  const fn = (a, b) => ((weights) => [weights.min(0), weights.max(1)])(a.sub(b).exp());
+  assert.equal(`${check(fn, shaped([[600, 1], [500]])).steps}`.match(/exp/g).length, 1);
+});
+
+test('ops on many short axes run one by one', () => {
+  const shapes = [Array(16).fill(2), Array(8).fill([1, 2]).flat()];
+  assert.deepEqual(check((x, y) => x.mul(y).add(1).max(3), shaped(shapes)).steps.slice(0, 2), ['mul', 'add']);
+});
+
+test('a long chain of views is cut, so that no loop follows all of it', () => {
+  const turns = Array.from({length: 4000});
+  check((x) => turns.reduce((y) => y.transpose().reverse(0), x).exp(), shaped([[3, 4]]));
+  function consume(rest) {
+    let state = rest.max(0);
+    for (; rest.shape[0] > 1; rest = rest.slice(1)) state = state.add(rest.slice(0, 1)).cumsum(1).tanh();
+    return state;
+  }
+  const {steps} = check(consume, shaped([[300, 4]]));
+  assert.ok(steps.every((step) => step.split('view').length < 20));
+});
+
+test('an unrolled loop keeps one copy of its weights', () => {
+  const weights = random.tensor([64, 64]);
+  const turns = [
+    (y) => y.matMul(weights.transpose()).tanh(),
+    (y, _, turn) => y.matMul(weights).mul(1 / (8 + turn)),
+    (y) => y.add(weights.cast('float64')).max(0, true),
+  ];
+  for (const turn of turns) {
+    const compiled = tf.compile((x) => Array.from({length: 100}).reduce(turn, x));
+    const {numBytes} = tf.memory();
+    tf.tidy(() => void compiled(tf.ones([1, 64])));
+    const held = tf.memory().numBytes - numBytes;
+    compiled.dispose();
+    assert.ok(held < 8 * 4 * weights.size, `${turn} holds ${held} bytes`);
+  }
+});
+
+test('constants that differ in one element are told apart', () => {
+  for (const dtype of ['float32', 'float64', 'uint8']) {
+    const masks = tf.unstack(tf.eye(70).cast(dtype));
+    check((x) => masks.map((mask) => x.mul(mask)), shaped([[70]], dtype));
+  }
+});
+
+test('a power takes the kernel that the op takes', () => {
+  for (const dtype of ['float32', 'float64', 'int32']) {
+    check((x) => [1, 2, 3].map((exponent) => x.abs().pow(exponent)), shaped([[2000]], dtype));
+    check(
+      (x, exponent) => x.abs().pow(exponent),
+      () => [random.tensor([2000], dtype), tf.scalar(2, dtype)],
+    );
+  }
+});
+
 test('a long sum does not drift', () => {
   for (const [shape, axis] of [
     [[1 << 20], 0],

@@ -1,7 +1,7 @@
 // The elementwise rows that are a few SIMD instructions, and so run inside a generated loop. Each formula gives the same bits
 // as its row's kernel (src/ops/elementwise). Any other row, such as `exp`, runs as that kernel on the whole tile.
 import type {DataType} from '../../core/dtype.js';
-import {combinerOf, type Reduction} from '../graph.js';
+import {combinerOf, type Node, type Reduction} from '../graph.js';
 
 /**
  * Formulas are in postfix. `a`, `b` and `c` are the operands, a number is that constant in every lane, and any other word is
@@ -103,13 +103,15 @@ export const OPCODES: Record<string, number[]> = {
   select: [0x52],
 };
 
-export function formulaFor(name: string, from: DataType, to: DataType): string | undefined {
-  return FORMULAS[from]?.[name === 'cast' ? `cast ${to}` : name];
+/** The formula that adds a value to a reduction's running result. */
+function accumulatorFor(reduction: Reduction, dtype: DataType): string | undefined {
+  return FORMULAS[dtype]?.[combinerOf(reduction, dtype) ?? ''];
 }
 
-/** The formula that adds a value to a reduction's running result. */
-export function accumulatorFor(reduction: Reduction, dtype: DataType): string | undefined {
-  return FORMULAS[dtype]?.[combinerOf(reduction, dtype) ?? ''];
+/** How a generated loop computes `node`, if it can. */
+export function formulaOf({form, dtype, inputs}: Node): string | undefined {
+  if (form.kind === 'reduce') return accumulatorFor(form.reduction, inputs[0].dtype);
+  if (form.kind === 'map') return FORMULAS[inputs.at(-1)!.dtype]?.[form.name === 'cast' ? `cast ${dtype}` : form.name];
 }
 
 export const hasAccumulator = (reduction: Reduction, dtype: DataType): boolean => !!accumulatorFor(reduction, dtype);

@@ -6,6 +6,7 @@
 import {sameShape} from '../../core/shape.js';
 import {SHORT_AXIS, stretchedStrides, stridesFor, type Node, type Shape} from '../graph.js';
 import {coverage, sameAccess, strideOn, through, type Access} from './access.js';
+import {formulaOf} from './formulas.js';
 import {longestWholeAxis} from './tiling.js';
 
 export interface Term {
@@ -44,6 +45,8 @@ const MOST_WORK = 64;
 const MOST_STORES = 12;
 /** Values that are made from much smaller ones by up to this many steps are recomputed rather than stored. */
 const MOST_RECOMPUTED = 16;
+/** Each loop follows a chain of views to its source. Cutting the chain keeps that linear where every link has a reader. */
+const LONGEST_VIEW_CHAIN = 12;
 /** Unrolling a short axis makes tensors smaller than this no faster. */
 const LEAST_UNROLLED = 64;
 /** From this many elements on, one more step costs little beside the work. */
@@ -54,6 +57,8 @@ interface Facts {
   /** The size of the largest tensor that a loop would load to compute it, and how many steps that loop would take. */
   footprint: number;
   steps: number;
+  /** How many views and reshapes in a row end here. */
+  views: number;
   /** The length of the axis whose reduction it is computed from, element by element, or 0. */
   reducedLength: number;
   /** Whether it is computed from single indices of a short last axis, such as x, y and z. */
@@ -99,6 +104,7 @@ class Grouping {
     const facts: Facts = {
       footprint: size,
       steps: 0,
+      views: isFree(node) ? (this.#factsOf(inputs[0]).views % LONGEST_VIEW_CHAIN) + 1 : 0,
       reducedLength: 0,
       hasComponents: false,
       groups: [],
@@ -106,7 +112,8 @@ class Grouping {
     };
     if (!isFree(node) && !isComputed(node)) return facts;
     facts.footprint = form.kind === 'reduce' ? size : 0;
-    facts.steps = +isComputed(node);
+    // Repeating a step that has no formula, such as `exp`, takes longer than storing its result.
+    facts.steps = form.kind === 'map' && !formulaOf(node) ? Infinity : +isComputed(node);
     for (const input of inputs) {
       const {footprint, steps, reducedLength, hasComponents} = this.#factsOf(input);
       facts.footprint = Math.max(facts.footprint, footprint);
@@ -135,7 +142,7 @@ class Grouping {
   #place(node: Node): void {
     const facts = this.#factsOf(node);
     const {groups} = facts;
-    if (isFree(node) || (isComputed(node) && this.#mayRepeat(node))) {
+    if (isFree(node) ? facts.views < LONGEST_VIEW_CHAIN : isComputed(node) && this.#mayRepeat(node)) {
       for (const group of groups) if (!this.#inline(node, group)) this.#mustBeInMemory(node, group.root.id);
     } else if (groups.length) {
       // Only the group that runs first can compute it, and store it for the others.

@@ -1,18 +1,23 @@
 // Plans one group, and writes it as the words that src/ops/fusion.rs reads.
 import {dtypeCode} from '../../core/dtype.js';
+import {sizeOf} from '../../core/shape.js';
 import {ACTIONS, REDUCTIONS, bytesOf, widthOf, type Node} from '../graph.js';
 import {Table} from '../table.js';
 import type {Access} from './access.js';
+import {formulaOf} from './formulas.js';
 import {generate} from './generate.js';
 import type {Group, Term} from './groups.js';
 import type {GeneratedModule} from './module.js';
-import {formulaOf, schedule, turnsOf, type Value} from './schedule.js';
+import {schedule, turnsOf, type Value} from './schedule.js';
 import {chooseTiling} from './tiling.js';
 
 /** What the executor has room for (src/kernels/fusion.rs). */
 const LIMITS = {pointers: 128, instructions: 256, scratchBytes: 256 << 10};
 /** A task takes about this many steps on single elements, which repays waking a worker. */
 const TASK_WORK = 1 << 17;
+/** A tile spans two axes. Where all are short, stepping through many tiles costs more than running the ops one by one. */
+const LEAST_TILE_WORK = 400;
+const FEW_TILES = 16;
 
 export interface Program {
   words: number[];
@@ -38,6 +43,9 @@ function programFor(group: Group, module: GeneratedModule | undefined): Program 
     new Set(computed.map(({dtype}) => dtype === 'float64')).size < 2;
   const accesses = [...loads, ...stores].map(({access}) => access);
   const tiling = chooseTiling({lengths, reduced, isPartial, accesses, work, width, isOneLoop});
+  const {axes, rows, columns} = tiling;
+  const tileWork = rows.tileLength * columns.tileLength * (work + accesses.length);
+  if (tileWork < LEAST_TILE_WORK && sizeOf(axes.map(turnsOf)) > FEW_TILES) return;
   const {instructions, pointers, partials, scratchBytes} = schedule(group, tiling, canGenerate);
   if (
     pointers.length > LIMITS.pointers ||
@@ -48,14 +56,13 @@ function programFor(group: Group, module: GeneratedModule | undefined): Program 
 
   const results = [...new Set(stores.map(({node}) => node))];
   const inputs = [...new Set(pointers.map(({node}) => node))].filter((node) => !results.includes(node));
-  const {axes, rows, columns} = tiling;
   const words: number[] = [];
   const list = (items: readonly number[]) => words.push(items.length, ...items);
   list(results.map(({dtype}) => dtypeCode(dtype)));
   for (const node of results) list(node === root && partials > 1 ? [partials, ...node.shape] : node.shape);
   list(axes.map(turnsOf));
   for (const axis of [rows, columns]) words.push(axes.indexOf(axis), axis.length, axis.tileLength);
-  words.push(Math.ceil(TASK_WORK / (rows.tileLength * columns.tileLength * (work + accesses.length))));
+  words.push(Math.ceil(TASK_WORK / tileWork));
   words.push(module?.slot ?? 0, module?.id ?? 0, pointers.length);
   for (const {node, start, steps} of pointers) {
     words.push([...inputs, ...results].indexOf(node), bytesOf(node) * (node === root ? partials : 1), start, ...steps);
@@ -108,7 +115,7 @@ function structureOf({lengths, reduced, isPartial, stores, root}: Group): {key: 
 }
 
 /**
- * Gives a function that plans a group, or gives nothing for one that is past the executor's limits. Groups that differ only
+ * Gives a function that plans a group, or gives nothing for one that is past the executor's limits or would gain nothing. Groups that differ only
  * in their tensors, as the turns of an unrolled loop do, are planned once. Without a `module`, loops use existing kernels alone.
  */
 export function programmer(module: GeneratedModule | undefined): (group: Group) => Program | undefined {

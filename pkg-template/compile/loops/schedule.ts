@@ -5,7 +5,7 @@
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {ACTIONS, REDUCTIONS, widthOf, type Node} from '../graph.js';
 import {strideOn, type Access} from './access.js';
-import {accumulatorFor, formulaFor, identityOf} from './formulas.js';
+import {formulaOf, identityOf} from './formulas.js';
 import type {Group, Term} from './groups.js';
 import {LONGEST_NEAR_STRIDE, type Axis, type Tiling} from './tiling.js';
 
@@ -66,12 +66,6 @@ export interface Schedule {
 }
 
 export const turnsOf = ({length, tileLength}: Axis): number => Math.ceil(length / tileLength);
-
-/** The formula of a term that a group computes, if it has one. */
-export function formulaOf({form, dtype, inputs}: Node): string | undefined {
-  if (form.kind === 'reduce') return accumulatorFor(form.reduction, inputs[0].dtype);
-  return form.kind === 'map' ? formulaFor(form.name, inputs.at(-1)!.dtype, dtype) : undefined;
-}
 
 /** The dtypes that a generated loop can store. */
 const STORABLE: DataType[] = ['float32', 'float64', 'int32', 'bool'];

@@ -137,7 +137,7 @@ function drawShape({int, pick, next}, mostElements) {
     const shape = Array.from({length: pick([0, 1, 2, 2, 2, 3, 3, 4, int(5, 6)])}, () =>
       next() < 0.005 ? 0 : pick(LENGTHS),
     );
-    if (sizeOf(shape) <= mostElements) return shape;
+    if (sizeOf(shape) <= mostElements && sizeOf(shape.filter(Boolean)) < 2 ** 31) return shape;
   }
 }
 
@@ -185,7 +185,7 @@ export function drawProgram(seed, mostElements) {
   return {fn, drawArguments, everyValue, isRounded: outputs.map((index) => rounded.has(index))};
 }
 
-function largestFinite(tensors) {
+export function largestFinite(tensors) {
   let largest = 1;
   for (const x of tensors)
     for (const value of x.dataSync())

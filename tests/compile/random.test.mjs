@@ -1,6 +1,8 @@
 // Seeded random programs of mixed dtypes and ranks, compiled against uncompiled.
 import assert from 'node:assert/strict';
+import * as tf from 'tilewise';
 import {test} from '../support/index.mjs';
+import {checkNetwork} from './networks.mjs';
 import {checkProgram, withoutNewModules} from './programs.mjs';
 
 function checkPrograms(firstSeed, count, mostElements, pattern) {
@@ -12,6 +14,11 @@ function checkPrograms(firstSeed, count, mostElements, pattern) {
 test('small programs', () => checkPrograms(0, 250, 3000, /fused loop/));
 
 test('programs of many tiles', () => checkPrograms(1000, 30, 100000, /fused loop/));
+
+test('products and convolutions with the steps around them', () => {
+  const plans = Array.from({length: 200}, (_, seed) => checkNetwork(tf, tf.compile, seed));
+  assert.ok(plans.filter((plan) => / \+ /.test(plan)).length > 50);
+});
 
 test('programs on a host that compiles no more wasm', () =>
   withoutNewModules(() => checkPrograms(2000, 120, 10000, /fused loop.*refused to compile/s)));

@@ -7,7 +7,7 @@ import * as wasm from '../generated/wasm.js';
 import {runtime} from '../runtime/loader.js';
 import {makePlan, type Plan} from './plan.js';
 import {Recorder} from './record.js';
-import {Signature, mapLeaves} from './structure.js';
+import {Signature, mapLeaves, type Described, type TensorTests} from './structure.js';
 
 /** The function that `compile` gives. */
 export interface Compiled<Args extends unknown[], Result> {
@@ -19,29 +19,21 @@ export interface Compiled<Args extends unknown[], Result> {
   [Symbol.dispose](): void;
 }
 
-interface Described {
-  shape: readonly number[];
-  dtype: string;
-}
-
 /** @internal State outside the arguments that a function reads and writes, as it was found in one recording. */
 export interface Effects {
   /** Its new values, which are outputs of the plan after the function's own results. */
   outputs: readonly Tensor[];
   /** Why this run may differ from the next, which then is recorded too. */
   unsettled: string | undefined;
-  /** Whether the state that it writes, or that is at one of these indices, has been disposed of since. */
-  isGone(indices: readonly number[]): boolean;
+  /** Whether the state that it writes, or that is at one of these indices, has been disposed of since, or any was frozen or thawed. */
+  isOutdated(indices: readonly number[]): boolean;
   /** The present value of the state with this index: the same tensor, until that changes. */
   read(index: number): Tensor;
   write(values: readonly Tensor[]): void;
 }
 
 /** @internal How an entry's tensors, of type `T`, relate to ours. */
-export interface Entry<T extends Described> {
-  isTensor(value: unknown): value is T;
-  /** Whether an argument is an input of the plan. */
-  isInput(value: unknown): value is T;
+export interface Entry<T extends Described> extends TensorTests<T> {
   /** Why no plan can run at the moment. */
   hindrance(): string | undefined;
   tidy<R>(body: () => R): R;
@@ -58,6 +50,8 @@ export interface Entry<T extends Described> {
 const MOST_SIGNATURES = 8;
 /** A first call often sets things up, such as an optimizer's state. A function that is still unsettled after these never settles. */
 const MOST_RECORDINGS = 3;
+/** Recording is slower than running uncompiled, so more recordings than this with no replay between them get a warning. */
+const MOST_MISSES = 100;
 
 /** Where a result's structure holds a tensor. */
 const HOLE = Symbol();
@@ -72,6 +66,7 @@ interface Replay {
   template: unknown;
 }
 
+/** What is known about one signature. */
 interface Version {
   tokens: readonly unknown[];
   recordings: number;
@@ -118,14 +113,26 @@ function record<T extends Described>(
   let argumentCount = 0;
 
   function run(): unknown {
+    const originals = new Map<unknown, unknown>();
     const aliases = mapLeaves(args, (leaf) => {
       const alias = entry.isInput(leaf) ? entry.alias(leaf) : leaf;
       if (entry.isInput(alias)) addInput(entry.unwrap(alias), false);
+      originals.set(alias, leaf);
       return alias;
     });
     argumentCount = sources.size;
     let result: unknown;
     effects = entry.watch(() => (result = fn(...(aliases as unknown[]))), addInput);
+    // `fn` was given copies and aliases, so what it did to them has not reached the caller.
+    mapLeaves(aliases, (leaf) => {
+      if (entry.isTensor(leaf) && !originals.has(leaf))
+        throw new Refusal('fn puts a tensor into one of its arguments; return it instead', 'compile');
+    });
+    for (const [alias, original] of originals) {
+      if (!entry.isTensor(alias) || !alias.isDisposed) continue;
+      recorder.giveUp('it disposes of an argument');
+      (original as T).dispose();
+    }
     // As after a replay, each result is a tensor of its own, even one that `fn` captured.
     return mapLeaves(result, (leaf) => (entry.isTensor(leaf) ? entry.alias(leaf) : leaf));
   }
@@ -140,7 +147,7 @@ function record<T extends Described>(
     });
     tensors.push(...effects.outputs);
     const outputs = tensors.map((tensor) => recorder.nodeOf(tensor));
-    const kept = recorder.hasSurvivor(new Set(tensors)) ? 'it keeps a tensor that depends on its arguments' : undefined;
+    const kept = recorder.hasSurvivor(new Set(tensors)) ? 'it keeps a tensor' : undefined;
     version.reason = recorder.obstacle ?? effects.unsettled ?? kept;
     version.isFinal = !!recorder.obstacle || (!!version.reason && ++version.recordings >= MOST_RECORDINGS);
     if (version.reason) return;
@@ -183,6 +190,7 @@ export function compileFor<T extends Described, Args extends unknown[], Result>(
   const versions: Version[] = [];
   let [isDisposed, hasWarned] = [false, false];
   let hindrance: string | undefined;
+  let misses = 0;
 
   function versionFor(signature: Signature<T>): Version {
     let at = 0;
@@ -193,24 +201,33 @@ export function compileFor<T extends Described, Args extends unknown[], Result>(
     return versions[0];
   }
 
+  function warn(message: string): void {
+    if (!hasWarned) console.warn(`tilewise: a compiled function ${message}`);
+    hasWarned = true;
+  }
+
   function compiled(...args: Args): Result {
     if (isDisposed) throw new Refusal('the compiled function is disposed', 'compile');
     // Within another recording, its steps become part of that one.
     if (recording.listener || (hindrance = entry.hindrance())) return entry.tidy(() => fn(...args));
-    const signature = new Signature(args, entry.isInput);
+    const signature = new Signature(args, entry);
     const version = versionFor(signature);
     if (version.replay) {
       const {effects, state} = version.replay;
-      if (!effects.isGone(state)) return replay(entry, version.replay, signature.tensors) as Result;
+      if (!effects.isOutdated(state)) {
+        misses = 0;
+        return replay(entry, version.replay, signature.tensors) as Result;
+      }
       version.replay.plan.dispose();
       version.replay = undefined;
     }
     if (signature.opaque)
       Object.assign(version, {reason: `the contents of its ${signature.opaque} argument can change`, isFinal: true});
     const result = version.isFinal ? entry.tidy(() => fn(...args)) : record(entry, fn as never, args, version);
-    if (version.isFinal && !hasWarned)
-      console.warn(`tilewise: a compiled function runs uncompiled, because ${version.reason}`);
-    hasWarned ||= !!version.isFinal;
+    // `fn` may have disposed of this very function.
+    if (isDisposed) dropAll([version]);
+    if (version.isFinal) warn(`runs uncompiled, because ${version.reason}`);
+    else if (++misses > MOST_MISSES) warn('is recorded on every call, because its arguments keep changing');
     return result as Result;
   }
 

@@ -9,7 +9,7 @@ export type {Compiled};
 const NO_EFFECTS: Effects = {
   outputs: [],
   unsettled: undefined,
-  isGone: () => false,
+  isOutdated: () => false,
   read: () => undefined as never,
   write() {},
 };

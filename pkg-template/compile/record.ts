@@ -43,7 +43,10 @@ export class Recorder implements Listener {
   /** Why the function cannot be replayed. */
   obstacle: string | undefined;
   /** By handle. Any other tensor is a constant that has not been used yet. */
-  readonly #values = [] as ({node: Node; tensor?: Tensor} | undefined)[];
+  readonly #nodes: (Node | undefined)[] = [];
+  /** The tensors that the function was given, and those that it has made. */
+  readonly #arguments: Tensor[] = [];
+  #made: Tensor[] = [];
   #pending: Pending | undefined;
   #freshOffsets: number[] = [];
 
@@ -61,8 +64,10 @@ export class Recorder implements Listener {
     this.#finish();
     const node = this.graph.append({kind: 'input'}, {dtype: tensor.dtype, shape: [...tensor.shape]});
     node.varies = isState ? Varies.byState : Varies.byCall;
-    this.#values[tensor.handle] = isState ? {node} : {node, tensor};
-    return node;
+    if (!isState) this.#arguments.push(tensor);
+    // The function has not begun yet.
+    this.#made = [];
+    return (this.#nodes[tensor.handle] = node);
   }
 
   nodeOf(tensor: Tensor): Node {
@@ -70,12 +75,9 @@ export class Recorder implements Listener {
     return this.#nodeFor(tensor.handle);
   }
 
-  /** Whether some tensor that depends on the inputs is still alive, apart from those `expected`. */
+  /** Whether the function has kept a tensor, apart from those `expected`. Even a constant may be state, such as a counter. */
   hasSurvivor(expected: ReadonlySet<Tensor>): boolean {
-    this.#finish();
-    return this.#values.some(
-      (value) => value?.node.varies && value.tensor?.isDisposed === false && !expected.has(value.tensor),
-    );
+    return this.#made.concat(this.#arguments).some((tensor) => !tensor.isDisposed && !expected.has(tensor));
   }
 
   giveUp(reason: string): void {
@@ -88,19 +90,20 @@ export class Recorder implements Listener {
 
   read(tensor: Tensor, caller: string): void {
     this.#finish();
-    if (this.#values[tensor.handle]?.node.varies) {
+    if (this.#nodes[tensor.handle]?.varies) {
       this.giveUp(`${this.op ?? caller} reads values that can change from call to call`);
     }
   }
 
   made(tensor: Tensor): void {
-    this.#values[tensor.handle] = undefined;
+    this.#nodes[tensor.handle] = undefined;
+    this.#made.push(tensor);
     const pending = this.#pending;
     if (pending?.results.push(tensor) !== 1) return;
     // The operands are still alive now, but may not be when the next call begins.
     const {op, args} = pending;
     const handles = tensorsOf(pending);
-    const isConstant = (handle: number) => !this.#values[handle] || handleOf(this.#values[handle].node);
+    const isConstant = (handle: number) => !this.#nodes[handle] || handleOf(this.#nodes[handle]);
     const isHuge = tensor.size > MOST_FOLDED_ELEMENTS && STRETCHING.has(op.name);
     if (!this.#isFresh(args) && handles.every(isConstant)) {
       if (!isHuge || handles.some((handle) => this.#nodeFor(handle).size === tensor.size)) return;
@@ -145,7 +148,7 @@ export class Recorder implements Listener {
     const types = results.map(({dtype, shape}) => ({dtype, shape: [...shape]}));
     try {
       const nodes = this.unobserved(() => lower(this.graph, call, types, this.#isFresh(call.args)));
-      results.forEach((tensor, i) => tensor.handle && (this.#values[tensor.handle] = {node: nodes[i], tensor}));
+      results.forEach((tensor, i) => tensor.handle && (this.#nodes[tensor.handle] = nodes[i]));
     } catch (error) {
       // The call itself succeeded, so a lack of memory for folding constants only ends the recording.
       this.giveUp(`${label} could not be recorded (${error})`);
@@ -154,7 +157,7 @@ export class Recorder implements Listener {
   }
 
   #nodeFor(handle: number): Node {
-    return (this.#values[handle] ??= {node: this.unobserved(() => this.graph.constant(wasm.share(handle)))}).node;
+    return (this.#nodes[handle] ??= this.unobserved(() => this.graph.constant(wasm.share(handle))));
   }
 
   /** For the graph's own calls into wasm, whose lists must not stay in the area. */

@@ -3,6 +3,8 @@ import {Refusal} from '../core/errors.js';
 
 /** Deeper than this, a value is taken to hold itself. */
 const DEEPEST = 64;
+/** The levels of an instance's fields that are compared. Going through all of a model would take longer than running it. */
+const INSTANCE_DEPTH = 2;
 
 const tagOf = (value: object): string => Object.prototype.toString.call(value).slice('[object '.length, -1);
 
@@ -20,9 +22,18 @@ export function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown, d
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, replace, depth + 1)]));
 }
 
-interface Described {
+/** A tensor of either entry. */
+export interface Described {
   shape: readonly number[];
   dtype: string;
+  isDisposed: boolean;
+  dispose(): void;
+}
+
+export interface TensorTests<T> {
+  isTensor(value: unknown): value is T;
+  /** Whether an argument is an input of the plan. */
+  isInput(value: unknown): value is T;
 }
 
 const [TENSOR, LIST, FIELDS] = [Symbol(), Symbol(), Symbol()];
@@ -36,7 +47,7 @@ export class Signature<T extends Described> {
 
   constructor(
     args: readonly unknown[],
-    readonly isInput: (value: unknown) => value is T,
+    readonly tests: TensorTests<T>,
   ) {
     this.#add(args, 0);
   }
@@ -52,7 +63,7 @@ export class Signature<T extends Described> {
     if (typeof value !== 'object' || value === null) return void tokens.push(value);
     if (depth > DEEPEST)
       throw new Refusal(`an argument is nested more than ${DEEPEST} deep, or holds itself`, 'compile');
-    if (this.isInput(value)) {
+    if (this.tests.isInput(value)) {
       this.tensors.push(value);
       tokens.push(TENSOR, value.dtype, value.shape.length);
       for (const length of value.shape) tokens.push(length);
@@ -70,11 +81,16 @@ export class Signature<T extends Described> {
       tokens.push(tagOf(value), value.length);
       for (const item of value as Float32Array) tokens.push(item);
     } else if (tagOf(value) === 'Object') {
-      // An instance of a class, such as a model, must be the same one with the same settings.
-      tokens.push(value);
-      for (const field of Object.values(value)) if (typeof field !== 'object') tokens.push(field);
+      this.#addInstance(value, INSTANCE_DEPTH);
     } else {
       tokens.push((this.opaque = tagOf(value)));
     }
+  }
+
+  /** An instance of a class, such as a model, must be the same one with the same fields. Its tensors count as captured. */
+  #addInstance(value: unknown, levels: number): void {
+    this.tokens.push(value);
+    if (levels && typeof value === 'object' && value && !this.tests.isTensor(value))
+      for (const field of Object.values(value)) this.#addInstance(field, levels - 1);
   }
 }

@@ -34,7 +34,11 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
       const value = args.length > firstDefault ? withoutNulls(body, firstDefault, ...args) : body(...args);
       return (result = value instanceof Tensor && !madeInScope(value) ? adopt(wasm.share(value.handle)) : value);
     } catch (error) {
-      if (error instanceof Refusal) throw new Refusal(error.reason, name);
+      if (error instanceof Refusal) {
+        // A function that catches this takes a path that other values might not.
+        listener?.giveUp(`it catches an error from ${name}`);
+        throw new Refusal(error.reason, name);
+      }
       if (!recoverFromLostWorker(error)) throw error;
       return (result = op(name, body, keepsNull)(...args));
     } finally {

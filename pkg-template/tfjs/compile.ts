@@ -57,17 +57,23 @@ function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
     addInput(unwrap(variable));
   }
   const before = new Map(variables.map((variable) => [variable, variable.dataId]));
+  const {nextTapeNodeId} = engine().state;
   const hasDrawn = drawsRandomly(body);
 
   const assigned = variables.filter((variable) => !variable.isDisposed && variable.dataId !== before.get(variable));
   for (const variable of assigned) assign(variable, alias(variable));
   const isSettled = allVariables().every((variable) => before.has(variable) || !isOurs(variable));
+  // Gradients leave out the variables that are frozen.
+  const tookGradients = engine().state.nextTapeNodeId !== nextTapeNodeId;
+  const trainable = tookGradients ? variables.map((variable) => variable.trainable) : [];
   const drawing = 'it draws from Math.random, as dropout and the random ops of tfjs do without a seed';
   return {
     outputs: assigned.map(unwrap),
     unsettled: hasDrawn ? drawing : isSettled ? undefined : 'it makes new variables',
-    isGone: (indices) =>
-      assigned.some(({isDisposed}) => isDisposed) || indices.some((index) => variables[index].isDisposed),
+    isOutdated: (indices) =>
+      assigned.some(({isDisposed}) => isDisposed) ||
+      indices.some((index) => variables[index].isDisposed) ||
+      trainable.some((was, index) => was !== variables[index].trainable),
     read: (index) => valueOf(variables[index]),
     write: (values) => values.forEach((value, index) => assign(assigned[index], wrap(value))),
   };

@@ -1,6 +1,7 @@
 // `compile` on tfjs's tensors: variables, optimizers, randomness, and whole models.
 import assert from 'node:assert/strict';
 import {compile} from 'tilewise/tfjs';
+import {checkNetwork} from '../compile/networks.mjs';
 import {warningsOf} from '../compile/programs.mjs';
 import {IMAGE, batchFor, convolutionalNetwork, denseNetwork, mobileGraph, recurrentNetwork} from './networks.mjs';
 import {assertLikeCpu, contents, random, test, tf} from './support.mjs';
@@ -66,6 +67,22 @@ test('a variable may be an argument, and may take the value of another', () => {
       assertRuns(swap, 1);
     },
   );
+});
+
+test('a training step leaves a variable alone while that is frozen', () => {
+  const [a, b] = [1, 1].map((value) => tf.variable(tf.scalar(value)));
+  const optimizer = tf.train.sgd(1);
+  withCompiled(
+    (x) => void optimizer.minimize(() => tf.mul(tf.add(a, b), x), false, [a, b]),
+    (train) => {
+      for (const trainable of [true, true, false, false, true]) {
+        b.trainable = trainable;
+        train(tf.scalar(1));
+      }
+      assert.deepEqual([a.arraySync(), b.arraySync(), train.runs], [-4, -2, 3]);
+    },
+  );
+  optimizer.dispose();
 });
 
 test('a failed replay assigns nothing, leaks nothing and names the kernel', () => {
@@ -171,6 +188,17 @@ test('a batch norm of variables is folded into the weights, and again when they 
     assertRuns(f, 1);
   });
 });
+
+test('random networks follow their variables', () => {
+  const plans = Array.from({length: 100}, (_, seed) => checkNetwork(tf, compile, seed));
+  assert.ok(plans.filter((plan) => /When a variable has changed/.test(plan)).length > 10);
+});
+
+test('an argument that is a postponed convolution does not count as a kept tensor', () =>
+  withCompiled(tf.exp, (f) => {
+    for (const seed of [1, 2, 3]) f(tf.conv2d(random([1, 4, 4, 2], seed), tf.ones([1, 1, 2, 2]), 1, 'same'));
+    assertRuns(f, 1);
+  }));
 
 test('a graph model replays as one plan', () =>
   assertLikeCpu(() => {

@@ -90,17 +90,33 @@ test('each new shape, dtype or other value is recorded, and the latest 8 are kep
   );
 });
 
-test('an instance of a class is compared by identity and by its plain fields', () => {
+test('a function whose signature never repeats warns once', () => {
+  withCompiled(tf.add, (f) => {
+    const warnings = warningsOf(() =>
+      Array.from({length: 120}, (_, step) => assert.equal(+f(vector(1), step), 1 + step)),
+    );
+    assert.match(warnings.join('\n'), /^.*recorded on every call.*$/);
+  });
+});
+
+test('an instance of a class is compared by identity and by its fields', () => {
   const settings = new (class {
     rate = 2;
+    offset = vector(0);
+    history = [vector(0)];
   })();
   withCompiled(
-    (x, {rate}) => x.mul(rate),
+    (x, {rate, offset, history}) => x.mul(rate).add(offset).add(history[0]),
     (f) => {
       f(vector(1), settings);
       f(vector(1), settings);
       settings.rate = 3;
       assert.deepEqual([f(vector(1), settings).arraySync(), f.runs], [[3], 2]);
+      settings.offset = vector(10);
+      assert.deepEqual(f(vector(1), settings).arraySync(), [13]);
+      settings.history[0] = vector(100);
+      assert.deepEqual([f(vector(1), settings).arraySync(), f(vector(2), settings).arraySync()], [[113], [116]]);
+      assert.equal(f.runs, 4);
     },
   );
 });
@@ -150,6 +166,7 @@ test('what cannot be replayed runs uncompiled, with one warning that names the c
     [(x) => tf.booleanMask(x, x.greater(1)), /the shape that booleanMask gives/],
     [(x) => tf.rand([2], () => 1).add(x), /rand draws/],
     [(x) => (state?.dispose(), (state = tf.keep(x.add(1)))), /keeps a tensor/],
+    [(x) => tf.browser.fromPixels({width: 1, height: 1, data: new Uint8Array(4)}, 1).add(x), /fromPixels reads/],
     [(x) => new Map([['y', x.add(1)]]), /returns a Map/],
   ];
   const read = (result) => (result.get?.('y') ?? result).arraySync();
@@ -165,6 +182,64 @@ test('what cannot be replayed runs uncompiled, with one warning that names the c
     });
   }
   state.dispose();
+});
+
+test('a function that catches an error does not always take that path', () => {
+  function lookUp(i) {
+    try {
+      return vector(7, 8).gather(i);
+    } catch {
+      return vector(0);
+    }
+  }
+  withCompiled(lookUp, (f) => {
+    assert.match(warningsOf(() => f(ints(5)))[0], /catches an error from gather/);
+    assert.deepEqual(f(ints(1)).arraySync(), [8]);
+  });
+});
+
+test('a kept tensor that changes on every call does not freeze, and one that is kept once is a constant', () => {
+  let [count, table] = [vector(0)];
+  function tick(x) {
+    const old = count;
+    count = tf.keep(old.add(1));
+    old.dispose();
+    return x.mul(count);
+  }
+  withCompiled(tick, (f) => {
+    const warnings = warningsOf(() => [1, 2, 3, 4, 5].forEach((want) => assert.equal(+f(vector(1)), want)));
+    assert.match(warnings[0], /keeps a tensor/);
+  });
+  withCompiled(
+    (x) => x.mul((table ??= tf.keep(vector(2)))),
+    (f) => assert.deepEqual([[1, 2, 3, 4].map((x) => +f(vector(x))), f.runs], [[2, 4, 6, 8], 2]),
+  );
+  tf.dispose([count, table]);
+});
+
+test('what a function does to its arguments is not lost in silence', () => {
+  withCompiled(
+    (x) => [x.add(1), x.dispose()],
+    (f) => {
+      const inputs = [vector(1), vector(2)];
+      assert.match(warningsOf(() => inputs.forEach((x) => f(x)))[0], /disposes of an argument/);
+      assert.ok(inputs.every((x) => x.isDisposed));
+    },
+  );
+  withCompiled(
+    (cache, x) => (cache.total = cache.total.add(x)),
+    (f) => {
+      const [cache, x] = [{total: vector(0)}, vector(1)];
+      assertRefuses(() => f(cache, x), /^compile: fn puts a tensor into one of its arguments/);
+    },
+  );
+});
+
+test('a function that is disposed of while it records keeps no plan', () => {
+  const f = tf.compile((x) => (f.dispose(), x.add(1).exp()));
+  const {numBytes} = tf.memory();
+  tf.tidy(() => void f(vector(1)));
+  assert.equal(tf.memory().numBytes, numBytes);
 });
 
 test('an argument whose contents cannot be compared makes the call uncompiled', () => {

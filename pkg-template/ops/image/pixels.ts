@@ -4,6 +4,7 @@ import {asTensor} from '../../core/convert.js';
 import {storedDtype} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
+import {recording} from '../../core/recording.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
 import {upload} from '../../core/upload.js';
@@ -75,6 +76,7 @@ function pixelsOf(source: PixelSource): PixelData {
  * tf.browser.fromPixels({data: new Uint8Array([255, 128, 0, 255]), width: 1, height: 1}).print();
  */
 export const fromPixels = op('browser.fromPixels', (pixels: PixelSource, numChannels: number = 3): Tensor3D => {
+  recording.listener?.giveUp('fromPixels reads values that can change from call to call');
   const {data, width, height} = pixelsOf(pixels);
   const rgba = upload(data, [count(height, 'pixels.height'), count(width, 'pixels.width'), 4], 'uint8', 'pixels.data');
   return adopt(wasm.from_rgba(rgba.handle, count(numChannels, 'numChannels')));

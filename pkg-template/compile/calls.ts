@@ -2,10 +2,12 @@
 import * as wasm from '../generated/wasm.js';
 import {callbacks} from '../runtime/callbacks.js';
 
+export type ExportName = keyof typeof wasm;
+
 export interface Op {
   /** The number by which a plan names it. */
   index: number;
-  name: string;
+  name: ExportName;
   /** A letter for each parameter: a `n`umber, a `t`ensor, a `l`ist of numbers, or a list of `h`andles. */
   kinds: string;
 }
@@ -30,7 +32,7 @@ function observeCall(index: number, numbers: Float64Array): boolean {
   if (!opsByIndex[index]) {
     numbers = numbers.slice();
     const [name, kinds] = wasm.op_signature(index).split(' ');
-    opsByIndex[index] = {index, name, kinds};
+    opsByIndex[index] = {index, name: name as ExportName, kinds};
   }
   return observer!(opsByIndex[index], numbers);
 }

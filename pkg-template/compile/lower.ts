@@ -3,7 +3,7 @@
 import {DTYPES, dtypeCode, type DataType} from '../core/dtype.js';
 import {sizeOf} from '../core/shape.js';
 import * as wasm from '../generated/wasm.js';
-import {callOf, tensorsOf, type Call} from './calls.js';
+import {callOf, tensorsOf, type Call, type ExportName} from './calls.js';
 import {ACTIONS, Varies, handleOf, scalarOf, stridesFor} from './graph.js';
 import type {Context, Graph, Lowering, Node, Reduction, Shape, Typed} from './graph.js';
 import {apply, applyRow, broadcast, cast, cut, map, reduce, reshape, rowCode, view} from './primitives.js';
@@ -97,7 +97,7 @@ function batchNorm({graph, result}: Context, x: Node, ...rest: [Node, Node, Node
 
 const reshaping = ({graph, result}: Context, x: Node): Node => reshape(graph, x, result.shape);
 
-const LOWERINGS: Record<string, Lowering | undefined> = {
+const LOWERINGS: Partial<Record<ExportName, Lowering>> = {
   unary: elementwise,
   binary: elementwise,
   power,

@@ -1,6 +1,6 @@
 // Matrix products and convolutions in the graph: what is folded into their windows and their epilogues.
 import {withMoreMargins} from '../core/window.js';
-import {callOf, tensorsOf, type Call} from './calls.js';
+import {callOf, tensorsOf, type Call, type ExportName} from './calls.js';
 import {fold, followerOf, productCall, type Arithmetic, type Follower, type Product} from './epilogue.js';
 import {ACTIONS, Varies, handleOf, scalarOf, stridesFor, valuesOf} from './graph.js';
 import type {Context, Graph, Lowering, Node, Shape} from './graph.js';
@@ -73,7 +73,7 @@ const transposed = (
   channelsFirst = 0,
 ) => windowed('conv2dTranspose')(context, x, weights, geometry, channelsFirst);
 
-export const PRODUCT_LOWERINGS: Record<string, Lowering | undefined> = {
+export const PRODUCT_LOWERINGS: Partial<Record<ExportName, Lowering>> = {
   mat_mul: matMul,
   fused_mat_mul: matMul,
   convolve: (context, x: Node, weights: Node, _axes: number, geometry: Shape, channelsFirst: number) =>

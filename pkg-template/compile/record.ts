@@ -5,12 +5,12 @@ import {wordsTo} from '../core/heap.js';
 import {recording, type Listener} from '../core/recording.js';
 import type {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
-import {observing, tensorsOf, type Argument, type Call, type Op} from './calls.js';
+import {observing, tensorsOf, type Argument, type Call, type ExportName, type Op} from './calls.js';
 import {Graph, Varies, handleOf, type Node, type Shape} from './graph.js';
 import {lower} from './lower.js';
 
 /** The exports whose results' shapes depend on the values of a tensor. */
-const SHAPED_BY_VALUES = new Set([
+const SHAPED_BY_VALUES = new Set<ExportName>([
   'boolean_mask',
   'ragged_gather',
   'ragged_range',
@@ -24,7 +24,7 @@ const SHAPED_BY_VALUES = new Set([
 ]);
 
 /** The exports that can stretch small constants into a huge one, which is better recomputed in a fused loop than kept. */
-const STRETCHING = new Set(['binary', 'broadcast_to', 'power', 'select', 'tile']);
+const STRETCHING = new Set<ExportName>(['binary', 'broadcast_to', 'power', 'select', 'tile']);
 const MOST_FOLDED_ELEMENTS = 1 << 18;
 
 /** A call that has begun, with handles for its tensors. */

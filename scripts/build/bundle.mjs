@@ -49,8 +49,7 @@ export async function writeModules() {
 export function writeNodeEntry(name, expression, exportNames, reexports = '') {
   const hasDefault = WITH_DEFAULT.includes(name);
   const ownDefault = hasDefault ? 'module.exports.default = module.exports;\n' : '';
-  // Spreading a `require` directly would make Node scan the whole bundle for export names on each `import`.
-  writeInPackage(`node/${name}.cjs`, `const entry = ${expression};\nmodule.exports = {...entry};\n${ownDefault}`);
+  writeInPackage(`node/${name}.cjs`, `module.exports = {...${expression}};\n${ownDefault}`);
   // An export's name may be a reserved word, which a binding's may not.
   const bindings = exportNames.map((each) => `${each}: $${each}`).join(', ');
   const exported = [...exportNames.map((each) => `$${each} as ${each}`), ...(hasDefault ? ['all as default'] : [])];
@@ -78,7 +77,9 @@ export async function writeNodeModules(entries) {
     banner: {js: `'use strict';\nlet givenPeer;`},
   });
   for (const {name, exportNames, needsPeer} of entries) {
-    writeNodeEntry(name, `require('./shared.cjs')['${name}'](${needsPeer ? `require('${PEER}')` : ''})`, exportNames);
+    // Without the outer brackets, Node would scan the whole bundle for export names on each `import`.
+    const loading = `(require('./shared.cjs')['${name}'](${needsPeer ? `require('${PEER}')` : ''}))`;
+    writeNodeEntry(name, loading, exportNames);
   }
 }
 

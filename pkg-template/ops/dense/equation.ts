@@ -25,7 +25,7 @@ export function parseEquation(equation: unknown, tensors: Tensor[]): {inputs: st
   if (parts.length !== tensors.length) refuse(`'${text}' names ${parts.length} tensors, got ${tensors.length}`);
   if (tensors.length > 2) refuse(`takes one or two tensors, got ${tensors.length}; nest calls for more`);
   // tfjs's specs demand an error for this one spelling.
-  if (/^(\w)\1->$/.test(text)) refuse(`as in tfjs, '${text}' is refused; write '${left}', or call trace`);
+  if (/^(\w)\1->$/.test(text)) refuse(`as in tfjs, '${text}' is not supported; write '${left}', or call trace`);
 
   const spare = tensors.map(({rank, shape}, i) => {
     const count = rank - lettersOf(parts[i]).length;

@@ -46,7 +46,7 @@ impl Reduction {
     fn run(&self, x: &Tensor, dtype: DType, fold: &Fold, identity: Option<f64>) -> Result<Tensor> {
         if x.size() == 0 {
             let Some(identity) = identity.or((self.count > 0).then_some(0.0)) else {
-                refuse!("axis takes in no elements of shape {}, so there is no extreme one", x.shape());
+                refuse!("an axis to reduce in shape {} is empty, so there is no extreme element", x.shape());
             };
             return crate::ops::layout::broadcast::broadcast_to(
                 &cast(&saturated(identity, F32)?, dtype)?,

@@ -45,7 +45,7 @@ test('what NumPy refuses is refused, by name', () => {
     ['roll', [wide, [1, 2, 3], [0, 1]], 'shift has 3 entries, but axis has 2'],
     ['diff', [wide, -1], 'n must be 0 or more'],
     ['trace', [[1, 2]], 'x must have rank 2 or more'],
-    ['nanMax', [[]], 'no elements'],
+    ['nanMax', [[]], 'is empty'],
     ['einsum', ['ii->i', wide], "label 'i' has lengths 2 and 3"],
     ['einsum', ['...i->i', wide], "the result must have '...' too"],
     ['einsum', ['...,...', wide, [1, 2]], "an axis of '...' has length 3 in one tensor and 2"],

@@ -45,8 +45,14 @@ export function bind(compiled, outDir, {dev}) {
   options.push('--keep-lld-exports');
   execFileSync('wasm-bindgen', [...options, compiled], {env: rustEnvironment(), stdio: 'inherit'});
   const module = path.join(outDir, 'wasm_bg.wasm');
-  // Functions of like names have like code, which compresses better side by side. Nothing is optimised, and the names go.
-  const sorting = ['--reorder-functions-by-name', '--strip-producers', '--strip-target-features', '-o', module];
-  if (!dev) execFileSync(process.execPath, [WASM_OPT, module, ...sorting], {stdio: 'inherit'});
+  // Functions of like names have like code, which compresses better side by side. No body is changed, and the names go.
+  const passes = [
+    'duplicate-function-elimination',
+    'reorder-functions-by-name',
+    'strip-producers',
+    'strip-target-features',
+  ];
+  const tidying = [WASM_OPT, module, ...passes.map((pass) => `--${pass}`), '-o', module];
+  if (!dev) execFileSync(process.execPath, tidying, {stdio: 'inherit'});
   return module;
 }

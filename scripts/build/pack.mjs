@@ -5,8 +5,8 @@
 // perfectly, as the loader runs the same machine. Each byte then becomes one printable character, or two if it is rare.
 // Base64 would hide the repeats from a compressor, which looks for whole bytes. docs/contributing/packaging.md has the measurements.
 
-const STREAMS = [0, 1, 2, 3, 4];
-const [OUTSIDE_CODE, OPCODES, LOCALS, CONSTANTS, OFFSETS] = STREAMS;
+const STREAMS = [0, 1, 2, 3, 4, 5];
+const [OUTSIDE_CODE, OPCODES, LOCALS, CONSTANTS, OFFSETS, ALIGNMENTS] = STREAMS;
 
 const within = (byte, first, last) => byte >= first && byte <= last;
 /** The states that pass over `count` bytes, named `bytes1` for the last. */
@@ -35,7 +35,7 @@ const STATES = {
   outsideCode: [OUTSIDE_CODE, () => 'outsideCode'],
   opcode: [OPCODES, afterOpcode],
   simd: [OPCODES, afterSimdPrefix],
-  alignment: [OPCODES, () => 'offset'],
+  alignment: [ALIGNMENTS, () => 'offset'],
   index: leb(OPCODES, 'index'),
   local: leb(LOCALS, 'local'),
   number: leb(CONSTANTS, 'number'),
@@ -60,7 +60,9 @@ function chooseCodes(stream, isText) {
   const others = byCount.filter((byte) => !DIGITS.includes(byte));
   const isCommon = (digit) => byCount.indexOf(digit) < DIGITS.length || /[a-z ]/.test(String.fromCharCode(digit));
   const firstPage = DIGITS.map((digit) => (isCommon(digit) ? digit : others.shift()));
-  const order = isText ? [...new Set([...firstPage, ...byCount])] : byCount;
+  const common = isText ? firstPage : BYTES.filter((byte) => byCount.indexOf(byte) < DIGITS.length);
+  // In rising order, the streams' tables have long runs in common, which compress well.
+  const order = [...new Set([...common, ...BYTES])];
   order.forEach((byte, rank) => {
     const [page, digit] = [Math.floor(rank / DIGITS.length), DIGITS[rank % DIGITS.length]];
     codes[byte] = String.fromCharCode(...(page ? [ESCAPES[page - 1], digit] : [digit]));

@@ -19,6 +19,12 @@ pub fn keep_nan<T: Float, const N: usize>(result: Simd<T, N>, b: Simd<T, N>) -> 
     )
 }
 
+/// The wrapping products of bytes, which wasm has no instruction for.
+#[inline(always)]
+pub fn mul_bytes(a: u8x16, b: u8x16) -> u8x16 {
+    (a.cast::<u16>() * b.cast::<u16>()).cast()
+}
+
 /// Rounds the quotient down. Dividing by zero gives zero, as in NumPy.
 #[inline(always)]
 pub fn floor_div(a: i64, b: i64) -> i64 {
@@ -100,12 +106,18 @@ pub fn shift_lanes<T: SimdElement<Mask = i32>>(
     blend(counts.simd_lt(Simd::splat(32)), x, shift(shift(x, 31), 1))
 }
 
-/// [`floor_div`] of int32s, whose quotient in `f64` never rounds to a whole number that it is not.
+/// [`floor_div`] of int32s. A quotient never rounds to a whole number that it is not, in a float that holds the dividend
+/// exactly. So `f32`, which is twice as fast, serves for small dividends such as all those widened from 8 and 16 bits.
 #[inline(always)]
 pub fn floor_div_i32(a: i32x4, b: i32x4) -> i32x4 {
-    // Taking the low bits of this sum wraps the one quotient that is too large, which a cast would not.
-    let shifted = (a.cast::<f64>() / b.cast::<f64>()).floor() + constant(&((3u64 << 51) as f64));
-    blend(b.simd_eq(Simd::splat(0)), b, shifted.to_bits().cast())
+    // Each sum has the quotient in its low bits. That wraps the one quotient that is too large, which a cast would not.
+    let quotient = if any((a.abs() >> 22).simd_ne(Simd::splat(0))) {
+        ((a.cast::<f64>() / b.cast::<f64>()).floor() + constant(&((3u64 << 51) as f64))).to_bits().cast()
+    } else {
+        let shift: f32x4 = constant(&((3 << 22) as f32));
+        (((a.cast::<f32>() / b.cast::<f32>()).floor() + shift).to_bits() - shift.to_bits()).cast()
+    };
+    blend(b.simd_eq(Simd::splat(0)), b, quotient)
 }
 
 /// [`floor_mod`] of int32s.

@@ -33,9 +33,10 @@ pub fn step(from: DType, to: DType) -> (DType, Option<Kernel>) {
         (F32, I64 | U32 | U64) => return step(from, F64),
         (F32 | F64, _) => return step(from, I32),
 
-        (U8 | Bool, F32) => Some(Kernel::unary(bytes_to_floats)),
-        (U8 | Bool, I32) => Some(Kernel::unary(widen_bytes)),
-        (I8, I32) => convert!(i8x16 => i32),
+        (U8 | Bool, F32) => Some(Kernel::unary(|x: u8x16| small_to_floats(x.cast()))),
+        (I16, F32) => Some(Kernel::unary(|x: i16x16| small_to_floats(x))),
+        (U8 | Bool, I32) => Some(Kernel::unary(|x: u8x16| widen(x.cast()))),
+        (I8, I32) => Some(Kernel::unary(|x: i8x16| widen(x.cast()))),
         (I16, I32) => convert!(i16x8 => i32),
         (U16, I32) => convert!(u16x8 => i32),
         (I8 | U8 | Bool | I16 | U16, _) => return step(from, I32),
@@ -57,17 +58,16 @@ pub fn step(from: DType, to: DType) -> (DType, Option<Kernel>) {
     (to, kernel)
 }
 
+/// The opaque zero keeps LLVM from merging this cast with one from bytes, for which it uses shuffles that are slow on x86.
 #[inline(always)]
-fn widen_bytes(x: u8x16) -> i32x16 {
-    x.cast::<u16>().cast()
+fn widen(x: i16x16) -> i32x16 {
+    (x | constant(&0)).cast()
 }
 
-/// A plain cast would convert unsigned lanes one by one. Instead each byte is put in the low bits of the float 2^23, which
-/// gives 2^23 + byte, and 2^23 is subtracted.
+/// The opaque zero keeps LLVM from converting the lanes one by one, as it does with narrow ones.
 #[inline(always)]
-fn bytes_to_floats(x: u8x16) -> f32x16 {
-    let shifted: f32x16 = constant(&8_388_608.0);
-    f32x16::from_bits(widen_bytes(x).cast() | shifted.to_bits()) - shifted
+fn small_to_floats(x: i16x16) -> f32x16 {
+    (widen(x) | constant(&0)).cast()
 }
 
 fn is_nonzero(dtype: DType) -> Kernel {

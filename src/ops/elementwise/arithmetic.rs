@@ -24,7 +24,7 @@ pub static ROWS: &[Row] = &[
         {Complex64 => u64x2} |a, b| on_complex(a, b, |a, b| a - b)),
     row!("mul", hot_binary, SAME,
         {F32 => f32x16, F64 => f64x8, I16 | U16 => u16x16, I32 | U32 => u32x16, I64 | U64 => u64x2} |a, b| a * b,
-        {I8 | U8 => u8x16} |a, b| (a.cast::<u16>() * b.cast::<u16>()).cast::<u8>(),
+        {I8 | U8 => u8x16} mul_bytes,
         {Bool => u8x32} |a, b| a & b,
         {Complex64 => u64x2} |a, b| on_complex(a, b, complex_mul)),
     row!("div", binary, QUOTIENT,

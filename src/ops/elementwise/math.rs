@@ -1,7 +1,7 @@
 //! Maths functions and activations. Those with the rule `SAME` and only float kernels refuse integers, as tfjs does.
 
 use super::*;
-use crate::kernels::elementwise::arithmetic::{complex_mul, on_complex};
+use crate::kernels::elementwise::arithmetic::{complex_mul, mul_bytes, on_complex};
 use crate::kernels::elementwise::math::double::{self, Doubles, SELU_DEPTH, SELU_SLOPE};
 use crate::kernels::elementwise::math::*;
 use crate::tensor::DType::*;
@@ -20,15 +20,16 @@ macro_rules! function {
 pub static ROWS: &[Row] = &[
     row!("abs", unary, MAGNITUDE,
         {F32 => f32x16} magnitude,
-        {F64 => f64x4, I32 => i32x8, I64 => i64x2} |x| x.abs(),
-        {Bool | U8 => u8x16, U32 => u32x4, U64 => u64x2} |x| x,
+        {F64 => f64x4, I8 => i8x16, I16 => i16x8, I32 => i32x8, I64 => i64x2} |x| x.abs(),
+        {Bool | U8 => u8x16, U16 => u16x8, U32 => u32x4, U64 => u64x2} |x| x,
         {Complex64 => u64x1} |z| Simd::splat(modulus(bytemuck::cast(z[0])))),
     row!("neg", unary, BOOL_AS_INT,
         {F32 => f32x16} negated,
-        {F64 => f64x4, I32 | U32 => i32x8, I64 | U64 => i64x2} |x| -x,
+        {F64 => f64x4, I8 | U8 => i8x16, I16 | U16 => i16x8, I32 | U32 => i32x8, I64 | U64 => i64x2} |x| -x,
         {Complex64 => u64x2} |z| z ^ Simd::splat(1 << 63 | 1 << 31)),
     row!("square", unary, BOOL_AS_INT,
-        {F32 => f32x16, F64 => f64x4, I32 | U32 => i32x8, I64 | U64 => i64x1} |x| x * x,
+        {F32 => f32x16, F64 => f64x4, I16 | U16 => i16x8, I32 | U32 => i32x8, I64 | U64 => i64x1} |x| x * x,
+        {I8 | U8 => u8x16} |x| mul_bytes(x, x),
         {Complex64 => u64x2} |z| on_complex(z, z, complex_mul)),
     row!("sign", unary, BOOL_AS_INT,
         {F32 => f32x8, F64 => f64x2} |x| {
@@ -88,10 +89,12 @@ pub static ROWS: &[Row] = &[
         |x| scaled_elu(x, SELU_SLOPE as f32, SELU_DEPTH as f32), |x| double::scaled_elu(x, SELU_SLOPE, SELU_DEPTH)),
     row!("relu", unary, BOOL_AS_INT,
         {F32 => f32x16, F64 => f64x4} |x| pmax(x, Simd::splat(0.0)),
-        {I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x2} |x| x.simd_max(Simd::splat(0))),
+        {I8 => i8x16, I16 => i16x8, I32 => i32x8, I64 => i64x1} |x| x.simd_max(Simd::splat(0)),
+        {U8 => u8x16, U16 => u16x8, U32 => u32x4, U64 => u64x2} |x| x),
     row!("relu6", unary, BOOL_AS_INT,
         {F32 => f32x16, F64 => f64x4} |x| pmin(pmax(x, Simd::splat(0.0)), constant(&6.0)),
-        {I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x| x.simd_max(Simd::splat(0)).simd_min(Simd::splat(6))),
+        {U8 => u8x16, I16 => i16x8, I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1}
+            |x| x.simd_max(Simd::splat(0)).simd_min(Simd::splat(6))),
     row!("hardSwish", unary, FLOAT, {F32 => f32x16, F64 => f64x2} |x| {
         x * pmin(pmax(x + constant(&3.0), Simd::splat(0.0)), constant(&6.0)) * constant(&(1.0 / 6.0))
     }),
@@ -100,7 +103,8 @@ pub static ROWS: &[Row] = &[
         {I32 => i32x4, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, alpha| x.simd_gt(Simd::splat(0)).select(Simd::splat(1), alpha)),
     row!("clipByValue", with_scalars, SAME,
         {F32 => f32x16, F64 => f64x4} |x, low, high| pmin(pmax(x, low), high),
-        {U8 | Bool => u8x16, I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, low, high| x.simd_max(low).simd_min(high)),
+        {U8 | Bool => u8x16, I16 => i16x8, I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1}
+            |x, low, high| x.simd_max(low).simd_min(high)),
 ];
 
 /// The squares cannot overflow in `float64`. An infinite part outweighs a NaN, as in `hypot`.

@@ -103,6 +103,15 @@ test('integers wrap and never pass through floats', () => {
   }
 });
 
+test('floorDiv and mod of int32 are exact on both sides of the size where they leave float32', () => {
+  for (const scale of [2 ** 16, 2 ** 22 - 2, 2 ** 22, 2 ** 24]) {
+    const values = [0, 1, 2, 3, 255, 4097, scale - 1, scale, scale + 1].flatMap((x) => [x, -x || 0]);
+    for (const op of ['floorDiv', 'mod']) {
+      crossed(op, 'int32', values, (a, b) => Number(ON_INTEGERS[op](BigInt(a), BigInt(b))), {dtype: 'int32'});
+    }
+  }
+});
+
 const ON_FLOATS = {
   add: (a, b) => a + b,
   sub: (a, b) => a - b,

@@ -7,7 +7,7 @@ import {test} from '../support/index.mjs';
 // 132 MiB, set before the module starts.
 setFlagsFromString('--wasm-max-mem-pages=2112');
 
-test('no op needs room for a converted copy', () => {
+test('reductions, products and elementwise ops need no room for a converted copy', () => {
   const size = 34 << 20;
   const x = tf.ones([size], 'uint8');
   const total = (compute) => tf.tidy(() => Number(compute().sum().arraySync()));
@@ -20,6 +20,14 @@ test('no op needs room for a converted copy', () => {
     () => x.cast('int8').reshape([-1, 32]).min(1).sum().mul(32),
     () => x.greater(tf.scalar(0.5)),
     () => x.floorDiv(x),
+    () => x.reshape([-1, 1024]).matMul(tf.ones([1024, 1])),
+    () => tf.ones([1, 1024]).matMul(x.reshape([-1, 1024]), false, true),
+    () => tf.unsortedSegmentSum(x.cast('bool').reshape([-1, 1024]), tf.zeros([size / 1024], 'int32'), 2),
+    () =>
+      tf
+        .unsortedSegmentMax(x.reshape([-1, 1024]), tf.zeros([size / 1024], 'int32'), 1)
+        .sum()
+        .mul(size / 1024),
     () =>
       tf
         .topk(x.reshape([-1, 1024]), 2)

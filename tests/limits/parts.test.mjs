@@ -73,3 +73,49 @@ test('elementwise ops in slabs match those of converted copies', () => {
   const [column, row] = [large([4200, 1], 'int8'), large([2003], 'int8').abs().maximum(1)];
   assertSame(column.mod(row), column.cast('int32').mod(row.cast('int32')), 'mod');
 });
+
+test('products in parts match those of converted copies', () => {
+  // The large operand is cut along its rows, its columns or the depth, on either side and either way up.
+  for (const [rows, depth, columns] of [
+    [84001, 100, 2],
+    [2, 100, 84001],
+    [65, 130001, 2],
+    [2, 130001, 65],
+  ]) {
+    for (const [flipA, flipB, dtype] of [
+      [false, false, 'float32'],
+      [true, true, 'int8'],
+      [false, true, 'int32'],
+    ]) {
+      tf.tidy(() => {
+        const shapes = [flipA ? [depth, rows] : [rows, depth], flipB ? [2, columns, depth] : [depth, columns]];
+        // Values this small keep every float32 sum exact.
+        const [a, b] = shapes.map((shape) =>
+          tf.sign(large(shape, 'int8')).cast(sizeOf(shape) > 2 ** 23 ? 'int8' : dtype),
+        );
+        const want = tf.matMul(a.cast('float32'), b.cast('float32'), flipA, flipB).cast('int32').cast(dtype);
+        const got = tf.matMul(a, b, flipA, flipB);
+        assert.equal(got.dtype, dtype);
+        assertSame(got, want, `[${a.shape}] by [${b.shape}] in ${dtype}`);
+      });
+    }
+  }
+});
+
+test('rows and segments in parts match those of converted copies', () => {
+  for (const [shape, dtype] of [
+    [[8401, 1000], 'uint8'],
+    [[1, 28001, 300], 'int16'],
+  ]) {
+    tf.tidy(() => {
+      const x = large(shape, dtype);
+      for (const name of ['logSoftmax', 'layerNorm']) assertSame(tf[name](x), tf[name](x.cast('float32')), name);
+      const rows = x.reshape([-1, shape.at(-1)]);
+      const ids = tf.range(0, rows.shape[0], 1, 'int32').floorDiv(5000).sub(tf.scalar(1, 'int32'));
+      for (const name of ['unsortedSegmentSum', 'unsortedSegmentMax', 'unsortedSegmentMin']) {
+        const segments = ids.max().arraySync() + 1;
+        assertSame(tf[name](rows, ids, segments), tf[name](rows.cast('int32'), ids, segments).cast(dtype), name);
+      }
+    });
+  }
+});

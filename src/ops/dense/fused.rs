@@ -78,10 +78,14 @@ impl Fusion {
         Ok(moved)
     }
 
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self { bias: None, residual: None, function: Function::Linear })
+    }
+
     /// The finished result of `compute`, which has this dtype and shape, with the channels last.
     #[optimize(size)]
     pub fn run(&self, dtype: DType, shape: &Shape, compute: Compute) -> Result<Tensor> {
-        if let Self { bias: None, residual: None, function: Function::Linear } = self {
+        if self.is_none() {
             return compute(&Store::PLAIN);
         }
         let bias = self.bias.as_ref().map(|bias| Operand::new(bias, "bias", dtype, shape)).transpose()?;

@@ -7,6 +7,7 @@ use super::weights;
 use crate::error::Result;
 use crate::kernels::dense::gemm::{Batches, Left, Matrix, Scalar, Size, Store, gemm, plain_product};
 use crate::ops::elementwise::cast::{cast, common_dtype};
+use crate::ops::layout::parts::{Parts, part};
 use crate::ops::layout::permute;
 use crate::plan::Nest;
 use crate::tensor::{DType, PerAxis, Shape, Tensor};
@@ -15,11 +16,41 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     let dtype = common_dtype([a.dtype(), b.dtype()])?;
     let mut batches = Nest::new();
     let plan = Plan::new(a, b, transposed, &mut batches)?;
+    if (a.dtype() != b.dtype() || dtype.width() < 4)
+        && fusion.is_none()
+        && let Some(product) = in_parts([a, b], transposed, dtype, &plan.shape)
+    {
+        return product;
+    }
     fusion.run(dtype, &plan.shape, &|store| match dtype {
         DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, store),
         DType::Complex64 => complex(&cast(a, dtype)?, &cast(b, dtype)?, transposed, &plan.shape),
         DType::String => Err(a.unsupported("a")),
         _ => plan.plain(a, b, dtype),
+    })
+}
+
+/// The product, if an operand is too large to convert whole. That one is cut along its longer side.
+#[inline(never)]
+#[optimize(size)]
+fn in_parts(operands: [&Tensor; 2], transposed: [bool; 2], dtype: DType, shape: &Shape) -> Option<Result<Tensor>> {
+    let depth_axis = |i: usize| operands[i].rank() - 1 - (i ^ usize::from(transposed[i]));
+    let working = if dtype.width() < 4 { DType::I32 } else { dtype };
+    (0..2).find_map(|large| {
+        let (x, last) = (operands[large], operands[large].rank() - 1);
+        let axis = last - usize::from(x.shape()[last - 1] > x.shape()[last]);
+        let parts = Parts::along(x, axis, working).filter(|_| shape.size() > 0)?;
+        let is_depth = axis == depth_axis(large);
+        let product = |range| {
+            let cut = |i: usize| match i {
+                _ if is_depth => part(operands[i], depth_axis(i), &range),
+                _ if i == large => part(x, axis, &range),
+                _ => Ok(operands[i].clone()),
+            };
+            mat_mul(&cut(0)?, &cut(1)?, transposed, &Fusion::NONE)
+        };
+        let joined_axis = shape.rank() - 2 + large;
+        Some(if is_depth { parts.fold("add", &product) } else { parts.join(dtype, shape, joined_axis, &product) })
     })
 }
 

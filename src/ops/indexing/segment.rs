@@ -9,6 +9,8 @@ use crate::kernels::layout::{copy_rows, fill};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
 use crate::ops::elementwise::power::saturated as nearest_value;
+use crate::ops::elementwise::slabs::CONVERTED_WHOLE;
+use crate::ops::layout::parts::{Parts, part};
 use crate::pool;
 use crate::tensor::DType::*;
 use crate::tensor::{MAX_ELEMENTS, Shape, Tensor};
@@ -68,15 +70,38 @@ fn plan_unsorted(x: &Tensor, ids: &Tensor, segments: usize) -> Result<(Shape, Te
     Ok((shape, ids))
 }
 
-pub fn unsorted_segment_sum(x: &Tensor, ids: &Tensor, segments: usize) -> Result<Tensor> {
+/// Reduces the rows of `x` in each segment with `reduce`. Narrow integers are converted for that, so many are taken in parts, whose
+/// results the elementwise op called `fold` combines.
+#[inline(never)]
+#[optimize(size)]
+fn reduce_unsorted(x: &Tensor, ids: &Tensor, segments: usize, fold: &str, reduce: Reduce) -> Result<Tensor> {
     let (shape, ids) = plan_unsorted(x, ids, segments)?;
-    sum_rows(x, "x", None, ids.data(), &shape)
+    // Each part costs a pass over the result, which must therefore be small.
+    let may_cut = x.width() < 4 && ids.rank() > 0 && shape.size() <= CONVERTED_WHOLE;
+    match Parts::along(x, 0, I32).filter(|_| may_cut) {
+        Some(parts) => parts.fold(fold, &|rows| reduce(&part(x, 0, &rows)?, part(&ids, 0, &rows)?.data(), &shape)),
+        None => reduce(x, ids.data(), &shape),
+    }
+}
+
+/// From rows, their segments and the result's shape.
+type Reduce<'a> = &'a dyn Fn(&Tensor, &[u32], &Shape) -> Result<Tensor>;
+
+pub fn unsorted_segment_sum(x: &Tensor, ids: &Tensor, segments: usize) -> Result<Tensor> {
+    reduce_unsorted(x, ids, segments, "add", &|x, targets, shape| sum_rows(x, "x", None, targets, shape))
 }
 
 /// As in TensorFlow, a segment with no rows gives the finite value at the other end of the dtype's range.
-#[optimize(size)]
 pub fn unsorted_segment_extreme(x: &Tensor, ids: &Tensor, segments: usize, largest: bool) -> Result<Tensor> {
-    let (shape, ids) = plan_unsorted(x, ids, segments)?;
+    let fold = if largest { "maximum" } else { "minimum" };
+    let found = reduce_unsorted(x, ids, segments, fold, &|x, targets, shape| extreme_rows(x, targets, shape, largest))?;
+    // The fold turns bools into int32.
+    cast(&found, x.dtype())
+}
+
+#[optimize(size)]
+fn extreme_rows(x: &Tensor, targets: &[u32], shape: &Shape, largest: bool) -> Result<Tensor> {
+    let segments = shape[0];
     let (dtype, improve): (_, fn(&Groups, &mut [u8])) = match x.dtype() {
         Complex64 | String => return Err(x.unsupported("x")),
         F32 => (F32, extremes::improve::<f32>),
@@ -86,8 +111,8 @@ pub fn unsorted_segment_extreme(x: &Tensor, ids: &Tensor, segments: usize, large
     };
     let end = if dtype == F32 { f32::MAX.into() } else { f64::MAX };
     let (rows, empty) = (cast(x, dtype)?, cast(&nearest_value(if largest { -end } else { end }, x.dtype())?, dtype)?);
-    let found = Tensor::build(dtype, &shape, |out: &mut [u8]| {
-        let (unit, targets) = (out.len() / segments, ids.data::<u32>());
+    let found = Tensor::build(dtype, shape, |out: &mut [u8]| {
+        let unit = out.len() / segments;
         fill(out, empty.bytes());
         // Each segment starts from a row of its own, as an infinite one would lose to `empty`.
         for (row, &target) in rows.bytes().chunks_exact(unit).zip(targets).filter(|(_, id)| (**id as usize) < segments)

@@ -4,6 +4,7 @@ pub mod batch;
 pub mod broadcast;
 pub mod join;
 pub mod pad;
+pub mod parts;
 pub mod rearrange;
 
 use crate::error::{List, Result};

@@ -3,6 +3,7 @@
 use super::*;
 use crate::kernels::reduce::normalise::{self as kernel, Settings};
 use crate::ops::layout::broadcast::broadcast_to;
+use crate::ops::layout::parts::map_rows;
 
 /// Scales each row to a mean square of 1, after taking away its mean if `centred`.
 #[optimize(size)]
@@ -37,20 +38,15 @@ pub fn normalise(
             dtype = F64;
         }
     }
-    let x = cast(x, dtype)?;
     if x.size() == 0 {
-        return Ok(x);
+        return cast(x, dtype);
     }
     // Adding -0 changes nothing, not even the sign of a zero.
     let (gain, bias) = (per_column(gain, 1.0, dtype, &row)?, per_column(bias, -0.0, dtype, &row)?);
-    Tensor::build(dtype, shape, |out: &mut [u8]| {
-        let normalise = if dtype == F32 { kernel::single } else { kernel::double };
-        kernel::for_rows(
-            normalise,
-            x.bytes(),
-            &Settings { gain: gain.bytes(), bias: bias.bytes(), epsilon, centred },
-            out,
-        );
+    let normalise = if dtype == F32 { kernel::single } else { kernel::double };
+    let settings = Settings { gain: gain.bytes(), bias: bias.bytes(), epsilon, centred };
+    map_rows(x, dtype, &|x| {
+        Tensor::build(dtype, x.shape(), |out: &mut [u8]| kernel::for_rows(normalise, x.bytes(), &settings, out))
     })
 }
 

@@ -20,6 +20,8 @@ test('reductions, products and elementwise ops need no room for a converted copy
     () => x.cast('int8').reshape([-1, 32]).min(1).sum().mul(32),
     () => x.greater(tf.scalar(0.5)),
     () => x.floorDiv(x),
+    () => tf.bincount(x, [], 2),
+    () => tf.histogram(x).counts,
     () => x.reshape([-1, 1024]).matMul(tf.ones([1024, 1])),
     () => tf.ones([1, 1024]).matMul(x.reshape([-1, 1024]), false, true),
     () => tf.unsortedSegmentSum(x.cast('bool').reshape([-1, 1024]), tf.zeros([size / 1024], 'int32'), 2),

@@ -110,6 +110,8 @@ test('rows and segments in parts match those of converted copies', () => {
     tf.tidy(() => {
       const x = large(shape, dtype);
       for (const name of ['logSoftmax', 'layerNorm']) assertSame(tf[name](x), tf[name](x.cast('float32')), name);
+      const levels = x.abs().flatten();
+      assertSame(tf.bincount(levels, [], 90), tf.bincount(levels.cast('int32'), [], 90), 'bincount');
       const rows = x.reshape([-1, shape.at(-1)]);
       const ids = tf.range(0, rows.shape[0], 1, 'int32').floorDiv(5000).sub(tf.scalar(1, 'int32'));
       for (const name of ['unsortedSegmentSum', 'unsortedSegmentMax', 'unsortedSegmentMin']) {

@@ -30,6 +30,16 @@ for (const name of new Set(CASES.map((each) => each.name))) {
   });
 }
 
+test('a histogram of many narrow integers is that of the same values in int32', () => {
+  for (const dtype of ['int8', 'uint8', 'int16', 'uint16']) {
+    const x = seeded(3).tensor([70001], 'int32').mul(tf.scalar(331, 'int32')).cast(dtype);
+    for (const options of [[], [7, [-50.5, 100]], [[-40000, -3, 0, 0.5, 127, 255]]]) {
+      const [got, want] = [x, x.cast('int32')].map((values) => tf.histogram(values, ...options));
+      assertTensor(got.counts, want.counts.shape, want.counts.dataSync(), {dtype: 'int32', label: dtype});
+    }
+  }
+});
+
 test('what NumPy refuses is refused, by name', () => {
   const wide = [
     [1, 2, 3],

@@ -1,11 +1,11 @@
 import {count, float} from '../../core/arguments.js';
-import {dtypeCode} from '../../core/dtype.js';
+import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
-import {scalar, zeros} from '../create/values.js';
+import {range as sequence, scalar, zeros} from '../create/values.js';
 import {cast} from '../elementwise/cast.js';
 import {lessEqual} from '../elementwise/comparison.js';
 import {where} from '../elementwise/select.js';
@@ -43,6 +43,22 @@ function givenEdges(x: Tensor, bins: TensorInput): Tensor {
   return edges;
 }
 
+/** For each narrow dtype, the unsigned one of its width, and how many values that has. */
+const LEVELS: Partial<Record<DataType, [DataType, number]>> = {
+  int8: ['uint8', 1 << 8],
+  uint8: ['uint8', 1 << 8],
+  int16: ['uint16', 1 << 16],
+  uint16: ['uint16', 1 << 16],
+};
+
+/** The values to sort into bins, and how often each occurs; no counts mean once. Pixels and samples are tallied first. */
+function tallied(x: Tensor): [values: Tensor, counts: Tensor] {
+  const [once, levels] = [zeros([0], 'int32'), LEVELS[x.dtype]];
+  if (!levels || x.size <= levels[1]) return [x, once];
+  const [unsigned, size] = levels;
+  return [cast(sequence(0, size, 1, 'int32'), x.dtype), bincount(cast(x, unsigned), once, size)];
+}
+
 /**
  * The int32 `counts` of the elements in each bin, and the `edges` of the bins. `bins` is the edges, or how many equal bins
  * cover `range`, which by default runs from the smallest element to the largest. A bin holds its lower edge, and the last its
@@ -53,13 +69,13 @@ function givenEdges(x: Tensor, bins: TensorInput): Tensor {
 export const histogram = op(
   'histogram',
   (x: TensorInput, bins: TensorInput = 10, range?: Range | null): {counts: Tensor1D; edges: Tensor1D} => {
-    const values = reshape(realTensor(x, 'x'), [-1]);
-    const edges =
-      typeof bins === 'number' ? evenEdges(values, bins, range ?? spanOf(values)) : givenEdges(values, bins);
+    const flat = reshape(realTensor(x, 'x'), [-1]);
+    const edges = typeof bins === 'number' ? evenEdges(flat, bins, range ?? spanOf(flat)) : givenEdges(flat, bins);
+    const [values, counts] = tallied(flat);
     const last = edges.size - 1;
     // Place 0 is below the first edge, and also takes what is above the last.
     const inside = lessEqual(values, slice(edges, last));
     const places = where(inside, upperBound(slice(edges, 0, last), values), scalar(0, 'int32'));
-    return {counts: slice(bincount(places, zeros([0], 'int32'), edges.size), 1), edges: reshape(edges, [-1])};
+    return {counts: slice(bincount(places, counts, edges.size), 1), edges: reshape(edges, [-1])};
   },
 );

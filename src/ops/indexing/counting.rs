@@ -4,6 +4,7 @@ use super::indices::{index_list, index_vector, saturated, tally};
 use super::segment::sum_rows;
 use crate::error::Result;
 use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::parts::{Parts, part};
 use crate::tensor::{DType, Shape, Tensor};
 
 /// Counts the values below `size` in `x`, or in each of its rows if it is a matrix and `by_row` is set. The result has the
@@ -13,7 +14,16 @@ pub fn bincount(x: &Tensor, weights: &Tensor, size: usize, by_row: bool, binary:
     let valid = weights.size() == 0 || weights.size() == x.size();
     ensure!(valid, "weights must be empty or match x of shape {}, got shape {}", x.shape(), weights.shape());
     let batch = &x.shape()[..usize::from(by_row && x.rank() == 2)];
-    let (shape, mut bins) = (Shape::join(&[batch, &[size]])?, saturated(x, "x")?);
+    let shape = Shape::join(&[batch, &[size]])?;
+    if batch.is_empty()
+        && weights.size() == 0
+        && let Some(parts) = Parts::to_fold(x, &shape)
+    {
+        let none = Tensor::zeros(DType::I32, weights.shape())?;
+        let counts = parts.fold("add", &|range| bincount(&part(x, 0, &range)?, &none, size, false, false))?;
+        return as_result(&counts, weights, binary);
+    }
+    let mut bins = saturated(x, "x")?;
     let least = bins.data::<i32>().iter().fold(0, |least, &bin| least.min(bin));
     ensure!(least >= 0, "x must not hold a negative number, got {least}");
     if !batch.is_empty() {
@@ -29,9 +39,14 @@ pub fn bincount(x: &Tensor, weights: &Tensor, size: usize, by_row: bool, binary:
     if weights.size() > 0 && !binary {
         return Ok(sum_rows(weights, "weights", None, bins.data(), &Shape::new(&[shape.size()])?)?.reshaped(&shape));
     }
-    let counts = histogram(&bins, &shape)?;
+    as_result(&histogram(&bins, &shape)?, weights, binary)
+}
+
+#[inline(never)]
+#[optimize(size)]
+fn as_result(counts: &Tensor, weights: &Tensor, binary: bool) -> Result<Tensor> {
     let dtype = if weights.dtype() == DType::Bool { DType::I32 } else { weights.dtype() };
-    cast(&cast(&counts, if binary { DType::Bool } else { DType::I32 })?, dtype)
+    cast(&cast(counts, if binary { DType::Bool } else { DType::I32 })?, dtype)
 }
 
 #[optimize(size)]

@@ -9,7 +9,6 @@ use crate::kernels::layout::{copy_rows, fill};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
 use crate::ops::elementwise::power::saturated as nearest_value;
-use crate::ops::elementwise::slabs::CONVERTED_WHOLE;
 use crate::ops::layout::parts::{Parts, part};
 use crate::pool;
 use crate::tensor::DType::*;
@@ -76,9 +75,7 @@ fn plan_unsorted(x: &Tensor, ids: &Tensor, segments: usize) -> Result<(Shape, Te
 #[optimize(size)]
 fn reduce_unsorted(x: &Tensor, ids: &Tensor, segments: usize, fold: &str, reduce: Reduce) -> Result<Tensor> {
     let (shape, ids) = plan_unsorted(x, ids, segments)?;
-    // Each part costs a pass over the result, which must therefore be small.
-    let may_cut = x.width() < 4 && ids.rank() > 0 && shape.size() <= CONVERTED_WHOLE;
-    match Parts::along(x, 0, I32).filter(|_| may_cut) {
+    match Parts::to_fold(x, &shape).filter(|_| ids.rank() > 0) {
         Some(parts) => parts.fold(fold, &|rows| reduce(&part(x, 0, &rows)?, part(&ids, 0, &rows)?.data(), &shape)),
         None => reduce(x, ids.data(), &shape),
     }

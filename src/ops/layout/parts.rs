@@ -35,6 +35,12 @@ impl Parts {
         (step < len).then_some(Parts { len, step })
     }
 
+    /// The parts of the first axis in which to widen narrow integers for a [`Parts::fold`]. Each part costs a pass over the
+    /// `result`, which must therefore be small.
+    pub fn to_fold(x: &Tensor, result: &Shape) -> Option<Parts> {
+        Parts::along(x, 0, DType::I32).filter(|_| x.width() < 4 && result.size() <= CONVERTED_WHOLE)
+    }
+
     fn range(&self, start: usize) -> Range<usize> {
         start..self.len.min(start + self.step)
     }

@@ -45,6 +45,7 @@ export const workloads = (tf, x = (...shape) => sample(tf, ...shape)) => ({
     ]),
   gather: () => tf.gather(x(700, 301), tf.range(699, 0, -1, 'int32')),
   matMul: () => tf.matMul(x(211, 307), x(307, 203)),
+  'matMul that skips zeros': () => tf.matMul(x(211, 307).mul(x(307).greater(0.3)).abs(), x(307, 203)),
   'batched matMul': () => tf.matMul(x(7, 65, 130), x(7, 67, 130), false, true),
   'vector times matrix': () => tf.matMul(x(1, 1031), x(1031, 1003)),
   'matrix times vector': () => tf.matMul(x(1003, 1031), x(1031, 1)),

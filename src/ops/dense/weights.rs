@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::error::Result;
 use crate::heap;
 use crate::heap::cache::{Cached, Kind};
+use crate::kernels::dense::all_finite;
 use crate::kernels::dense::gemm::{Matrix, Panels, Right, Size, pack, packed_len, repays_packing};
 use crate::tensor::{Scratch, Tensor};
 
@@ -20,6 +21,7 @@ pub enum Layout {
 pub struct Arranged {
     layout: Layout,
     pub values: Scratch<f32>,
+    is_finite: bool,
 }
 
 /// `weights` in `layout`: as many values as the product of `lengths`, which `arrange` writes unless they were kept.
@@ -36,7 +38,7 @@ pub fn arranged(
     weights.buffer().derived.take();
     let mut values = Scratch::with_lengths(lengths)?;
     arrange(&mut values)?;
-    let arranged = Rc::new(Arranged { layout, values });
+    let arranged = Rc::new(Arranged { layout, is_finite: all_finite(&values), values });
     let cached = Cached::new(arranged.clone(), size_of_val(&*arranged.values), Kind::Copy);
     weights.buffer().derived.replace(Some(Rc::new(cached)));
     Ok(arranged)
@@ -55,7 +57,9 @@ fn kept(weights: &Tensor, layout: Layout) -> Option<Rc<Arranged>> {
 pub fn with_right(weights: &Tensor, matrix: Matrix, size: &Size, multiply: &mut dyn FnMut(&Right)) {
     let is_whole = weights.size() == matrix.rows * matrix.columns;
     match (is_whole && repays_packing(size, &matrix)).then(|| panels(weights, &matrix)).flatten() {
-        Some(kept) => multiply(&Right::Packed(Panels::new(&kept.values, matrix.rows))),
+        Some(kept) => {
+            multiply(&Right::Packed { panels: Panels::new(&kept.values, matrix.rows), is_finite: kept.is_finite })
+        }
         None => multiply(&Right::Stored(matrix)),
     }
 }

@@ -3,16 +3,19 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use super::sparse::{self, multiply_sparse};
 use super::split::{Block, for_each_block};
 use super::tile::multiply_transposed;
 use super::{
-    Addend, Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, pieces, stack_floats,
+    Addend, Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, packed_len, pieces,
+    stack_floats,
 };
 use crate::kernels::dense::activation::Activation;
+use crate::kernels::dense::all_finite;
 
 /// The longest run of terms summed in a register. Longer products add such runs together, which
 /// also keeps their rounding error down.
-const MAX_DEPTH: usize = 512;
+pub(super) const MAX_DEPTH: usize = 512;
 
 /// Elements in the block of the right operand that a task keeps in the second-level cache.
 const RIGHT_BLOCK: usize = 64 * 1024;
@@ -43,7 +46,10 @@ pub enum Left<'a> {
 pub enum Right<'a> {
     /// Packed by each task, a block at a time.
     Stored(Matrix<'a>),
-    Packed(Panels<'a>),
+    Packed {
+        panels: Panels<'a>,
+        is_finite: bool,
+    },
 }
 
 /// Writes each batch's product to `out`. Only stored operands move from batch to batch.
@@ -72,10 +78,11 @@ pub fn blocked_product(size: &Size, left: &Left, right: &Right, batches: Batches
 fn multiply_block(left: &Left, right: &Right, block: &Block, depth: Range<usize>, store: &Store, out: &mut Target) {
     let (mut packed, mut gathered) = (MaybeUninit::uninit(), MaybeUninit::uninit());
     let gathered = stack_floats::<LEFT_ROOM>(&mut gathered);
-    let right = match right {
-        Right::Packed(panels) => panels.skip(depth.start, block.columns.start),
+    let (right, mut is_finite) = match *right {
+        Right::Packed { panels, is_finite } => (panels.skip(depth.start, block.columns.start), Some(is_finite)),
         Right::Stored(matrix) => {
-            pack(&matrix.block(depth.clone(), block.columns.clone()), stack_floats::<RIGHT_BLOCK>(&mut packed))
+            let room = &mut stack_floats::<RIGHT_BLOCK>(&mut packed)[..packed_len(depth.len(), block.columns.len())];
+            (pack(&matrix.block(depth.clone(), block.columns.clone()), room), None)
         }
     };
     let height = (LEFT_BLOCK / depth.len() / ROW_GROUP).max(1) * ROW_GROUP;
@@ -107,6 +114,8 @@ fn multiply_block(left: &Left, right: &Right, block: &Block, depth: Range<usize>
         };
         let left = in_place.unwrap_or(Matrix::new(gathered, rows.len(), depth.len()));
         let rows = rows.start - block.rows.start..rows.end - block.rows.start;
+        let skips_zeros = sparse::suits(&left, columns) && *is_finite.get_or_insert_with(|| all_finite(right.data));
+        let multiply = if skips_zeros { multiply_sparse } else { multiply };
         multiply(&left, right, &store.skip(rows.start, 0), &mut out.block(rows, 0..columns));
     }
 }

@@ -9,6 +9,7 @@ mod copy;
 mod matrix;
 mod pack;
 mod plain;
+mod sparse;
 mod split;
 mod store;
 mod tile;

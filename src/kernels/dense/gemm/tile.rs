@@ -145,16 +145,7 @@ fn sweep<const R: usize, const W: usize, const DOWN: bool>(
     assert!(rows <= left.rows && depth > 0 && columns > 0 && columns.is_multiple_of(W));
     assert!((columns / W - 1) * right.panel_step + depth * PANEL <= right.data.len());
     let (source, down) = (left.checked_start(), opaque(left.column_step.wrapping_mul(size_of::<f32>())));
-    let (target, target_step) = out.raw();
-    let addend = match store.addend {
-        Addend::Nothing => None,
-        Addend::Target => Some(target.cast_const()),
-        Addend::Residual(matrix) => {
-            assert!(matrix.row_step == target_step && matrix.column_step == 1);
-            assert!(rows <= matrix.rows && columns <= matrix.columns);
-            Some(matrix.checked_start())
-        }
-    };
+    let (addend, (target, target_step)) = (addend_start(store, out), out.raw());
     // A running sum each, since an integer multiply would take a slot from the multiply-adds.
     let (mut from, mut to, mut left_rows) = (0, 0, rows);
     let (last_from, last_to) = (opaque((rows - 1) * left.row_step), opaque((rows - 1) * target_step));
@@ -168,19 +159,53 @@ fn sweep<const R: usize, const W: usize, const DOWN: bool>(
             // SAFETY: the assertions above put `depth` values of each source row and of the panel,
             // and `W` values from `column` of each row of the target and the addend, in bounds.
             unsafe {
-                let mut sums = sum_products::<R, W, DOWN>(store.bias_at(column), sources, down, panel, depth);
-                if let Some(addend) = addend {
-                    sums = from_fn(|i| sums[i] + load(addend.add(column).add(offsets[i])));
-                }
-                store.activate(&mut sums, column);
-                for (offset, sum) in offsets.into_iter().zip(sums) {
-                    target.add(column).add(offset).cast::<Simd<f32, W>>().write_unaligned(sum);
-                }
+                let sums = sum_products::<R, W, DOWN>(store.bias_at(column), sources, down, panel, depth);
+                store_tile(sums, store, addend, target, offsets, column);
             }
             panel = panel.wrapping_add(right.panel_step);
             column += W;
         }
         left_rows = left_rows.saturating_sub(R);
+    }
+}
+
+/// The first element of the matrix to add to `out`, after checking that it has the same layout.
+#[inline(always)]
+pub(super) fn addend_start(store: &Store, out: &mut Target) -> Option<*const f32> {
+    let (target, target_step) = out.raw();
+    match store.addend {
+        Addend::Nothing => None,
+        Addend::Target => Some(target.cast_const()),
+        Addend::Residual(matrix) => {
+            assert!(matrix.row_step == target_step && matrix.column_step == 1);
+            assert!(out.rows() <= matrix.rows && out.columns() <= matrix.columns);
+            Some(matrix.checked_start())
+        }
+    }
+}
+
+/// Adds any addend to a tile's sums, activates them and writes them at `column` of the rows that start at `offsets`.
+///
+/// # Safety
+/// Each of those rows of the target and the addend has `W` values from `column` on.
+#[inline(always)]
+pub(super) unsafe fn store_tile<const R: usize, const W: usize>(
+    mut sums: [Simd<f32, W>; R],
+    store: &Store,
+    addend: Option<*const f32>,
+    target: *mut f32,
+    offsets: [usize; R],
+    column: usize,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if let Some(addend) = addend {
+            sums = from_fn(|i| sums[i] + load(addend.add(column).add(offsets[i])));
+        }
+        store.activate(&mut sums, column);
+        for (offset, sum) in offsets.into_iter().zip(sums) {
+            target.add(column).add(offset).cast::<Simd<f32, W>>().write_unaligned(sum);
+        }
     }
 }
 

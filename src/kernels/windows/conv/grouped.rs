@@ -3,10 +3,10 @@
 
 use super::Geometry;
 use crate::error::AllocResult;
+use crate::kernels::dense::all_finite;
 use crate::kernels::dense::gemm::{Batches, Matrix, PANEL, Right, Store, Target, copy, gemm};
 use crate::kernels::layout::copy_rows;
 use crate::kernels::windows::slide::Slide;
-use crate::simd::*;
 use crate::tensor::Scratch;
 
 /// Fewer output pixels do not repay making the filter.
@@ -31,7 +31,7 @@ pub fn group_size(geometry: &Geometry) -> Option<usize> {
     [1, 2, 4, PANEL].into_iter().filter(|&pixels| pixels <= x.output).min_by_key(cost).filter(|&pixels| pixels > 1)
 }
 
-/// Convolves, with no addend, and returns whether the result is free of NaN. If not, it must be computed directly: a zero of
+/// Convolves, with no addend, and returns whether the result is finite. If not, it must be computed directly: a zero of
 /// the wider filter may have met an infinity or a NaN that its pixel does not read.
 #[optimize(size)]
 pub fn convolve(
@@ -64,7 +64,7 @@ pub fn convolve(
         let (spare, out) = (bytemuck::cast_slice(&spare), bytemuck::cast_slice_mut(out));
         copy_rows(size.rows / output, wanted, spare, made, out, wanted);
     }
-    Ok(!has_nan(out))
+    Ok(all_finite(out))
 }
 
 /// The filter of `grouped`, in which each pixel's copy lies a stride further on than its neighbour's.
@@ -82,11 +82,4 @@ fn widened(geometry: &Geometry, grouped: &Geometry, filter: &[f32]) -> AllocResu
         }
     }
     Ok(wide)
-}
-
-/// There are at least 16 values.
-#[inline(never)]
-fn has_nan(values: &[f32]) -> bool {
-    let has_nan = |values: &[f32; 16]| any(f32x16::from_array(*values).is_nan());
-    values.as_chunks().0.iter().chain(values.last_chunk()).any(has_nan)
 }

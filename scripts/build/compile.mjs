@@ -25,6 +25,8 @@ export function compile({dev, checked}) {
   const build = ['--profile', profile, '--target', TARGET, '--target-dir', targetDir, '-Zbuild-std=std,panic_abort'];
   // Judging sources by their contents, not their dates, lets another checkout of them reuse this slow build.
   if (!dev) build.push('-Zchecksum-freshness');
+  // The standard library's compact variants concern formatting and sorting, which no kernel waits for.
+  build.push('-Zbuild-std-features=optimize_for_size');
   // Each worker points this at a stack of its own.
   const crateFlags = ['-Clink-arg=--export=__stack_pointer'];
   // `compile` adds the functions that it generates to the table.

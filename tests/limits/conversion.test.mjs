@@ -20,6 +20,16 @@ test('reductions, products and elementwise ops need no room for a converted copy
     () => x.cast('int8').reshape([-1, 32]).min(1).sum().mul(32),
     () => x.greater(tf.scalar(0.5)),
     () => x.floorDiv(x),
+    () => tf.variance(x).add(size),
+    () => tf.std(x.reshape([-1, 4]), 0).add(size / 4),
+    () => tf.norm(x, 1),
+    () => tf.norm(x.reshape([-1, 1024]), 2, 1).square(),
+    () =>
+      tf
+        .logSumExp(x.reshape([-1, 1024]), 1)
+        .sub(Math.log(1024))
+        .round()
+        .mul(1024),
     () => tf.bincount(x, [], 2),
     () => tf.histogram(x).counts,
     () => x.reshape([-1, 1024]).matMul(tf.ones([1024, 1])),

@@ -121,3 +121,28 @@ test('rows and segments in parts match those of converted copies', () => {
     });
   }
 });
+
+test('statistics in parts match those of a converted copy', () => {
+  for (const [shape, dtype] of [...CASES.slice(1), [[2100, 1, 2003], 'int32']]) {
+    tf.tidy(() => {
+      const x = large(shape, dtype);
+      const [wide, small] = [x.cast('float64'), x.slice([0, 0, 0], [1, 1, 1])];
+      for (const statistic of [
+        (x) => tf.variance(x),
+        (x) => tf.variance(x, [0, -2], true),
+        (x) => tf.std(x, -1),
+        (x) => tf.logSumExp(x, [1, 2]),
+        (x) => tf.norm(x, 'euclidean', 1, true),
+        (x) => tf.norm(x, 1, [2, 0]),
+        (x) => tf.norm(x, Infinity, 1),
+        (x) => tf.norm(x, -Infinity, 2),
+      ]) {
+        tf.tidy(() => {
+          const [got, want, label] = [statistic(x), statistic(wide), `${statistic} of ${dtype} [${shape}]`];
+          assert.deepEqual([got.dtype, got.shape], [statistic(small).dtype, want.shape], label);
+          assert.ok(tf.allClose(got, want, 1e-5, 1e-5).arraySync(), label);
+        });
+      }
+    });
+  }
+});

@@ -12,6 +12,7 @@ import {where} from '../elementwise/select.js';
 import {reshape} from '../layout/shape.js';
 import {realTensor} from './arguments.js';
 import {max, mean, min, sum} from './reductions.js';
+import {reduceTerms} from './terms.js';
 
 /**
  * The mean and the population variance along the axes. The variance is taken about the mean, so an offset costs no accuracy.
@@ -23,7 +24,7 @@ export const moments = op(
   (x: TensorInput, axis?: Axes, keepDims: boolean = false): {mean: Tensor; variance: Tensor} => {
     const input = asTensor(x, 'x');
     const centre = mean(input, axis, true);
-    const spread = mean(squaredDifference(input, centre), axis, keepDims);
+    const spread = reduceTerms(mean, input, axis, keepDims, squaredDifference, centre);
     return {mean: reshape(centre, spread.shape), variance: spread};
   },
 );
@@ -58,12 +59,14 @@ export const std = op(
 export const logSumExp = op(
   'logSumExp',
   <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => {
-    const input = asFloat(asTensor(x, 'x'));
-    if (input.size === 0) return log(sum(input, axis, keepDims));
-    const peak = max(input, axis, true);
+    const input = asTensor(x, 'x');
+    if (input.size === 0) return log(sum(asFloat(input), axis, keepDims));
+    const peak = asFloat(max(input, axis, true));
     // Subtracting an infinite peak from itself would give NaN.
     const shift = where(isFinite(peak), peak, 0);
-    const result = log(sum(exp(sub(input, shift)), axis, keepDims));
+    const result = log(
+      reduceTerms(sum, input, axis, keepDims, (part, offset) => exp(sub(asFloat(part), offset)), shift),
+    );
     return add(result, reshape(shift, result.shape));
   },
 );
@@ -85,16 +88,17 @@ export const norm = op(
     const isMatrix = axis != null && axes.length === 2;
     if (axis != null && !isMatrix && axes.length !== 1) expected('axis', 'one axis or two', axis);
     if (ord === 'euclidean' || ord === (isMatrix ? 'fro' : 2)) {
-      return sqrt(sum(square(input.dtype === 'complex64' ? abs(input) : asFloat(input)), axes, keepDims));
+      const squares = (part: Tensor) => square(part.dtype === 'complex64' ? abs(part) : asFloat(part));
+      return sqrt(reduceTerms(sum, input, axes, keepDims, squares));
     }
     if (ord !== 1 && ord !== Infinity && ord !== -Infinity) {
       expected('ord', `'euclidean', ${isMatrix ? "'fro'" : 2}, 1, Infinity or -Infinity`, ord);
     }
     // tfjs keeps int32 here.
-    const magnitudes = abs(input.dtype === 'int32' ? input : asFloat(input));
+    const magnitudes = (part: Tensor) => abs(part.dtype === 'int32' ? part : asFloat(part));
     const extreme = ord === -Infinity ? min : max;
-    if (isMatrix) return extreme(sum(magnitudes, axes[ord === 1 ? 0 : 1], true), axes, keepDims);
-    return (ord === 1 ? sum : extreme)(magnitudes, axes, keepDims);
+    if (isMatrix) return extreme(reduceTerms(sum, input, axes[ord === 1 ? 0 : 1], true, magnitudes), axes, keepDims);
+    return reduceTerms(ord === 1 ? sum : extreme, input, axes, keepDims, magnitudes);
   },
 );
 

@@ -5,17 +5,13 @@ use std::ops::Range;
 
 use super::sparse::{self, multiply_sparse};
 use super::split::{Block, for_each_block};
-use super::tile::multiply_transposed;
+use super::tile::{MAX_DEPTH, multiply_transposed};
 use super::{
     Addend, Batches, Matrix, PANEL, Panels, ROW_GROUP, Size, Store, Target, copy, multiply, pack, packed_len, pieces,
     stack_floats,
 };
 use crate::kernels::dense::activation::Activation;
 use crate::kernels::dense::all_finite;
-
-/// The longest run of terms summed in a register. Longer products add such runs together, which
-/// also keeps their rounding error down.
-pub(super) const MAX_DEPTH: usize = 512;
 
 /// Elements in the block of the right operand that a task keeps in the second-level cache.
 const RIGHT_BLOCK: usize = 64 * 1024;

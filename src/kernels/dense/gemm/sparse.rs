@@ -9,9 +9,8 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::blocked::MAX_DEPTH;
 use super::copy::load;
-use super::tile::{addend_start, store_tile};
+use super::tile::{MAX_DEPTH, addend_start, store_tile};
 use super::{Matrix, PANEL, Panels, Store, Target, multiply, pieces, stack_floats};
 use crate::simd::*;
 

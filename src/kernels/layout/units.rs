@@ -59,7 +59,8 @@ unsafe fn each(rows: usize, count: usize, unit: usize, locate: impl Fn(usize, us
     unsafe {
         match unit {
             1 => by!(exact::<u8>, 0),
-            2 | 3 => by!(ends::<u16>, unit),
+            2 => by!(exact::<u16>, 0),
+            3 => by!(ends::<u16>, unit),
             4 => by!(exact::<u32>, 0),
             5..8 => by!(ends::<u32>, unit),
             8 => by!(exact::<u64>, 0),

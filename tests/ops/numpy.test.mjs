@@ -1,4 +1,5 @@
 // Holds the functions that come from NumPy and TensorFlow to their recorded results (tests/vectors/numpy/record.py).
+import assert from 'node:assert/strict';
 import {readFileSync} from 'node:fs';
 import * as tf from 'tilewise';
 import * as linalg from 'tilewise/linalg';
@@ -52,6 +53,7 @@ test('what NumPy refuses is refused, by name', () => {
     ['histogram', [[1], 0], 'bins must be 1 or more'],
     ['histogram', [[1], 2, [1, 0]], 'range must be finite and not falling'],
     ['histogram', [[1], [0, 2, 1]], 'edges in bins must not fall'],
+    ['histogram', [[1], 'auto'], "got 'auto'"],
     ['roll', [wide, [1, 2, 3], [0, 1]], 'shift has 3 entries, but axis has 2'],
     ['diff', [wide, -1], 'n must be 0 or more'],
     ['trace', [[1, 2]], 'x must have rank 2 or more'],
@@ -78,4 +80,16 @@ test('inverseStft with inverseStftWindowFn undoes stft where the frames overlap 
     const middle = (signal) => signal.slice([0, 30], [2, 130]);
     assertTensor(middle(back), [2, 130], middle(x).dataSync(), {tolerance: 1e-5});
   }
+});
+
+test('int32 values that float32 would round keep their spread', () => {
+  const x = tf.tensor(
+    [0, 1, 2, 5, 7, 9].map((second) => 1700000001 + second),
+    [2, 3],
+    'int32',
+  );
+  const {mean, variance} = tf.moments(x, 1);
+  assert.deepEqual(mean.dataSync(), Float32Array.of(1700000002, 1700000008));
+  assert.deepEqual(variance.dataSync(), Float32Array.of(2 / 3, 8 / 3));
+  assert.deepEqual(tf.std(x, 1, false, 1).dataSync(), Float32Array.of(1, 2));
 });

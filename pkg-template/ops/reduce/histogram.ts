@@ -1,6 +1,6 @@
 import {count, float} from '../../core/arguments.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
-import {expected, refuse} from '../../core/errors.js';
+import {describe, expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
@@ -34,11 +34,12 @@ function evenEdges(x: Tensor, bins: number, range: Range): Tensor {
 }
 
 function givenEdges(x: Tensor, bins: TensorInput): Tensor {
+  if (typeof bins === 'string') expected('bins', 'a number or two or more edges', bins);
   const edges = realTensor(bins, 'bins', x.dtype === 'float32' ? x.dtype : 'float64');
   if (edges.rank !== 1 || edges.size < 2)
     refuse(`bins must be a number or two or more edges, got shape [${edges.shape}]`);
   if (!all(lessEqual(slice(edges, 0, edges.size - 1), slice(edges, 1))).dataSync()[0]) {
-    refuse('the edges in bins must not fall, nor hold NaN');
+    refuse(`the edges in bins must not fall, nor hold NaN, got ${describe(bins)}`);
   }
   return edges;
 }

@@ -6,7 +6,7 @@ import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {add, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
-import {asFloat} from '../elementwise/cast.js';
+import {asFloat, cast} from '../elementwise/cast.js';
 import {abs, exp, isFinite, log, sqrt, square} from '../elementwise/math.js';
 import {where} from '../elementwise/select.js';
 import {reshape} from '../layout/shape.js';
@@ -23,9 +23,14 @@ export const moments = op(
   'moments',
   (x: TensorInput, axis?: Axes, keepDims: boolean = false): {mean: Tensor; variance: Tensor} => {
     const input = asTensor(x, 'x');
-    const centre = mean(input, axis, true);
+    // int32 gives float32 results, but rounding its values to that first would lose the spread of, say, timestamps.
+    const isWidened = input.dtype === 'int32';
+    const narrowed = (result: Tensor) => (isWidened ? cast(result, 'float32') : result);
+    const centre = isWidened
+      ? reduceTerms(mean, input, axis, true, (part) => cast(part, 'float64'))
+      : mean(input, axis, true);
     const spread = reduceTerms(mean, input, axis, keepDims, squaredDifference, centre);
-    return {mean: reshape(centre, spread.shape), variance: spread};
+    return {mean: reshape(narrowed(centre), spread.shape), variance: narrowed(spread)};
   },
 );
 

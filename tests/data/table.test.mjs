@@ -143,3 +143,20 @@ test('mutated text gives columns of one length, or a refusal', () => {
   }
   assert.equal(outcomes.size, 2);
 });
+
+test('a header that starts like a comment is not dropped in silence', () => {
+  const text = '# of items,name\nfew,bolt\nmany,nut\n';
+  assertRefuses(() => loadTable(text), /line 1: .*\{comments: null\}/);
+  assert.deepEqual(loadTable(text, {comments: null})['# of items'].arraySync(), ['few', 'many']);
+  for (const noted of ['# Stock, by hand\nsize,name\nfew,bolt', '# a,b\nsize,name\n1,bolt']) {
+    assert.deepEqual(Object.keys(loadTable(noted)), ['size', 'name']);
+  }
+});
+
+test("pandas's <NA> is a missing number", () => {
+  assert.deepEqual(loadTable('n\n1\n<NA>\n').n.arraySync(), [1, NaN]);
+});
+
+test("a file's name is not taken for a header", () => {
+  assertRefuses(() => loadTable('data/My prices.CSV'), /text must be a file's contents, not its name/);
+});

@@ -14,7 +14,7 @@ const ERROR =
 
 /** Whether a cell is empty, or says in the way of some program that it has no value. */
 export const isMissing = (cell: string): boolean =>
-  /^(#?n\/?a|null|none|""|)$/i.test(cell) || ERROR.exec(cell)?.[0] === cell;
+  /^(#?n\/?a|<na>|null|none|""|)$/i.test(cell) || ERROR.exec(cell)?.[0] === cell;
 
 export function refuseDoubtfulComment({number, text}: Line): never {
   refuse(`line ${number}: the # in ${describe(text)} is ambiguous; pass {comments: null} or {comments: '#'}`);

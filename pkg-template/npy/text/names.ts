@@ -1,8 +1,8 @@
 // Finds the header of a table, and names its columns.
 import {describe, refuse} from '../../core/errors.js';
-import {isMissing} from './comments.js';
+import {isMissing, refuseDoubtfulComment, type Line} from './comments.js';
 import {boolIn, numberIn} from './numbers.js';
-import {rowOf, type Rows} from './rows.js';
+import {BLANKS, rowOf, type Rows} from './rows.js';
 
 const MAX_COLUMNS = 2 ** 17;
 
@@ -13,13 +13,13 @@ function cellsOf(row: Rows, width: number): string[] {
   return Array.from({length: width}, (_, column) => row.textAt(column));
 }
 
-/** Whether `first` holds numbers, and is of the same kinds as the row below. */
-function looksLikeData(first: Rows, second: Rows | undefined): boolean {
+/** Whether `first` holds any number, and whether its cells are of the same kinds as those below. */
+function compareRows(first: Rows, second: Rows | undefined): {hasValues: boolean; isAlike: boolean} {
   const isValue = (cell: string): boolean => (numberIn(cell, first.decimal) ?? boolIn(cell)) !== undefined;
   const [cells, below] = [first.sample(), second?.sample() ?? []];
   const agrees = (cell: string, i: number): boolean =>
     isMissing(cell) || isMissing(below[i] ?? '') || isValue(cell) === isValue(below[i]);
-  return cells.some(isValue) && cells.every(agrees);
+  return {hasValues: cells.some(isValue), isAlike: cells.every(agrees)};
 }
 
 export interface Header {
@@ -30,13 +30,25 @@ export interface Header {
 }
 
 /** `note` is the comment right above `first`. `header` is the caller's word on whether there is one. */
-export function headerOf(first: Rows, second: Rows | undefined, note: string, header: boolean | undefined): Header {
+export function headerOf(
+  first: Rows,
+  second: Rows | undefined,
+  note: Line | undefined,
+  header: boolean | undefined,
+): Header {
   if (header === false) return {cells: cellsOf(first, first.count).map((_, column) => String(column)), isRow: false};
   const cells = cellsOf(first, first.used());
-  if (header || !looksLikeData(first, second)) return {cells, isRow: true};
-  // `savetxt` and `saveText` write the header as a comment.
-  const noted = rowOf(note.replace(/^#+/, ''), first.delimiter);
-  if (note && noted.used() === cells.length) return {cells: cellsOf(noted, cells.length), isRow: false};
+  const {hasValues, isAlike} = compareRows(first, second);
+  if (header || !isAlike) return {cells, isRow: true};
+  const noted = note && rowOf(note.text.replace(/^#+/, ''), first.delimiter);
+  if (note && noted?.used() === cells.length) {
+    // `savetxt` and `saveText` write the header as a comment.
+    if (hasValues) return {cells: cellsOf(noted, cells.length), isRow: false};
+    // Above rows of text, it may be a header whose first name is like `# of items`. Prose has a space after a comma.
+    const isProse = cells.length === 1 || first.delimiter === BLANKS || note.text.includes(`${first.delimiter} `);
+    if (!isProse) refuseDoubtfulComment(note);
+  }
+  if (!hasValues) return {cells, isRow: true};
   // Columns are often named by whole numbers, such as years, and by anything beside an index.
   const odd = cells[0] && cells.find((cell) => !/^\d+$/.test(cell) && numberIn(cell, first.decimal) !== undefined);
   if (!odd) return {cells, isRow: true};

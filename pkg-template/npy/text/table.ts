@@ -7,7 +7,7 @@ import {allocate} from '../../core/upload.js';
 import {flag, optionsOf} from '../../data/checks.js';
 import {isRecord} from '../../data/element.js';
 import {Column, type ColumnDataType} from './columns.js';
-import {isMissing, refuseDoubtfulComment} from './comments.js';
+import {isMissing, refuseDoubtfulComment, type Line} from './comments.js';
 import {delimiterOfTable, withDeclaredDelimiter} from './delimiter.js';
 import {Lines, type Source} from './lines.js';
 import {headerOf, namesOf} from './names.js';
@@ -68,7 +68,7 @@ function firstLines(source: Source, options: LoadTableOptions): string[] {
 /** A cursor over the header and the rows below it. */
 class TableRows extends Rows {
   /** The last comment above the header. */
-  note = '';
+  note: Line | undefined;
   /** The cells in the header, or 0 before it. */
   private headerWidth = 0;
 
@@ -86,7 +86,7 @@ class TableRows extends Rows {
     while (this.next()) {
       this.cut();
       if (isNote(this, this.layout.options)) {
-        if (!this.headerWidth) this.note = this.text;
+        if (!this.headerWidth) this.note = {number: this.number, text: this.text};
         else if (this.count === this.headerWidth && this.gap && this.count > 1) refuseDoubtfulComment(this);
       } else if (this.used() || (this.headerWidth > 1 && this.count === this.headerWidth)) {
         this.headerWidth ||= this.count;
@@ -154,6 +154,7 @@ function survey(row: TableRows, columns: Column[], width: number, first: Rows): 
 export function readTable(text: unknown, options: LoadTableOptions): Record<string, Tensor1D> {
   checkText(text, optionsOf(options, ...TEXT_OPTIONS, 'header', 'columns', 'dtypes', 'missing'));
   checkOptions(options);
+  if (/^.{1,999}\.(csv|tsv|txt|dat)$/i.test(text)) expected('text', "a file's contents, not its name", text);
   if (text.slice(0, 1000).includes('\0'))
     refuse('text holds zero bytes; decode the file in its own encoding, which may be UTF-16');
   const {decimal = '.', skipRows = 0, comments = null, dtypes = {}} = options;

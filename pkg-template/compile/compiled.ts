@@ -25,7 +25,7 @@ export interface Effects {
   outputs: readonly Tensor[];
   /** Why this run may differ from the next, which then is recorded too. */
   unsettled: string | undefined;
-  /** Whether the state that it writes, or that is at one of these indices, has been disposed of since, or any was frozen or thawed. */
+  /** Whether the state that it writes, or that is at one of these indices, has been disposed of since, or its settings changed. */
   isOutdated(indices: readonly number[]): boolean;
   /** The present value of the state with this index: the same tensor, until that changes. */
   read(index: number): Tensor;
@@ -142,7 +142,7 @@ function record<T extends Described>(
     const template = mapLeaves(result, (leaf) => {
       if (entry.isTensor(leaf)) return tensors.push(entry.unwrap(leaf)) && HOLE;
       if (Object(leaf) === leaf)
-        recorder.giveUp(`it returns ${describe(leaf)} that is not a tensor, an array or a plain object`);
+        recorder.giveUp(`it returns ${describe(leaf)}, which is not a tensor, an array or a plain object`);
       return leaf;
     });
     tensors.push(...effects.outputs);
@@ -227,7 +227,8 @@ export function compileFor<T extends Described, Args extends unknown[], Result>(
     // `fn` may have disposed of this very function.
     if (isDisposed) dropAll([version]);
     if (version.isFinal) warn(`runs uncompiled, because ${version.reason}`);
-    else if (++misses > MOST_MISSES) warn('is recorded on every call, because its arguments keep changing');
+    else if (++misses > MOST_MISSES)
+      warn('is recorded on every call, because its arguments or its learning rate keep changing');
     return result as Result;
   }
 

@@ -68,8 +68,9 @@ export function fold<T extends Shaped>(
   }
   if ('multiply' in next) {
     const scale = next.multiply;
-    // Moving a scale that is not finite could turn an infinite sum into NaN.
-    if (residual || !isPerChannel(scale, shape) || arithmetic.values(scale)?.every(Number.isFinite) === false) return;
+    // A huge scale could make a weight infinite, and its product with a zero NaN.
+    const isModest = (value: number) => Math.abs(value) < 1e8;
+    if (residual || !isPerChannel(scale, shape) || arithmetic.values(scale)?.every(isModest) === false) return;
     const isSingle = sizeOf(scale.shape) === 1;
     const scaledBias = bias && arithmetic.scaled(bias, scale, isSingle ? [] : shape.slice(-1));
     const scaled = (!bias || scaledBias) && arithmetic.scaled(weights, scale, isSingle ? [] : channelShape(product));

@@ -1,5 +1,5 @@
 // `compile` for tfjs's tensors, whose variables are inputs and outputs of a plan.
-import {Tensor as TfjsTensor, Variable, engine, tidy as tfjsTidy} from '@tensorflow/tfjs-core';
+import {Optimizer, Tensor as TfjsTensor, Variable, engine, tidy as tfjsTidy} from '@tensorflow/tfjs-core';
 import {compileFor, type Compiled, type Effects, type Entry} from '../compile/compiled.js';
 import {Refusal} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
@@ -49,6 +49,27 @@ function drawsRandomly(body: () => void): boolean {
   return hasDrawn || !isWatched;
 }
 
+/** The protected members by which an optimizer counts its steps and sizes them. */
+interface Stepping {
+  learningRate?: number;
+  incrementIterations(this: Stepping): void;
+}
+
+/** Runs `body`, and adds each step that an optimizer takes to `steps`, with its learning rate. */
+function noteSteps(body: () => void, steps: [Stepping, number | undefined][]): void {
+  const prototype = Optimizer.prototype as unknown as Stepping;
+  const {incrementIterations} = prototype;
+  prototype.incrementIterations = function () {
+    steps.push([this, this.learningRate]);
+    incrementIterations.call(this);
+  };
+  try {
+    body();
+  } finally {
+    prototype.incrementIterations = incrementIterations;
+  }
+}
+
 function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
   const variables = allVariables().filter(isOurs);
   // A variable shares its data with the tensor that it was made from, which is a constant.
@@ -58,7 +79,8 @@ function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
   }
   const before = new Map(variables.map((variable) => [variable, variable.dataId]));
   const {nextTapeNodeId} = engine().state;
-  const hasDrawn = drawsRandomly(body);
+  const steps: [Stepping, number | undefined][] = [];
+  const hasDrawn = drawsRandomly(() => noteSteps(body, steps));
 
   const assigned = variables.filter((variable) => !variable.isDisposed && variable.dataId !== before.get(variable));
   for (const variable of assigned) assign(variable, alias(variable));
@@ -73,9 +95,13 @@ function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
     isOutdated: (indices) =>
       assigned.some(({isDisposed}) => isDisposed) ||
       indices.some((index) => variables[index].isDisposed) ||
+      steps.some(([optimizer, rate]) => optimizer.learningRate !== rate) ||
       trainable.some((was, index) => was !== variables[index].trainable),
     read: (index) => valueOf(variables[index]),
-    write: (values) => values.forEach((value, index) => assign(assigned[index], wrap(value))),
+    write(values) {
+      values.forEach((value, index) => assign(assigned[index], wrap(value)));
+      for (const [optimizer] of steps) optimizer.incrementIterations();
+    },
   };
 }
 

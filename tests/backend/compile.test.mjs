@@ -85,6 +85,28 @@ test('a training step leaves a variable alone while that is frozen', () => {
   optimizer.dispose();
 });
 
+test('a training step follows the learning rate, and its optimizer counts the steps', () => {
+  for (const [make, setRate] of [
+    [() => tf.train.sgd(1), (optimizer, rate) => optimizer.setLearningRate(rate)],
+    [() => tf.train.adam(1), (optimizer, rate) => (optimizer.learningRate = rate)],
+  ]) {
+    const [weight, optimizer] = [tf.variable(tf.scalar(0)), make()];
+    withCompiled(
+      (x) => void optimizer.minimize(() => tf.mul(weight, x), false, [weight]),
+      (train) => {
+        for (const rate of [1, 0.25]) {
+          setRate(optimizer, rate);
+          for (let step = 0; step < 4; step++) train(tf.scalar(1));
+        }
+        assert.ok(Math.abs(weight.arraySync() + 5) < 1e-3, `${weight.arraySync()}`);
+        assert.equal(optimizer.iterations, 8);
+        assert.ok(train.runs <= 3);
+      },
+    );
+    optimizer.dispose();
+  }
+});
+
 test('a failed replay assigns nothing, leaks nothing and names the kernel', () => {
   const total = tf.variable(tf.zeros([1]));
   withCompiled(

@@ -334,3 +334,13 @@ test('a compiled function may call another', () => {
       ),
   );
 });
+
+test('a scale that would make a weight infinite stays out of the weights', () => {
+  const weights = tf.tensor([[1e30], [1]]);
+  withCompiled(
+    (x) => x.matMul(weights).mul(2 ** 40),
+    (f) => {
+      for (let call = 0; call < 2; call++) assert.deepEqual(f(tf.tensor([[0, 1]])).arraySync(), [[2 ** 40]]);
+    },
+  );
+});

@@ -3,7 +3,7 @@ use crate::ops::elementwise::{self, Row, arithmetic, batch_norm, cast, complex, 
 use crate::tensor::{DType, Tensor};
 
 exports! {
-    // One more than the code that the next two take.
+    // Gives the code that `unary` and `binary` take, plus one, as 0 would mean an error.
     fn find_elementwise(name: Word) { Ok(elementwise::find(&name).expect("the table has this op") as u32 + 1) }
     fn unary(code: usize, x: Tensor) { Row::at(code).apply(&[&x]) }
     fn binary(code: usize, a: Tensor, b: Tensor) { Row::at(code).apply(&[&a, &b]) }

@@ -1,4 +1,4 @@
-// Stands in for tfjs-core's jasmine_util and test_util, so that its specs run on either door.
+// Stands in for tfjs-core's jasmine_util and test_util, so that its specs run through either entry.
 // Stricter than the original in one way: NaN and each infinity match only themselves.
 /* global describe, beforeAll, beforeEach, afterEach, expect */
 const {tf, backendName, standalone} = globalThis.conformance;

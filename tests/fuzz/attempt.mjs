@@ -32,7 +32,7 @@ function fingerprint(tensors) {
   return hash;
 }
 
-/** tfjs throws what it likes, and trusts a kernel's caller. Our own door gives plain errors that name the op. */
+/** tfjs throws what it likes, and trusts a kernel's caller. The main entry gives plain errors that name the op. */
 function isRefusal(error, {door, via, path}) {
   if (door === 'tilewise/tfjs') return !(error instanceof WebAssembly.RuntimeError);
   if (error.name !== 'Error' && error.name !== 'AbortError') return false;

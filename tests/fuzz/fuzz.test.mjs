@@ -8,7 +8,7 @@ import {allTargets} from './targets.mjs';
 const {FUZZ_CALLS = 60000, FUZZ_SEED = 1, FUZZ_ONLY = ''} = process.env;
 const targets = allTargets().filter(({name}) => new RegExp(FUZZ_ONLY).test(name));
 
-/** Each door's share of `FUZZ_CALLS`. */
+/** Each entry's share of `FUZZ_CALLS`. */
 for (const [door, share] of Object.entries({tilewise: 1, 'tilewise/tfjs': 0.25})) {
   const chosen = targets.filter((target) => target.door === door);
   const options = {skip: !chosen.length && 'FUZZ_ONLY matches none of its targets'};

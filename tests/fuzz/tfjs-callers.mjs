@@ -1,4 +1,4 @@
-// Callers for the other door, which hand our tensors to tfjs and take its results back.
+// Callers for tilewise/tfjs, which hand our tensors to tfjs and take its results back.
 import tfjs from '@tensorflow/tfjs-core';
 import {Tensor, tidy} from 'tilewise';
 import 'tilewise/tfjs';

@@ -1,4 +1,4 @@
-// The packed package in browsers, through both doors.
+// The packed package in browsers, through both entries.
 import assert from 'node:assert/strict';
 import {appendFileSync, readFileSync} from 'node:fs';
 import path from 'node:path';

@@ -1,4 +1,4 @@
-//! Products of a few dozen multiply-adds, such as batches of 3x3 or 4x4 matrices, where any set-up would dominate.
+//! Products of up to 400 multiply-adds, such as batches of 3x3 or 4x4 matrices, where any set-up would dominate.
 #![allow(unsafe_code)]
 
 use std::array::from_fn;

@@ -74,6 +74,7 @@ async function measure(call, job, names, {rounds, tolerance}) {
   for (const name of names) {
     const opened = await call(name, 'open', {...job, outBytes: reference?.outBytes}).catch((error) => {
       if (isOwn(name)) throw error;
+      console.error(`${name} is left out of the next row: ${error.message.split('\n')[0].slice(0, 200)}`);
     });
     if (!opened) continue;
     reference ??= opened;
@@ -82,6 +83,7 @@ async function measure(call, job, names, {rounds, tolerance}) {
     const right = name === 'copy' || agrees(samples, reference.samples, tolerance);
     if (!right && isOwn(name)) throw new Error(`${name} gives a wrong result`);
     if (right) cells[name] = {ms: slow ? firstMs : Infinity, firstMs, slow};
+    else console.error(`${name} is left out of the next row: its result disagrees`);
   }
   for (let round = 0; round < rounds; round++) {
     for (const [name, cell] of Object.entries(cells))

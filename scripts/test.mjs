@@ -72,8 +72,8 @@ const steps = {
     else await testOnArm(testFiles(...NUMERIC, 'compile'));
   },
   conformance() {
-    for (const door of ['api', 'backend']) {
-      for (const threads of ['1', '3']) node('tests/conformance/run.mjs', door, '--threads', threads);
+    for (const entry of ['api', 'backend']) {
+      for (const threads of ['1', '3']) node('tests/conformance/run.mjs', entry, '--threads', threads);
     }
   },
 };

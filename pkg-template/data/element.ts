@@ -34,7 +34,7 @@ export function share(tensor: Tensor): Tensor {
   return tensor.isDisposed ? refuse('an element holds a tensor that is disposed') : adopt(wasm.share(tensor.handle));
 }
 
-export function forEachTensor(element: unknown, visit: (tensor: Tensor) => void, depth = 0): void {
+function forEachTensor(element: unknown, visit: (tensor: Tensor) => void, depth = 0): void {
   if (typeof element !== 'object') return;
   if (element instanceof Tensor) return visit(element);
   const children = Array.isArray(element) ? bounded(element) : isRecord(element) ? Object.values(element) : [];

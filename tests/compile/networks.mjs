@@ -116,7 +116,7 @@ function stepsOf(tf, {int, pick, next}, operand) {
  * A function of several tensors that gives several, a function that draws its arguments, and the other tensors that it reads.
  * Some of those are passed through `asState`, which may make them variables.
  */
-export function drawNetwork(tf, seed, asState) {
+function drawNetwork(tf, seed, asState) {
   const random = seeded(seed);
   const {int, pick, next} = random;
   const draw = (shape) =>

@@ -142,7 +142,7 @@ function drawShape({int, pick, next}, mostElements) {
 }
 
 /** A function of several tensors that gives several, and a function that draws its arguments. */
-export function drawProgram(seed, mostElements) {
+function drawProgram(seed, mostElements) {
   const random = seeded(seed);
   const {int, pick, next} = random;
   const whole = drawShape(random, mostElements);

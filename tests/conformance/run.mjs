@@ -10,8 +10,8 @@ const {values: options, positionals} = parseArgs({
   allowPositionals: true,
   options: {only: {type: 'string', default: ''}, threads: {type: 'string', default: '1'}},
 });
-const door = positionals[0] ?? 'api';
-const standalone = door === 'api';
+const entry = positionals[0] ?? 'api';
+const standalone = entry === 'api';
 
 // Gradients, variables and flags are the business of tfjs's engine, which only the backend has.
 const NEEDS_ENGINE =
@@ -35,7 +35,7 @@ const OWN_WORDS = /^Expected '(booleanMaskAsync|inTopKAsync|setdiff1dAsync|where
 const own = await import(standalone ? 'tilewise' : 'tilewise/tfjs');
 const threads = Number(options.threads);
 
-async function openDoor() {
+async function openEntry() {
   const tf = standalone ? own : (await import('@tensorflow/tfjs-core')).default;
   own.setThreadsCount(threads);
   if (!standalone) {
@@ -48,7 +48,7 @@ async function openDoor() {
   return tf;
 }
 
-globalThis.conformance = {tf: await openDoor(), standalone, backendName: 'tilewise'};
+globalThis.conformance = {tf: await openEntry(), standalone, backendName: 'tilewise'};
 const core = createRequire(import.meta.url)('jasmine-core/lib/jasmine-core/jasmine.js');
 const jasmine = core.core(core);
 const runner = jasmine.getEnv({suppressLoadErrors: true});
@@ -89,7 +89,7 @@ let file;
 globalThis.it = (title, body, timeout) => {
   const spec = declare(title, body, timeout);
   const name = `${file.replace('_test.js', '')}: ${spec.getFullName()}`;
-  const excluded = EXCLUDED.some(({specs, only = door}) => only === door && specs.test(name));
+  const excluded = EXCLUDED.some(({specs, only = entry}) => only === entry && specs.test(name));
   if (!excluded && !(standalone && NEEDS_ENGINE.test(String(body))))
     inScope.set(spec.id, {name, outcome: 'failed', message: 'did not run'});
   return spec;
@@ -116,7 +116,7 @@ for (const {name, outcome, message} of inScope.values()) {
   counts[outcome]++;
   if (outcome === 'failed') log(`${name}\n    ${message.slice(0, 200)}`);
 }
-log(`${door}: ${counts.passed} passed, ${counts.reworded} differ only in an error's wording, ${counts.failed} failed`);
+log(`${entry}: ${counts.passed} passed, ${counts.reworded} differ only in an error's wording, ${counts.failed} failed`);
 assert.equal(own.getThreadsCount(), threads, 'a worker was lost, so some op ran again on one thread');
 if (options.only) assert.ok(inScope.size > 0 && counts.failed === 0, 'the chosen specs exist and pass');
-else assert.deepEqual(counts, EXPECTED[door]);
+else assert.deepEqual(counts, EXPECTED[entry]);

@@ -33,8 +33,8 @@ function fingerprint(tensors) {
 }
 
 /** tfjs throws what it likes, and trusts a kernel's caller. The main entry gives plain errors that name the op. */
-function isRefusal(error, {door, via, path}) {
-  if (door === 'tilewise/tfjs') return !(error instanceof WebAssembly.RuntimeError);
+function isRefusal(error, {entry, via, path}) {
+  if (entry === 'tilewise/tfjs') return !(error instanceof WebAssembly.RuntimeError);
   if (error.name !== 'Error' && error.name !== 'AbortError') return false;
   // A method may go by the name of the op that it stands for, and a dataset by that of the step that failed.
   if (via !== 'function' || path.startsWith('data.')) return /^[\w.]+: /.test(error.message);

@@ -9,10 +9,10 @@ const {FUZZ_CALLS = 60000, FUZZ_SEED = 1, FUZZ_ONLY = ''} = process.env;
 const targets = allTargets().filter(({name}) => new RegExp(FUZZ_ONLY).test(name));
 
 /** Each entry's share of `FUZZ_CALLS`. */
-for (const [door, share] of Object.entries({tilewise: 1, 'tilewise/tfjs': 0.25})) {
-  const chosen = targets.filter((target) => target.door === door);
+for (const [entry, share] of Object.entries({tilewise: 1, 'tilewise/tfjs': 0.25})) {
+  const chosen = targets.filter((target) => target.entry === entry);
   const options = {skip: !chosen.length && 'FUZZ_ONLY matches none of its targets'};
-  test(`hostile arguments to ${door} give no trap, hang, leak or stale memory`, options, async (context) => {
+  test(`hostile arguments to ${entry} give no trap, hang, leak or stale memory`, options, async (context) => {
     const {faults, neverAccepted, ...totals} = await fuzz(chosen, share * FUZZ_CALLS, Number(FUZZ_SEED));
     context.diagnostic(JSON.stringify({targets: chosen.length, ...totals}));
     assert.ok(!faults.length, `${faults.length} faults:\n${faults.join('\n')}`);

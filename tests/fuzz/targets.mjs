@@ -93,6 +93,6 @@ function weightOf({isChained, via, parameters}) {
 
 export function allTargets() {
   const own = ownTargets(publicApi());
-  const through = (door) => (target) => ({...target, door, weight: weightOf(target)});
+  const through = (entry) => (target) => ({...target, entry, weight: weightOf(target)});
   return [...own.map(through('tilewise')), ...[...tfjsOps(own), ...kernels()].map(through('tilewise/tfjs'))];
 }

@@ -6,7 +6,7 @@ import {examplesOf} from './examples.mjs';
 import {recipes} from './recipes.mjs';
 
 const {targets, callsPerWeight, seed, current} = workerData;
-const {callers} = await import(targets[0].door === 'tilewise' ? './callers.mjs' : './tfjs-callers.mjs');
+const {callers} = await import(targets[0].entry === 'tilewise' ? './callers.mjs' : './tfjs-callers.mjs');
 
 const announcement = Buffer.from(current.buffer);
 

@@ -123,6 +123,11 @@ function record<T extends Described>(
     argumentCount = sources.size;
     let result: unknown;
     effects = entry.watch(() => (result = fn(...(aliases as unknown[]))), addInput);
+    if (result instanceof Promise) {
+      // It is about to fail, as its arguments are freed. This error says why.
+      result.catch(() => {});
+      throw new Refusal('fn must not return a promise; compile the parts between its awaits', 'compile');
+    }
     // `fn` was given copies and aliases, so what it did to them has not reached the caller.
     mapLeaves(aliases, (leaf) => {
       if (entry.isTensor(leaf) && !originals.has(leaf))

@@ -49,18 +49,21 @@ function drawsRandomly(body: () => void): boolean {
   return hasDrawn || !isWatched;
 }
 
-/** The protected members by which an optimizer counts its steps and sizes them. */
+/** An optimizer, with the protected method that ends each of its steps. */
 interface Stepping {
-  learningRate?: number;
+  [field: string]: unknown;
   incrementIterations(this: Stepping): void;
 }
 
-/** Runs `body`, and adds each step that an optimizer takes to `steps`, with its learning rate. */
-function noteSteps(body: () => void, steps: [Stepping, number | undefined][]): void {
+/** An optimizer's step, and the fields that it depended on: the rates, and the lists of variables that `setWeights` replaces. */
+type Step = [optimizer: Stepping, fields: [string, unknown][]];
+
+/** Runs `body`, and adds each step that an optimizer takes to `steps`. */
+function noteSteps(body: () => void, steps: Step[]): void {
   const prototype = Optimizer.prototype as unknown as Stepping;
   const {incrementIterations} = prototype;
   prototype.incrementIterations = function () {
-    steps.push([this, this.learningRate]);
+    steps.push([this, Object.entries(this).filter(([name]) => name !== 'iterations_')]);
     incrementIterations.call(this);
   };
   try {
@@ -79,7 +82,7 @@ function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
   }
   const before = new Map(variables.map((variable) => [variable, variable.dataId]));
   const {nextTapeNodeId} = engine().state;
-  const steps: [Stepping, number | undefined][] = [];
+  const steps: Step[] = [];
   const hasDrawn = drawsRandomly(() => noteSteps(body, steps));
 
   const assigned = variables.filter((variable) => !variable.isDisposed && variable.dataId !== before.get(variable));
@@ -95,7 +98,7 @@ function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
     isOutdated: (indices) =>
       assigned.some(({isDisposed}) => isDisposed) ||
       indices.some((index) => variables[index].isDisposed) ||
-      steps.some(([optimizer, rate]) => optimizer.learningRate !== rate) ||
+      steps.some(([optimizer, fields]) => fields.some(([name, was]) => !Object.is(optimizer[name], was))) ||
       trainable.some((was, index) => was !== variables[index].trainable),
     read: (index) => valueOf(variables[index]),
     write(values) {

@@ -107,6 +107,22 @@ test('a training step follows the learning rate, and its optimizer counts the st
   }
 });
 
+test("a training step goes on from an optimizer's restored weights", async () => {
+  for (const optimizer of [tf.train.adagrad(0.1), tf.train.adam(0.1), tf.train.rmsprop(0.1)]) {
+    const weight = tf.variable(tf.scalar(1));
+    const train = compile(() => void optimizer.minimize(() => tf.square(weight), false, [weight]));
+    const afterThreeSteps = () => (train(), train(), train(), weight.arraySync());
+    const checkpoint = afterThreeSteps();
+    const saved = (await optimizer.getWeights()).map(({name, tensor}) => ({name, tensor: tf.clone(tensor)}));
+    const want = afterThreeSteps();
+    weight.assign(tf.scalar(checkpoint));
+    await optimizer.setWeights(saved);
+    assert.ok(Math.abs(afterThreeSteps() - want) < 1e-5, optimizer.getClassName());
+    train.dispose();
+    optimizer.dispose();
+  }
+});
+
 test('a failed replay assigns nothing, leaks nothing and names the kernel', () => {
   const total = tf.variable(tf.zeros([1]));
   withCompiled(

@@ -344,3 +344,11 @@ test('a scale that would make a weight infinite stays out of the weights', () =>
     },
   );
 });
+
+test('an async function is refused', () => {
+  const x = vector(1);
+  withCompiled(
+    async (x) => x.add(await 1),
+    (f) => assertRefuses(() => f(x), /^compile: fn must not return a promise/),
+  );
+});

@@ -1,6 +1,7 @@
 // `npm test`: every check, from a fresh clone. `npm test -- lint package` runs only the steps named.
 import assert from 'node:assert/strict';
 import {readdirSync} from 'node:fs';
+import {availableParallelism} from 'node:os';
 import path from 'node:path';
 import {testOnArm, whyNoEmulator} from './arm.mjs';
 import {crateSources, layerFaults} from './layers.mjs';
@@ -22,10 +23,23 @@ function testFiles(...folders) {
   return files;
 }
 
+/** Suites that fill gigabytes, or whose workers have deadlines that a busy machine could miss. */
+const RUN_ALONE = /^tests\/limits\/|threads/;
+
 /** Runs test files, each after the modules of tests/support that `preloads` names. */
 function nodeTests(files, ...preloads) {
   const imports = ['lost-workers', ...preloads].map((name) => `--import=./tests/support/${name}.mjs`);
-  node(...imports, '--test', '--test-reporter=spec', ...files);
+  const runAll = (concurrency, some) =>
+    some.length && node(...imports, '--test', `--test-concurrency=${concurrency}`, '--test-reporter=spec', ...some);
+  // Node's default leaves a core idle, which on two cores doubles the time.
+  runAll(
+    availableParallelism(),
+    files.filter((file) => !RUN_ALONE.test(file)),
+  );
+  runAll(
+    1,
+    files.filter((file) => RUN_ALONE.test(file)),
+  );
 }
 
 /** The families whose kernels do arithmetic on vectors of floats, or pick bytes from them. */

@@ -1,5 +1,6 @@
 //! Weights rearranged for a kernel, kept on their buffer until it is freed or the heap needs the room.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::error::Result;
@@ -21,7 +22,8 @@ pub enum Layout {
 pub struct Arranged {
     layout: Layout,
     pub values: Scratch<f32>,
-    is_finite: bool,
+    /// Found on first use, as only panels need it.
+    is_finite: OnceCell<bool>,
 }
 
 /// `weights` in `layout`: as many values as the product of `lengths`, which `arrange` writes unless they were kept.
@@ -38,7 +40,7 @@ pub fn arranged(
     weights.buffer().derived.take();
     let mut values = Scratch::with_lengths(lengths)?;
     arrange(&mut values)?;
-    let arranged = Rc::new(Arranged { layout, is_finite: all_finite(&values), values });
+    let arranged = Rc::new(Arranged { layout, values, is_finite: OnceCell::new() });
     let cached = Cached::new(arranged.clone(), size_of_val(&*arranged.values), Kind::Copy);
     weights.buffer().derived.replace(Some(Rc::new(cached)));
     Ok(arranged)
@@ -58,7 +60,8 @@ pub fn with_right(weights: &Tensor, matrix: Matrix, size: &Size, multiply: &mut 
     let is_whole = weights.size() == matrix.rows * matrix.columns;
     match (is_whole && repays_packing(size, &matrix)).then(|| panels(weights, &matrix)).flatten() {
         Some(kept) => {
-            multiply(&Right::Packed { panels: Panels::new(&kept.values, matrix.rows), is_finite: kept.is_finite })
+            let is_finite = *kept.is_finite.get_or_init(|| all_finite(&kept.values));
+            multiply(&Right::Packed { panels: Panels::new(&kept.values, matrix.rows), is_finite })
         }
         None => multiply(&Right::Stored(matrix)),
     }

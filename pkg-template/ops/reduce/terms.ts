@@ -5,6 +5,7 @@ import {isInteger} from '../../core/dtype.js';
 import type {Tensor} from '../../core/tensor.js';
 import {dispose, tidy} from '../../utilities/lifetimes.js';
 import {div} from '../elementwise/arithmetic.js';
+import {resolveAxis} from '../layout/axes.js';
 import {concat} from '../layout/join.js';
 import {slice} from '../layout/shape.js';
 import {mean, sum} from './reductions.js';
@@ -27,14 +28,18 @@ export function reduceTerms(
     return reduce(terms(x, offset), axis, keepDims);
   const length = Math.max(...x.shape);
   const [cut, step] = [x.shape.indexOf(length), Math.ceil((length * PART_SIZE) / x.size)];
-  const isCutReduced = axesOf(x, axis).some((each) => each === cut || each === cut - x.rank);
+  const isCutReduced = axesOf(x, axis).some((each) => resolveAxis(x, each) === cut);
   const fold = reduce === mean ? sum : reduce;
   let results: Tensor[] = [];
   for (let start = 0; start < length; start += step) {
     const begin = x.shape.map((_, each) => (each === cut ? start : 0));
     const size = x.shape.map((_, each) => (each === cut ? Math.min(step, length - start) : -1));
     const partOf = (whole: Tensor) => (whole.shape[cut] === length ? slice(whole, begin, size) : whole);
-    results.push(tidy(() => fold(terms(partOf(x), partOf(offset)), axis, true)));
+    const reducePart = () => {
+      const part = partOf(x);
+      return fold(terms(part, offset === x ? part : partOf(offset)), axis, true);
+    };
+    results.push(tidy(reducePart));
     if (isCutReduced) {
       const parts = results;
       results = [tidy(() => fold(concat(parts, cut), cut, true))];

@@ -6,19 +6,21 @@ import esbuild from 'esbuild';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 
-async function kilobytes(contents, ...files) {
+async function download(contents, ...files) {
   const options = {stdin: {contents, resolveDir: folder}, bundle: true, minify: true, write: false, format: 'esm'};
   const {outputFiles} = await esbuild.build(options);
   const parts = [outputFiles[0].contents, ...files.map((file) => readFileSync(`${folder}/node_modules/${file}`))];
-  return Math.round(parts.reduce((bytes, part) => bytes + brotliCompressSync(part).length, 0) / 1000);
+  return parts.reduce((bytes, part) => bytes + brotliCompressSync(part).length, 0);
 }
 
+export const mainEntryBytes = () => download(`import * as tf from '../pkg/index.js'; globalThis.tf = tf;`);
+
 export async function run() {
-  const peer = await kilobytes(
+  const peerBytes = await download(
     `import * as tf from '@tensorflow/tfjs-core'; import '@tensorflow/tfjs-backend-wasm'; globalThis.tf = tf;`,
     '@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm',
   );
-  const own = await kilobytes(`import * as tf from '../pkg/index.js'; globalThis.tf = tf;`);
+  const [own, peer] = [await mainEntryBytes(), peerBytes].map((bytes) => Math.round(bytes / 1000));
   console.log(
     `\nsize: tilewise ${own} kB, tfjs-core with its wasm backend ${peer} kB, ratio ${(own / peer).toFixed(2)}`,
   );

@@ -2,13 +2,14 @@
 // Each job reads every element, batches it and disposes of the batch.
 import {createRequire} from 'node:module';
 import {fileURLToPath} from 'node:url';
+import {race} from './timer.js';
 
 const require = createRequire(import.meta.url);
 // By path, because `tilewise` names the package only within the root's package.json.
 const tilewise = await import('../pkg/index.js');
 
 const BATCH_SIZE = 32;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 const list = (length, make) => Array.from({length}, (_, i) => make(i));
 const floats = (length, i) => new Float32Array(length).map((_, j) => (i + j) % 97);
@@ -69,15 +70,11 @@ async function measure(tf, {step, element}, count) {
   const elements = list(count, (i) => element(tf, i));
   const dataset = tf.data.array(elements);
   const pass = (use) => (dataset[step] ? dataset[step](BATCH_SIZE).forEachAsync(use) : padAndStack(tf, elements, use));
-  let [best, values] = [Infinity];
+  let values;
   await pass((batch) => void (values = (batch.xs ?? batch).dataSync()));
-  for (let round = 0; round < ROUNDS; round++) {
-    const start = performance.now();
-    await pass(() => {});
-    best = Math.min(best, performance.now() - start);
-  }
+  const [ms] = await race([() => pass(() => {})], {rounds: ROUNDS});
   tf.dispose(elements);
-  return {ms: best, values};
+  return {ms, values};
 }
 
 /** Prints a table, and returns its rows. */

@@ -2,8 +2,8 @@
 import {readFileSync} from 'node:fs';
 import jpeg from 'jpeg-js';
 import tf from '../pkg/node/tfjs-node.js';
+import {time, timeCalls} from './timer.js';
 
-const RUNS = 11;
 const file = readFileSync(process.argv[2]);
 
 const decoders = {
@@ -11,11 +11,6 @@ const decoders = {
   'jpeg-js': () => jpeg.decode(file, {useTArray: true, formatAsRGBA: false}),
 };
 for (const [name, decode] of Object.entries(decoders)) {
-  const times = Array.from({length: RUNS}, () => {
-    const start = performance.now();
-    decode();
-    return performance.now() - start;
-  });
-  const median = times.toSorted((a, b) => a - b)[RUNS >> 1];
-  console.log(`${name}: first ${times[0].toFixed(0)} ms, median ${median.toFixed(0)} ms`);
+  const first = await timeCalls(decode);
+  console.log(`${name}: first ${first.ms.toFixed(0)} ms, then ${(await time(decode)).toFixed(0)} ms`);
 }

@@ -1,7 +1,7 @@
 // Times tilewise/linalg against ml-matrix and jax-js, in float64 on one thread. `node bench/linalg.mjs LIBRARY JOB` times one.
 import {spawnSync} from 'node:child_process';
 import {fileURLToPath} from 'node:url';
-import {bestTime} from './timing.mjs';
+import {time} from './timer.js';
 
 const SIDE = 512;
 const PATIENCE_SECONDS = 10;
@@ -53,7 +53,8 @@ const script = fileURLToPath(import.meta.url);
 
 /** In a process of its own, which can be stopped if it takes too long. */
 function cell(library, job) {
-  const options = {encoding: 'utf8', timeout: 1000 * PATIENCE_SECONDS};
+  // The timer calls a slow job twice.
+  const options = {encoding: 'utf8', timeout: 2 * 1000 * PATIENCE_SECONDS};
   const {error, status, stdout, stderr} = spawnSync(process.execPath, [script, library, job], options);
   if (error?.code === 'ETIMEDOUT') return `over ${PATIENCE_SECONDS} s`;
   if (status !== 0) throw new Error(`${library} failed at ${job}: ${stderr}`);
@@ -68,6 +69,6 @@ export function run() {
 
 if (process.argv[1] === script) {
   const [library, job] = process.argv.slice(2);
-  if (library) console.log(bestTime((await LIBRARIES[library]())[job], 600).toFixed(1));
+  if (library) console.log((await time((await LIBRARIES[library]())[job])).toFixed(1));
   else run();
 }

@@ -3,14 +3,13 @@ import {readFile} from 'node:fs/promises';
 import {createRequire} from 'node:module';
 import {prepareModel} from './pages/page.js';
 import {groups} from './pages/workloads.js';
-import {bestTime, geometricMean} from './timing.mjs';
+import {geometricMean, race, time} from './timer.js';
 
 const require = createRequire(import.meta.url);
 const [tf, converter] = [require('@tensorflow/tfjs-core'), require('@tensorflow/tfjs-converter')];
 require('@tensorflow/tfjs-backend-wasm');
 const tilewise = require('../pkg/node/tfjs.cjs');
 
-const ROUND_MS = 200;
 const COLUMNS = [
   {title: 'tfjs-wasm', backend: 'wasm'},
   {title: 'uncompiled', backend: 'tilewise'},
@@ -25,16 +24,15 @@ async function measure(url, rounds) {
   for (const {backend, compile} of COLUMNS) {
     await tf.setBackend(backend);
     const model = await converter.loadGraphModel(tf.io.http(url, {fetchFunc}));
-    jobs.push({backend, best: Infinity, ...prepareModel(tf, model, compile)});
+    jobs.push({backend, ...prepareModel(tf, model, compile)});
   }
-  for (let round = 0; round < rounds; round++) {
-    for (const job of jobs) {
-      await tf.setBackend(job.backend);
-      job.best = Math.min(job.best, bestTime(job.run, ROUND_MS));
-    }
+  async function onItsBackend({backend, run}) {
+    await tf.setBackend(backend);
+    return time(run);
   }
+  const times = await race(jobs, {rounds, measure: onItsBackend});
   jobs.forEach((job) => job.close());
-  return jobs.map(({best}) => best);
+  return times;
 }
 
 export async function run({only, rounds}) {

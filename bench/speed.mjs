@@ -7,7 +7,7 @@ import {ISOLATED, serve} from '../scripts/server.mjs';
 import {convertModels} from './convert.mjs';
 import {libraries} from './libraries.mjs';
 import {groups} from './pages/workloads.js';
-import {geometricMean} from './timing.mjs';
+import {geometricMean, race} from './timer.js';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const OWN_ENTRIES = {tilewise: '../pkg/index.js', 'tilewise/tfjs': '../pkg/tfjs/index.js'};
@@ -82,13 +82,12 @@ async function measure(call, job, names, {rounds, tolerance}) {
     const slow = name === 'tfjs-cpu' && firstMs > 50; // so far behind that its first call is timing enough
     const right = name === 'copy' || agrees(samples, reference.samples, tolerance);
     if (!right && isOwn(name)) throw new Error(`${name} gives a wrong result`);
-    if (right) cells[name] = {ms: slow ? firstMs : Infinity, firstMs, slow};
+    if (right) cells[name] = {ms: firstMs, firstMs, slow};
     else console.error(`${name} is left out of the next row: its result disagrees`);
   }
-  for (let round = 0; round < rounds; round++) {
-    for (const [name, cell] of Object.entries(cells))
-      if (!cell.slow) cell.ms = Math.min(cell.ms, await call(name, 'time'));
-  }
+  const racing = Object.keys(cells).filter((name) => !cells[name].slow);
+  const times = await race(racing, {rounds, measure: (name) => call(name, 'time')});
+  racing.forEach((name, i) => (cells[name].ms = times[i]));
   return cells;
 }
 

@@ -4,6 +4,7 @@ import esbuild from 'esbuild';
 import {ensureBrowsers, launch} from '../scripts/browsers.mjs';
 import {serve} from '../scripts/server.mjs';
 import {root} from '../scripts/toolchain.mjs';
+import {median} from './timer.js';
 
 const PAGES = 7;
 const MAIN = `import * as tf from 'tilewise';
@@ -32,6 +33,6 @@ export async function run() {
       server.close();
     }
     await browser.close();
-    console.log(`startup: ${each.name} ${times.sort((a, b) => a - b)[PAGES >> 1].toFixed(0)} ms, median of ${PAGES}`);
+    console.log(`startup: ${each.name} ${median(times).toFixed(0)} ms, median of ${PAGES}`);
   }
 }

@@ -6,7 +6,7 @@ import {fileURLToPath} from 'node:url';
 import {parseArgs} from 'node:util';
 import {setFlagsFromString} from 'node:v8';
 import {CASES} from './sweep-cases.mjs';
-import {bestTime} from './timing.mjs';
+import {time} from './timer.js';
 
 // Optimised code from the first call on, which spares each of the many cases a warm-up.
 setFlagsFromString('--no-liftoff');
@@ -14,7 +14,7 @@ const tilewise = await import('../pkg/index.js');
 
 /** The most that each dtype may take, as a multiple of float32's time. */
 const LIMITS = {float64: 6, uint8: 3, int16: 3};
-const BUDGET_MS = 3;
+const BATCH_MS = 0.5;
 
 async function loadTfjs() {
   const require = createRequire(import.meta.url);
@@ -27,7 +27,7 @@ async function loadTfjs() {
 const NOISE = Float32Array.from({length: 1 << 21}, (_, i) => Math.abs(Math.sin(i * 12.9898) * 43758.5453) % 1);
 
 /** Milliseconds for one call, or NaN if the library lacks the op or refuses the dtype. */
-function time(tf, {shapes, call, range: [low, high] = [0, 1]}, dtype, budget) {
+async function timeCase(tf, {shapes, call, range: [low, high] = [0, 1]}, dtype, batchMs) {
   const inputs = shapes.map((shape, i) => {
     const values = NOISE.subarray(i, i + shape.reduce((a, b) => a * b, 1));
     const [start, span] = dtype.includes('int') ? [1, 20] : [low, high - low];
@@ -41,16 +41,19 @@ function time(tf, {shapes, call, range: [low, high] = [0, 1]}, dtype, budget) {
     tf.dispose(inputs);
     return NaN;
   }
-  const best = bestTime(job, budget);
+  const ms = await time(job, {batchMs});
   tf.dispose(inputs);
-  return best;
+  return ms;
 }
 
 /** float32's time, and each other column's ratio with its limit. */
-function measure(tfjs, each, budget) {
-  const base = time(tilewise, each, 'float32', budget);
-  const ratios = Object.entries(LIMITS).map(([dtype, limit]) => [time(tilewise, each, dtype, budget) / base, limit]);
-  ratios.push([base / time(tfjs, each, 'float32', budget), 1]);
+async function measure(tfjs, each, batchMs) {
+  const base = await timeCase(tilewise, each, 'float32', batchMs);
+  const ratios = [];
+  for (const [dtype, limit] of Object.entries(LIMITS)) {
+    ratios.push([(await timeCase(tilewise, each, dtype, batchMs)) / base, limit]);
+  }
+  ratios.push([base / (await timeCase(tfjs, each, 'float32', batchMs)), 1]);
   return {base, ratios, breaks: ratios.some(([ratio, limit]) => ratio > limit)};
 }
 
@@ -61,9 +64,9 @@ export async function run({only = '', all = false} = {}) {
   const chosen = CASES.filter(({name}) => new RegExp(only).test(name));
   let broken = 0;
   for (const each of chosen) {
-    let row = measure(tfjs, each, BUDGET_MS);
+    let row = await measure(tfjs, each, BATCH_MS);
     // A second, longer look keeps a moment's noise from being reported.
-    if (row.breaks) row = measure(tfjs, each, 3 * BUDGET_MS);
+    if (row.breaks) row = await measure(tfjs, each, 3 * BATCH_MS);
     broken += row.breaks;
     const cell = ([ratio, limit]) => (ratio > limit ? `**${ratio.toFixed(1)}**` : ratio ? ratio.toFixed(1) : '');
     if (all || row.breaks) console.log(`| ${[each.name, row.base.toFixed(3), ...row.ratios.map(cell)].join(' | ')} |`);

@@ -16,13 +16,13 @@ const FILES = [
 
 /** Each program prints its milliseconds, of which Node's first part is reading the file, and its process's peak memory. */
 const inNode = (call) => `
-  const {loadTable, loadText} = require('tilewise/npy');
+  import {readFileSync} from 'node:fs';
+  import {loadTable, loadText} from 'tilewise/npy';
+  import {timeCalls} from '${new URL('timer.js', import.meta.url)}';
   loadText('1');
-  const opened = performance.now();
-  const text = fs.readFileSync(process.argv[1], 'utf8');
-  const start = performance.now();
-  ${call};
-  console.log(Math.round(start - opened), '+', Math.round(performance.now() - start), 'ms,', process.resourceUsage().maxRSS >> 10, 'MiB');`;
+  const {ms: readMs, result: text} = await timeCalls(() => readFileSync(process.argv[1], 'utf8'));
+  const {ms} = await timeCalls(() => ${call});
+  console.log(Math.round(readMs), '+', Math.round(ms), 'ms,', process.resourceUsage().maxRSS >> 10, 'MiB');`;
 const IN_PYTHON = `
 import numpy, resource, sys, time
 start = time.perf_counter()
@@ -38,8 +38,14 @@ try {
     writeFileSync(file, '');
     for (let size = 0; size < megabytes * 1e6; size += block.length) writeFileSync(file, block, {flag: 'a'});
     console.log(name, {
-      loadText: run(process.execPath, '--eval', inNode('loadText(text)'), file),
-      loadTable: run(process.execPath, '--eval', inNode('loadTable(text, {header: false})'), file),
+      loadText: run(process.execPath, '--input-type=module', '--eval', inNode('loadText(text)'), file),
+      loadTable: run(
+        process.execPath,
+        '--input-type=module',
+        '--eval',
+        inNode('loadTable(text, {header: false})'),
+        file,
+      ),
       loadtxt: run(process.env.PYTHON ?? 'python3', '-c', IN_PYTHON, file, delimiter),
     });
   }

@@ -1,4 +1,6 @@
 // Times a loop of nothing but multiply-adds, in turns with products of several sizes.
+import {race} from '../timer.js';
+
 const [I32, V128, SIMD] = [0x7f, 0x7b, 0xfd];
 const get = (local) => [0x20, local];
 const set = (local) => [0x21, local];
@@ -50,14 +52,6 @@ export async function measure(tf, relaxed, sizes) {
       return {flops: 2 * rows * depth * columns, run: () => tf.matMul(a, b).dispose()};
     }),
   ];
-  const best = jobs.map(() => 0);
-  for (let round = 0; round < 12; round++) {
-    jobs.forEach(({flops, run}, i) => {
-      const [count, start] = [Math.ceil(2e8 / flops), performance.now()];
-      for (let call = 0; call < count; call++) run();
-      best[i] = Math.max(best[i], (count * flops) / (performance.now() - start) / 1e6);
-    });
-    await new Promise((resolve) => setTimeout(resolve, 10)); // lets optimised code be installed
-  }
-  return best;
+  const times = await race(jobs.map(({run}) => run));
+  return jobs.map(({flops}, i) => flops / times[i] / 1e6);
 }

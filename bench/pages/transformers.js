@@ -2,6 +2,7 @@
 import * as tf from 'tilewise';
 import {loadEncoder} from '../../examples/bert.mjs';
 import {loadDecoder, withRoom} from '../../examples/gpt2.mjs';
+import {race} from '../timer.js';
 
 const ints = (values) => tf.tensor1d(values, 'int32');
 const cosine = (a, b) =>
@@ -12,24 +13,6 @@ const cosine = (a, b) =>
       .arraySync(),
   );
 const bothWays = (load) => [false, true].map((int8) => load({int8}));
-
-/** The contenders take turns of at least 3 calls and 100 ms. Each one's time is the lowest median of a turn. */
-async function race(contenders, rounds) {
-  const best = contenders.map(() => Infinity);
-  for (let round = 0; round < rounds; round++) {
-    for (const [i, call] of contenders.entries()) {
-      const times = [];
-      for (const end = performance.now() + 100; times.length < 3 || performance.now() < end;) {
-        const start = performance.now();
-        await call();
-        times.push(performance.now() - start);
-      }
-      best[i] = Math.min(best[i], times.sort((a, b) => a - b)[times.length >> 1]);
-      await new Promise((resolve) => setTimeout(resolve)); // lets optimised code be installed
-    }
-  }
-  return best;
-}
 
 /** onnxruntime-web's model stops at the tokens' states, so averaging them is left out of its time. */
 async function onnxEncoder(ort, bytes) {
@@ -54,7 +37,7 @@ async function encoder({ort, read, configs, texts, rounds}) {
       const [theirs, ours] = embeddings.map((embedding) => cosine(embedding, own(0)));
       if (!int8 && !(theirs > 0.99999)) throw new Error('the float32 encoders disagree');
       const note = int8 ? `cosine with float32: ${theirs.toFixed(4)} and ${ours.toFixed(4)}` : '';
-      const times = await race([() => peer(ids), own], rounds);
+      const times = await race([() => peer(ids), own], {rounds});
       rows.push([`Encoder, ${name}, ${ids.length} tokens`, 'onnxruntime-web', ...times, note]);
     }
   }
@@ -75,7 +58,7 @@ async function decoder({read, configs, prompt, rounds}) {
       );
   });
   const note = steps[0]() === steps[1]() ? 'the same token' : 'another token';
-  return [[`One GPT-2 token after ${prompt.length}, int8`, 'our float32', ...(await race(steps, rounds)), note]];
+  return [[`One GPT-2 token after ${prompt.length}, int8`, 'our float32', ...(await race(steps, {rounds})), note]];
 }
 
 async function search({rounds}) {
@@ -85,7 +68,7 @@ async function search({rounds}) {
   const [matrices, query] = [[index, tf.quantize(index, 0)], queries.slice(0, 1)];
   const times = await race(
     matrices.map((matrix) => () => top(query, matrix)),
-    rounds,
+    {rounds},
   );
   const [exact, found] = matrices.map((matrix) => top(queries, matrix));
   const recall = found.flatMap((row, i) => row.filter((at) => exact[i].includes(at))).length / exact.flat().length;

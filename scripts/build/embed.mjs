@@ -4,7 +4,6 @@ import path from 'node:path';
 import loadWabt from 'wabt';
 import {BinaryReader, BinaryReaderState, ExternalKind} from 'wasmparser';
 import {root} from '../toolchain.mjs';
-import {withoutAlignmentHints} from './hints.mjs';
 import {pack} from './pack.mjs';
 import {lowerRelaxedSimd} from './relaxed.mjs';
 
@@ -33,7 +32,7 @@ export async function packForLoader(module, code) {
 }
 
 export async function embed(wasmFile, outDir) {
-  const {module, code, patches} = lowerRelaxedSimd(withoutAlignmentHints(readFileSync(wasmFile)));
+  const {module, code, patches} = lowerRelaxedSimd(readFileSync(wasmFile));
   const {flagsAt, initialPages} = findMemory(module);
   const source = [
     `export const packed = ${await packForLoader(module, code)};`,

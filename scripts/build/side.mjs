@@ -5,7 +5,6 @@ import {mkdirSync, readFileSync, readdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {TARGET, root, rustEnvironment} from '../toolchain.mjs';
 import {packForLoader} from './embed.mjs';
-import {withoutAlignmentHints} from './hints.mjs';
 import {lowerRelaxedSimd} from './relaxed.mjs';
 
 export const SIDE_MODULES = readdirSync(path.join(root, 'src', 'side'));
@@ -26,7 +25,7 @@ export function compileSide(name) {
 
 /** Writes the module as TypeScript, and returns its size. */
 export async function embedSide(name, wasmFile, outDir) {
-  const {module, code} = lowerRelaxedSimd(withoutAlignmentHints(readFileSync(wasmFile)));
+  const {module, code} = lowerRelaxedSimd(readFileSync(wasmFile));
   const folder = path.join(outDir, 'side');
   mkdirSync(folder, {recursive: true});
   writeFileSync(path.join(folder, `${name}.ts`), `export const packed = ${await packForLoader(module, code)};\n`);

@@ -1,18 +1,16 @@
 // Importing this module registers the 'tilewise' backend with tfjs. Each export is that of the copy which tfjs has.
 import * as threads from '../core/threads.js';
 import {compile as ownCompile} from './compile.js';
-import {register, registeredEntry} from './register.js';
+import {register} from './register.js';
 
 export type {Compiled} from '../compile/compiled.js';
 
-const own = {
+const registered = register({
   compile: ownCompile,
   getThreadsCount: threads.getThreadsCount,
   ready: threads.ready,
   setThreadsCount: threads.setThreadsCount,
-};
-register(own);
-const registered = registeredEntry(own);
+});
 
 /**
  * Like the `compile` of `tilewise`, for tfjs's tensors. Variables are read afresh on each call, and assignments to them take

@@ -12,9 +12,10 @@ const backendName = 'tilewise';
 /** Above the cpu backend, and level with the webgl and wasm ones, of which the first to be imported is the default. */
 const PRIORITY = 2;
 
-/** Registers this copy unless another was first. `entry` is what it exports, for later copies to forward to. */
-export function register(entry: object): void {
-  if (findBackendFactory(backendName)) return;
+/** Registers this copy unless another was first. `entry` is what it exports, and the result is what the first copy does. */
+export function register<Entry extends object>(entry: Entry): Entry {
+  const first = findBackendFactory(backendName) as {entry?: Entry} | null;
+  if (first) return first.entry as Entry;
   const factory = Object.assign(() => new TilewiseBackend(), {entry});
   registerBackend(backendName, factory, PRIORITY);
   startThreadsWith(backendName);
@@ -23,9 +24,5 @@ export function register(entry: object): void {
     const kernelFunc = loosened(kernelName, postponing(kernelName, kernelFunction(kernelName, kernel)));
     registerKernel({kernelName, backendName, kernelFunc});
   }
-}
-
-/** What the registered copy exports. `own` fills in what it lacks, if it is an older release. */
-export function registeredEntry<Entry extends object>(own: Entry): Entry {
-  return {...own, ...(findBackendFactory(backendName) as {entry?: Entry}).entry};
+  return entry;
 }

@@ -1,4 +1,4 @@
-// What a page downloads for `import * as tf`: the minified bundle plus any .wasm file, in brotli bytes.
+// What a page downloads for the whole main entry, and for three ops: the minified bundle plus any .wasm file, in brotli bytes.
 import {readFileSync} from 'node:fs';
 import {fileURLToPath} from 'node:url';
 import {brotliCompressSync} from 'node:zlib';
@@ -15,13 +15,19 @@ async function download(contents, ...files) {
 
 export const mainEntryBytes = () => download(`import * as tf from '../pkg/index.js'; globalThis.tf = tf;`);
 
+export const threeOpsBytes = () =>
+  download(`import {add, broadcastTo, sum} from '../pkg/index.js'; globalThis.y = sum(add(broadcastTo([1], [2]), 1));`);
+
 export async function run() {
   const peerBytes = await download(
     `import * as tf from '@tensorflow/tfjs-core'; import '@tensorflow/tfjs-backend-wasm'; globalThis.tf = tf;`,
     '@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm',
   );
-  const [own, peer] = [await mainEntryBytes(), peerBytes].map((bytes) => Math.round(bytes / 1000));
-  console.log(
-    `\nsize: tilewise ${own} kB, tfjs-core with its wasm backend ${peer} kB, ratio ${(own / peer).toFixed(2)}`,
-  );
+  const sizes = {
+    'tilewise, the whole main entry': await mainEntryBytes(),
+    'tilewise, three ops': await threeOpsBytes(),
+    'tfjs-core with its wasm backend': peerBytes,
+  };
+  console.log('\n| Download | kB in brotli |\n|---|--:|');
+  for (const [name, bytes] of Object.entries(sizes)) console.log(`| ${name} | ${Math.round(bytes / 1000)} |`);
 }

@@ -34,6 +34,7 @@ export const node = {
   tensorBoard: missing('tensorBoard', NO_TENSORBOARD),
 };
 
+/** A handler that loads a model from `url`, or saves one there. */
 const nodeHTTPRequest = (url: string, requestInit?: RequestInit, weightPathPrefix?: string): tfjsIo.IOHandler =>
   tfjsIo.http(url, {requestInit, weightPathPrefix});
 

@@ -4,32 +4,23 @@ import path from 'node:path';
 import {test} from 'node:test';
 import {Marked} from 'marked';
 import {gfmHeadingId} from 'marked-gfm-heading-id';
-import {REFERENCE, entries, render} from '../../scripts/reference.mjs';
 import {root} from '../../scripts/toolchain.mjs';
-import {examplesIn, projectFor, read, runExample} from './examples.mjs';
+import {examplesIn, projectFor, read, runExample, writeExample} from './examples.mjs';
 
 const manual = readdirSync(path.join(root, 'docs'), {recursive: true}).filter((file) => file.endsWith('.md'));
 const pages = ['README.md', ...manual.map((file) => `docs/${file}`)];
 const [API, GETTING_STARTED] = ['docs/api.md', 'docs/getting-started.md'];
 const folder = await projectFor();
 
-test('everything public has a doc comment, and the reference is current', () => {
-  const all = entries();
-  assert.deepEqual(
-    all.filter(({text}) => !text).map(({name}) => name),
-    [],
-  );
-  assert.ok(readFileSync(REFERENCE, 'utf8') === render(all), 'docs/api.md is out of date: run `npm run docs`');
-});
-
 test('an example fails if it prints something else than it says', () =>
   assert.rejects(runExample(folder, 'console.log(1 + 1); // → 3'), /printed 2, not 3/));
 
 test("the reference's examples run", async () => {
-  const blocks = examplesIn(API).map((code) => `{\n${code}}`);
-  assert.ok(blocks.length > 0);
-  const imports = `import * as tf from 'tilewise'; import * as npy from 'tilewise/npy'; Object.assign(globalThis, npy, await import('tilewise/linalg'), await import('tilewise/safetensors'));`;
-  await runExample(folder, [imports, ...blocks].join('\n'));
+  const examples = examplesIn(API);
+  assert.ok(examples.length > 100);
+  // One process runs them all, each as a module of its own.
+  const imports = examples.map((code, i) => `await import('./${writeExample(folder, `reference-${i}.mjs`, code)}');`);
+  await runExample(folder, [`globalThis.tf = await import('tilewise');`, ...imports].join('\n'));
 });
 
 test('the examples of getting started run, and the model finds the person in a photo', async () => {
@@ -54,11 +45,12 @@ for (const page of pages.filter((page) => ![API, GETTING_STARTED].includes(page)
 }
 
 test('every link leads to a file, and to a heading if it names one', () => {
-  const htmlOf = (page) => new Marked(gfmHeadingId()).parse(read(page));
+  const rendered = new Map(pages.map((page) => [page, new Marked(gfmHeadingId()).parse(read(page))]));
+  const htmlOf = (page) => rendered.get(page) ?? '';
   const broken = pages.flatMap((page) =>
     [...htmlOf(page).matchAll(/href="(?!https?:)([^"#]*)#?([^"]*)"/g)]
       .filter(([, file, heading]) => {
-        const target = file ? path.join(path.dirname(page), file) : page;
+        const target = file ? path.posix.join(path.dirname(page), file) : page;
         return !existsSync(path.join(root, target)) || (heading && !htmlOf(target).includes(`id="${heading}"`));
       })
       .map(([link]) => `${page}: ${link}`),

@@ -30,9 +30,12 @@ function assertPrints(statement, expected) {
   if (bare(printed) !== bare(expected)) throw new Error(`${statement} printed ${printed}, not ${expected}`);
 }
 
-/** What `code` prints on its unmarked lines. */
-export function runExample(folder, code) {
+/** Writes `code` as the program `name`, which checks what its marked lines print. Returns the name. */
+export function writeExample(folder, name, code) {
   const check = (_, statement, expected) => `assertPrints(() => {${statement}}, ${JSON.stringify(expected)});`;
-  writeFileSync(path.join(folder, 'example.mjs'), `${code.replace(/^(.*) \/\/ → (.*)$/gm, check)}\n${assertPrints}`);
-  return run(folder, process.execPath, ['example.mjs']);
+  writeFileSync(path.join(folder, name), `${code.replace(/^(.*) \/\/ → (.*)$/gm, check)}\n${assertPrints}`);
+  return name;
 }
+
+/** What `code` prints on its unmarked lines. */
+export const runExample = (folder, code) => run(folder, process.execPath, [writeExample(folder, 'example.mjs', code)]);

@@ -7,6 +7,9 @@ import 'tilewise/tfjs';
 import {publicApi} from '../../scripts/api.mjs';
 import {TENSOR, formReader} from './forms.mjs';
 
+/** The entries whose functions callers.mjs has. */
+const ENTRIES = ['tilewise', 'tilewise/npy', 'tilewise/safetensors', 'tilewise/linalg'];
+
 /** These wait for a frame or start threads, are exported as types only, or have no method that takes an argument. */
 const SKIPPED = /^(QuantizedMatrix|nextFrame|ready|setThreadsCount|queue\.Queue|queue\.QueueError)$/;
 
@@ -26,7 +29,7 @@ const isPublic = (member) =>
 
 function ownTargets({checker, values}) {
   const {parametersOf} = formReader(checker);
-  const functions = values.filter(({entry, name}) => entry !== 'tilewise/tfjs' && !SKIPPED.test(name));
+  const functions = values.filter(({name}) => !SKIPPED.test(name));
   return functions.flatMap(({name, symbol, type}) => {
     const [[call], [construct]] = [type.getCallSignatures(), type.getConstructSignatures()];
     if (!construct) return call ? [{name, via: 'function', path: name, parameters: parametersOf(call)}] : [];
@@ -92,7 +95,7 @@ function weightOf({isChained, via, parameters}) {
 }
 
 export function allTargets() {
-  const own = ownTargets(publicApi());
+  const own = ownTargets(publicApi(ENTRIES));
   const through = (entry) => (target) => ({...target, entry, weight: weightOf(target)});
   return [...own.map(through('tilewise')), ...[...tfjsOps(own), ...kernels()].map(through('tilewise/tfjs'))];
 }

@@ -1,0 +1,16 @@
+// What package.json says of the package.
+import {readFileSync} from 'node:fs';
+import path from 'node:path';
+import {root} from './toolchain.mjs';
+
+export const manifest = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
+
+const entries = Object.entries(manifest.exports)
+  .filter(([, conditions]) => conditions.types)
+  .map(([subpath, conditions]) => ({name: path.posix.join(manifest.name, subpath), conditions}));
+
+/** The names that a program imports, such as `tilewise/npy`. The main entry is the first. */
+export const ENTRIES = entries.map(({name}) => name);
+
+/** Those that have a build for browsers. */
+export const BROWSER_ENTRIES = entries.filter(({conditions}) => conditions.module).map(({name}) => name);

@@ -6,6 +6,7 @@ import path from 'node:path';
 import {parseArgs} from 'node:util';
 import {writeClassicScripts, writeModules, writeNodeModules} from './build/bundle.mjs';
 import {bind, compile} from './build/compile.mjs';
+import {writeContract} from './build/contract.mjs';
 import {UNPACKER, embed} from './build/embed.mjs';
 import {generated, pkg} from './build/layout.mjs';
 import {writeNotices} from './build/notices.mjs';
@@ -31,6 +32,7 @@ async function refresh(name, compiled, write) {
 }
 
 await refresh('wasm', compile(options), (file) => embed(bind(file, generated, options), generated));
+writeContract(generated);
 for (const name of SIDE_MODULES) await refresh(name, compileSide(name), (file) => embedSide(name, file, generated));
 
 rmSync(pkg, {recursive: true, force: true});

@@ -1,5 +1,5 @@
 // The recorded program, as a graph of values. Equal steps on equal values share one node.
-import {list} from '../core/arguments.js';
+import {list} from '../core/boundary.js';
 import {STORAGE, dtypeCode, type DataType, type TypedArray} from '../core/dtype.js';
 import {viewOf} from '../core/heap.js';
 import {describeResult} from '../core/results.js';

@@ -1,5 +1,5 @@
 // Adds the nodes that the planner can fuse, simplifying as it goes.
-import {list} from '../core/arguments.js';
+import {list} from '../core/boundary.js';
 import {DTYPES, dtypeCode, type DataType} from '../core/dtype.js';
 import {viewOf} from '../core/heap.js';
 import {sameShape, sizeOf} from '../core/shape.js';

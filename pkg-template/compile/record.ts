@@ -1,5 +1,5 @@
 // Builds the graph of a function while that runs once on real tensors.
-import {area} from '../core/arguments.js';
+import {area} from '../core/boundary.js';
 import {Refusal} from '../core/errors.js';
 import {wordsTo} from '../core/heap.js';
 import {recording, type Listener} from '../core/recording.js';
@@ -48,7 +48,7 @@ export class Recorder implements Listener {
   readonly #arguments: Tensor[] = [];
   #made: Tensor[] = [];
   #pending: Pending | undefined;
-  #freshOffsets: number[] = [];
+  #freshWords: string[] = [];
 
   run<T>(body: () => T): T {
     recording.listener = this;
@@ -84,8 +84,8 @@ export class Recorder implements Listener {
     this.obstacle ??= reason;
   }
 
-  drawsAfresh(offset: number): void {
-    this.#freshOffsets.push(offset);
+  drawsAfresh(words: readonly number[]): void {
+    this.#freshWords.push(`${Int32Array.from(words)}`);
   }
 
   read(tensor: Tensor, caller: string): void {
@@ -130,10 +130,13 @@ export class Recorder implements Listener {
       const [words, at] = [wordsTo(area.start + area.used), area.start + numbers[i]];
       const items: number[] = (args[i] = []);
       for (let item = 1; item <= words[at]; item++) items.push(words[at + item]);
-      if (this.#freshOffsets.includes(numbers[i])) this.freshStates.add(items);
+      if (this.#freshWords.length && this.#freshWords.includes(`${items}`)) this.freshStates.add(items);
     }
-    this.#freshOffsets = [];
+    this.#freshWords = [];
+    // The graph's own calls use the area too.
+    const lists = wordsTo(area.start + area.used).slice(area.start, area.start + area.used);
     this.#finish();
+    wordsTo(area.start + lists.length).set(lists, area.start);
     this.#pending = {op, args, label: this.op ?? op.name, results: []};
     return true;
   }
@@ -162,11 +165,6 @@ export class Recorder implements Listener {
 
   /** For the graph's own calls into wasm, whose lists must not stay in the area. */
   unobserved<T>(body: () => T): T {
-    const {used} = area;
-    try {
-      return observing(undefined, body);
-    } finally {
-      area.used = used;
-    }
+    return observing(undefined, body);
   }
 }

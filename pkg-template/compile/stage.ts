@@ -1,5 +1,5 @@
 // Steps that are replayed in one call into wasm.
-import {list} from '../core/arguments.js';
+import {list} from '../core/boundary.js';
 import {Refusal} from '../core/errors.js';
 import {wordsTo} from '../core/heap.js';
 import {op} from '../core/op.js';

@@ -1,47 +1,5 @@
-// Turns arguments that are not tensors into the plain numbers that the exports take (src/bindings/arguments.rs).
-// Only types are checked here; ranges are Rust's business.
-import * as wasm from '../generated/wasm.js';
-import {expected, refuse} from './errors.js';
-import {wordsTo} from './heap.js';
-import {liveTensors} from './ownership.js';
-
-/** Lists are written into one area of wasm memory. It is used as a stack: when an op ends, it pops what it pushed. */
-export const area = {start: 0, capacity: 0, used: 0};
-
-/** The number that an export returned, unless it says that the export refused. */
-export function checked(result: number): number {
-  return result || refuse(takeError());
-}
-
-/** Why the last export refused. */
-export function takeError(): string {
-  const reason = wasm.take_error();
-  if (!reason.includes('out of memory: ')) return reason;
-  return (
-    `${reason}; ${liveTensors()} live tensors hold ${wasm.buffer_bytes()} bytes, and the limit is ${wasm.memory_limit()}. ` +
-    'Free those that are no longer needed, with tidy or dispose'
-  );
-}
-
-/** Moves the area, with its contents, to a new block of `capacity` words. */
-export function moveArea(capacity = area.capacity): void {
-  area.start = checked(wasm.resize_arguments(capacity)) / 4;
-  area.capacity = capacity;
-}
-
-/** Passes numbers that are known to be 32-bit integers. */
-export function list(values: ArrayLike<number>): number {
-  const {length} = values;
-  const offset = area.used;
-  const end = offset + 1 + length;
-  if (end > area.capacity) moveArea(Math.max(1024, 2 * end));
-  area.used = end;
-  const words = wordsTo(area.start + end);
-  const first = area.start + offset;
-  words[first] = length;
-  for (let i = 0; i < length; i++) words[first + 1 + i] = values[i];
-  return offset;
-}
+// Checks the JavaScript types of the arguments that are not tensors. Their ranges are Rust's business.
+import {expected} from './errors.js';
 
 const isInt = (value: unknown): value is number => typeof value === 'number' && (value | 0) === value;
 
@@ -65,7 +23,7 @@ export function float(value: unknown, name: string): number {
   return typeof value === 'number' ? value : expected(name, 'a number', value);
 }
 
-/** Checks an array or typed array of whole numbers. */
+/** An array or typed array of whole numbers, for `Ints` or `Shape`. */
 export function intArray(values: unknown, name: string): readonly number[] {
   const items = values as readonly number[];
   // A detached typed array looks empty, but throws when it is iterated.
@@ -75,14 +33,9 @@ export function intArray(values: unknown, name: string): readonly number[] {
   return valid ? items : expected(name, 'a list of whole numbers within the limit of ±2147483647', values);
 }
 
-/** A list of whole numbers, for `Ints` or `Shape`. */
-export function ints(values: unknown, name: string): number {
-  return list(intArray(values, name));
-}
-
 /** One whole number or a list of them, for `Ints`. */
-export function intOrInts(value: unknown, name: string): number {
-  return ints(typeof value === 'number' ? [value] : value, name);
+export function intOrInts(value: unknown, name: string): readonly number[] {
+  return intArray(typeof value === 'number' ? [value] : value, name);
 }
 
 /** Checks a list of pairs of whole numbers, and flattens it. */
@@ -97,15 +50,7 @@ export function pairArray(values: unknown, name: string): number[] {
   return flat;
 }
 
-/** A list of `[before, after]` pairs, flattened, for `Ints`. */
-export function pairs(values: unknown, name: string): number {
-  return list(pairArray(values, name));
-}
-
 /** The name of a mode or the like, for a `Word`. */
-export function word(value: unknown, name: string): number {
-  if (typeof value !== 'string') expected(name, 'a string', value);
-  const codes: number[] = [];
-  for (let i = 0; i < Math.min(value.length, 40); i++) codes.push(value.charCodeAt(i));
-  return list(codes);
+export function word(value: unknown, name: string): string {
+  return typeof value === 'string' ? value : expected(name, 'a string', value);
 }

@@ -1,9 +1,7 @@
-// Turns an op's tensor arguments into tensors and handles. Those made here belong to the op's scope.
-import * as wasm from '../generated/wasm.js';
-import {list} from './arguments.js';
+// Turns an op's tensor arguments into tensors. Those made here belong to the op's scope.
+import * as rust from '../generated/exports.js';
 import {DTYPES, dtypeCode, holds, isInteger, isTfjsDtype, type DataType} from './dtype.js';
 import {expected, refuse} from './errors.js';
-import {adopt} from './results.js';
 import {MAX_RANK} from './shape.js';
 import {Tensor, type Scalar} from './tensor.js';
 import {inferDtype, nestingOf, upload} from './upload.js';
@@ -36,25 +34,15 @@ export function asTensors(values: unknown, name: string, read = wholeOperand): T
   return tensors;
 }
 
-/** For a `Tensor` parameter. */
-export function handle(value: unknown, name: string, dtype?: DataType): number {
-  return asTensor(value, name, dtype).handle;
-}
-
 /** For an `Option<Tensor>` parameter. */
-export function optionalHandle(value: unknown, name: string, dtype?: DataType): number {
-  return value == null ? 0 : handle(value, name, dtype);
-}
-
-/** For a `Vec<Tensor>` parameter. */
-export function handles(values: unknown, name: string): number {
-  return list(asTensors(values, name).map((tensor) => tensor.handle));
+export function optionalTensor(value: unknown, name: string, dtype?: DataType): Tensor | undefined {
+  return value == null ? undefined : asTensor(value, name, dtype);
 }
 
 /** One plain value as a scalar of `dtype`, such as a padding constant. For strings, 0 stands for the empty one. */
 export function constant(value: unknown, name: string, dtype: DataType): Scalar {
   if (nestingOf(value, dtype).length) expected(name, 'a single value', value);
-  if (dtype === 'complex64') return adopt(wasm.convert(constant(value, name, 'float32').handle, dtypeCode(dtype)));
+  if (dtype === 'complex64') return rust.convert(constant(value, name, 'float32'), dtypeCode(dtype));
   return upload(dtype === 'string' && value === 0 ? '' : value, undefined, dtype, name);
 }
 
@@ -108,7 +96,7 @@ const floatDtypes: Partial<Record<DataType, DataType>> = {};
 
 /** The dtype in which a function such as `exp` computes on `dtype`. Rust has the rule, and is asked once for each. */
 export const floatDtype = (dtype: DataType): DataType =>
-  (floatDtypes[dtype] ??= DTYPES[wasm.float_dtype(dtypeCode(dtype)) - 1]);
+  (floatDtypes[dtype] ??= DTYPES[rust.float_dtype(dtypeCode(dtype))]);
 
 /** The dtype for the plain ones of `values` in an op that computes in floats: float64 if one of the tensors needs that. */
 export function floatsAmong(...values: unknown[]): DataType {

@@ -1,9 +1,7 @@
-import * as wasm from '../generated/wasm.js';
+import * as rust from '../generated/exports.js';
 import {runtime} from '../runtime/loader.js';
-import {area} from './arguments.js';
 import {Refusal} from './errors.js';
 import {recording} from './recording.js';
-import {adopt} from './results.js';
 import {closeScope, madeInScope, openScope} from './scope.js';
 import {Tensor} from './tensor.js';
 import {recoverFromLostWorker} from './threads.js';
@@ -25,14 +23,13 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
   const firstDefault = keepsNull ? Infinity : body.length;
   return ((...args: never[]) => {
     const outer = openScope();
-    const {used} = area;
     const listener = recording.listener?.op ? undefined : recording.listener;
     if (listener) listener.op = name;
     let result: unknown;
     try {
       runtime();
       const value = args.length > firstDefault ? withoutNulls(body, firstDefault, ...args) : body(...args);
-      return (result = value instanceof Tensor && !madeInScope(value) ? adopt(wasm.share(value.handle)) : value);
+      return (result = value instanceof Tensor && !madeInScope(value) ? rust.share(value) : value);
     } catch (error) {
       if (error instanceof Refusal) {
         // A function that catches this takes a path that other values might not.
@@ -43,7 +40,6 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
       return (result = op(name, body, keepsNull)(...args));
     } finally {
       if (listener) listener.op = undefined;
-      area.used = used;
       closeScope(outer, result);
     }
   }) as F;

@@ -1,5 +1,4 @@
-import {list} from './arguments.js';
-import {handle} from './convert.js';
+import {asTensor} from './convert.js';
 import {KIND, Refusal} from './errors.js';
 import type {Tensor} from './tensor.js';
 
@@ -47,6 +46,9 @@ QuantizedMatrix.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as ty
   QuantizedMatrix.prototype.dispose;
 
 /** @internal The three parameters from which an export makes Rust's `Quantized`. */
-export function quantizedArguments({panels, shape, axis}: QuantizedMatrix, name: string): [number, number, number] {
-  return [handle(panels, name), list(shape), axis];
+export function quantizedArguments(
+  {panels, shape, axis}: QuantizedMatrix,
+  name: string,
+): [Tensor, readonly number[], number] {
+  return [asTensor(panels, name), shape, axis];
 }

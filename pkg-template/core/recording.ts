@@ -11,8 +11,8 @@ export interface Listener {
   made(tensor: Handled): void;
   /** JavaScript is about to see the tensor's elements. */
   read(tensor: Handled, caller: string): void;
-  /** The list at this offset is the state of a generator that was given no seed. */
-  drawsAfresh(offset: number): void;
+  /** This is the state of a generator that was given no seed. */
+  drawsAfresh(words: readonly number[]): void;
   /** The function cannot be replayed. */
   giveUp(reason: string): void;
 }

@@ -1,8 +1,9 @@
 // Turns what an export returned into JavaScript values (src/bindings/results.rs).
 import * as wasm from '../generated/wasm.js';
-import {checked} from './arguments.js';
+import {checked} from './boundary.js';
 import {DTYPES, type DataType} from './dtype.js';
 import {wordsTo} from './heap.js';
+import {track} from './ownership.js';
 import {recording} from './recording.js';
 import {Tensor} from './tensor.js';
 
@@ -26,6 +27,7 @@ export function adopt<T extends Tensor>(result: number): T {
   const words = description();
   const at = descriptionAt;
   const tensor = new Tensor(describedShape(words), DTYPES[words[at]], words[at + 1], handle, words[at + 2] >>> 0);
+  track(tensor);
   recording.listener?.made(tensor);
   return tensor as T;
 }
@@ -50,3 +52,6 @@ export function adoptShape(result: number): number[] {
   checked(result);
   return describedShape(description());
 }
+
+/** For an export that returns a count, a flag or the code of a dtype. It adds one, as 0 would mean an error. */
+export const adoptNumber = (result: number): number => checked(result) - 1;

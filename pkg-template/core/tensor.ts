@@ -3,7 +3,7 @@ import {Refusal} from './errors.js';
 import {format, summarise} from './format.js';
 import {viewOf} from './heap.js';
 import {checkHeapRoom, nested} from './nested.js';
-import {free, track} from './ownership.js';
+import {free} from './ownership.js';
 import type {ArrayMap, Rank, ShapeMap} from './rank.js';
 import {recording} from './recording.js';
 import {stridesOf} from './shape.js';
@@ -37,7 +37,7 @@ export class Tensor<out R extends Rank = Rank> {
   /** @internal The number by which Rust knows it, or 0 once it is disposed. */
   declare handle: number;
   /** @internal */
-  declare readonly address: number;
+  declare address: number;
   /** @internal Whether the garbage collector will free it. */
   declare collectable: boolean;
 
@@ -52,7 +52,6 @@ export class Tensor<out R extends Rank = Rank> {
     this.handle = handle;
     this.address = address;
     this.collectable = false;
-    track(this);
   }
 
   /** The number of axes. */
@@ -161,7 +160,9 @@ export class Tensor<out R extends Rank = Rank> {
 }
 
 // Engines without `using` lack the symbol, and transpilers fall back on this one.
-Tensor.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as typeof Symbol.dispose] = Tensor.prototype.dispose;
+Tensor.prototype[(Symbol.dispose ?? Symbol.for('Symbol.dispose')) as typeof Symbol.dispose] = function () {
+  this.dispose();
+};
 
 export type Scalar = Tensor<Rank.R0>;
 export type Tensor1D = Tensor<Rank.R1>;

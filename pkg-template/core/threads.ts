@@ -3,7 +3,7 @@ import * as wasm from '../generated/wasm.js';
 import {Crew} from '../runtime/crew.js';
 import {runtime} from '../runtime/loader.js';
 import {logicalCores} from '../runtime/workers.js';
-import {moveArea} from './arguments.js';
+import {moveArea} from './boundary.js';
 import {Refusal, describe} from './errors.js';
 
 const MAX_THREADS = 64;

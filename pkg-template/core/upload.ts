@@ -1,9 +1,8 @@
 // Copies JavaScript values into a new tensor.
-import * as wasm from '../generated/wasm.js';
-import {intArray, list} from './arguments.js';
+import * as rust from '../generated/exports.js';
+import {intArray} from './arguments.js';
 import {dtypeCode, isBigInt, storedDtype, type DataType, type TypedArray} from './dtype.js';
 import {describe, expected, refuse} from './errors.js';
-import {adopt} from './results.js';
 import {MAX_RANK, sizeOf} from './shape.js';
 import {keyOf, sweepStrings} from './strings.js';
 import {Tensor} from './tensor.js';
@@ -15,7 +14,7 @@ import {Tensor} from './tensor.js';
 const DEEPEST = MAX_RANK + 1;
 
 function stringKeysInUse(count: number): Uint8Array {
-  const flags = adopt(wasm.strings_in_use(count));
+  const flags = rust.strings_in_use(count);
   const values = flags.dataSync<'bool'>();
   flags.dispose();
   return values;
@@ -24,7 +23,7 @@ function stringKeysInUse(count: number): Uint8Array {
 /** A tensor whose stale elements the caller must overwrite through `view()`. */
 export function allocate<T extends Tensor>(shape: readonly number[], dtype: DataType): T {
   if (dtype === 'string') sweepStrings(stringKeysInUse);
-  return adopt(wasm.allocate(dtypeCode(dtype), list(shape)));
+  return rust.allocate(dtypeCode(dtype), shape);
 }
 
 /** In a string tensor, a `Uint8Array` is one encoded string rather than a row. */
@@ -134,7 +133,7 @@ export function upload<T extends Tensor>(
   name: string,
 ): T {
   dtype ??= inferDtype(values);
-  if (typeof values === 'number' && dtype === 'float32' && shape == null) return adopt(wasm.float_scalar(values));
+  if (typeof values === 'number' && dtype === 'float32' && shape == null) return rust.float_scalar(values);
   const code = dtypeCode(dtype);
   if (dtype === 'complex64') refuse('complex64 tensors come from tf.complex(real, imag), not from values');
   const nesting = nestingOf(values, dtype);
@@ -147,5 +146,5 @@ export function upload<T extends Tensor>(
     return tensor;
   }
   copyRow(tensor.view(), values, 0, name);
-  return stored === dtype ? tensor : adopt(wasm.convert(tensor.handle, code));
+  return stored === dtype ? tensor : rust.convert(tensor, code);
 }

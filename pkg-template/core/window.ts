@@ -1,5 +1,5 @@
 // The arguments that say how a filter slides over an image, for Rust's `WindowOptions`.
-import {int, intArray, list, pairArray} from './arguments.js';
+import {int, intArray, pairArray} from './arguments.js';
 import {expected} from './errors.js';
 
 /** `[before, after]` for every axis of the input, with zeros on the batch and channel axes. */
@@ -51,11 +51,8 @@ function placeMargins(pad: unknown, axes: number, channelsFirst?: boolean): void
   for (let at = 0; at < 2 * axes; at++) words[first + at] = all[skipped + at];
 }
 
-/** @internal For a `WindowOptions` parameter of an op with `axes` spatial axes. */
-export const windowOptions = (axes: number, window: WindowArguments): number => list(windowWords(axes, window));
-
-/** @internal The list that `windowOptions` passes. The next call overwrites it. */
-export function windowWords(
+/** @internal For a `WindowOptions` parameter of an op with `axes` spatial axes. The next call overwrites the list. */
+export function windowOptions(
   axes: number,
   {strides, pad, dilations, dimRoundingMode, channelsFirst}: WindowArguments,
 ): readonly number[] {

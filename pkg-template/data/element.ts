@@ -1,9 +1,8 @@
 // An element is any value. Arrays and objects are searched for tensors; whoever holds an element owns those.
 import {refuse} from '../core/errors.js';
 import {QuantizedMatrix} from '../core/quantized-matrix.js';
-import {adopt} from '../core/results.js';
 import {Tensor} from '../core/tensor.js';
-import * as wasm from '../generated/wasm.js';
+import * as rust from '../generated/exports.js';
 
 export type Container = Record<string, unknown>;
 
@@ -31,7 +30,7 @@ export function bounded(items: unknown[]): unknown[] {
 
 /** A new tensor that shares the data, and can be disposed of separately. */
 export function share(tensor: Tensor): Tensor {
-  return tensor.isDisposed ? refuse('an element holds a tensor that is disposed') : adopt(wasm.share(tensor.handle));
+  return tensor.isDisposed ? refuse('an element holds a tensor that is disposed') : rust.share(tensor);
 }
 
 function forEachTensor(element: unknown, visit: (tensor: Tensor) => void, depth = 0): void {

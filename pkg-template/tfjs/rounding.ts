@@ -1,8 +1,6 @@
 // tfjs leaves `dimRoundingMode` out when it asks for the gradient of a 2-D pool or convolution. The shape of `dy` tells it.
-import {list} from '../core/arguments.js';
-import {adoptShape} from '../core/results.js';
 import type {Padding, RoundingMode} from '../core/window.js';
-import * as wasm from '../generated/wasm.js';
+import * as rust from '../generated/exports.js';
 import {poolWindow} from '../ops/windows/arguments.js';
 
 interface Attrs {
@@ -18,10 +16,10 @@ export function roundingOf(input: number[], filter: unknown, dy: number[], attrs
   if (dimRoundingMode || typeof pad === 'string' || input.length !== 4) return dimRoundingMode;
   const channelsFirst = dataFormat === 'NCHW';
   const first = channelsFirst ? 2 : 1;
-  const image = list([input[first], input[first + 1], 1]);
+  const image = [input[first], input[first + 1], 1];
   return (['floor', 'round', 'ceil'] as const).find((mode) => {
     const window = poolWindow(2, filter, {strides, pad, dimRoundingMode: mode, channelsFirst});
-    const [height, width] = adoptShape(wasm.pooled_shape(image, ...window));
+    const [height, width] = rust.pooled_shape(image, ...window);
     return height === dy[first] && width === dy[first + 1];
   });
 }

@@ -1,9 +1,8 @@
 // What code written for tfjs calls around its ops.
-import {checked} from '../core/arguments.js';
 import {DTYPES, dtypeCode, type DataType} from '../core/dtype.js';
 import {Refusal, describe} from '../core/errors.js';
 import {op} from '../core/op.js';
-import * as wasm from '../generated/wasm.js';
+import * as rust from '../generated/exports.js';
 
 export interface TimingInfo {
   /** The same as `wallMs`, as every op has finished when it returns. */
@@ -15,7 +14,7 @@ export interface TimingInfo {
 export const upcastType = op(
   'upcastType',
   (typeA: DataType, typeB: DataType): DataType =>
-    DTYPES[checked(wasm.promote(dtypeCode(typeA, 'typeA'), dtypeCode(typeB, 'typeB'))) - 1],
+    DTYPES[rust.promote(dtypeCode(typeA, 'typeA'), dtypeCode(typeB, 'typeB'))],
 );
 
 /** Always 'tilewise', the only backend there is. */

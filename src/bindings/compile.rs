@@ -19,16 +19,20 @@ use crate::ops::windows::{conv, depthwise};
 use crate::tensor::{DType, Shape, Tensor};
 
 exports! {
-    fn replay(numbers: Tensor, lists: Tensor, inputs: Vec<Tensor>) { run_steps(numbers.data(), lists.data(), inputs) }
+    immediate fn replay(numbers: Tensor, lists: Tensor, inputs: Vec<Tensor>) -> Vec<Tensor> {
+        run_steps(numbers.data(), lists.data(), inputs)
+    }
 
-    fn fused_loop(program: Ints, inputs: Vec<Tensor>, module: Option<Tensor>) { fusion::run(&program, &inputs, module.as_ref()) }
+    deferred fn fused_loop(program: Ints, inputs: Vec<Tensor>, module: Option<Tensor>) -> Vec<Tensor> {
+        fusion::run(&program, &inputs, module.as_ref())
+    }
     // `kind` is an index into `PRODUCTS` in pkg-template/compile/epilogue.ts. `geometry` is two flags for transposing in a
-    // matrix product, and a window otherwise. `function` is the code of a row, -1 for none, or -2 for a clamp.
-    fn fused_product(
+    // matrix product, and a window otherwise. `activation` is the code of a row, -1 for none, or -2 for a clamp.
+    deferred fn fused_product(
         kind: usize, x: Tensor, weights: Tensor, geometry: Ints, shape: Shape,
-        bias: Option<Tensor>, residual: Option<Tensor>, function: i32, low: f64, high: f64, slopes: Option<Tensor>,
-    ) {
-        let function = match (slopes, function) {
+        bias: Option<Tensor>, residual: Option<Tensor>, activation: i32, low: f64, high: f64, slopes: Option<Tensor>,
+    ) -> Tensor {
+        let function = match (slopes, activation) {
             (Some(slopes), _) => Function::Prelu(slopes),
             (_, -1) => Function::Linear,
             (_, -2) => Function::Clamp { low: low as f32, high: high as f32 },
@@ -43,7 +47,7 @@ exports! {
             _ => conv::input_gradient(&x, &weights, &shape, ["outputShape", "x"], &options(), &fusion),
         }
     }
-    fn strided_view(x: Tensor, start: usize, strides: Ints, shape: Shape) {
+    deferred fn strided_view(x: Tensor, start: usize, strides: Ints, shape: Shape) -> Tensor {
         materialise(&x, start, shape.iter().zip(strides.iter()).map(|(&len, &stride)| (len, stride as isize)), &shape)
     }
 }

@@ -2,7 +2,9 @@ use crate::ops::create;
 use crate::tensor::{DType, Tensor};
 
 exports! {
-    fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) { create::arithmetic_sequence(start, step, len, dtype) }
-    fn eye(rows: usize, columns: usize, one: Tensor) { create::eye(rows, columns, &one) }
-    fn diag(x: Tensor) { create::diag(&x) }
+    deferred fn arithmetic_sequence(start: f64, step: f64, len: usize, dtype: DType) -> Tensor {
+        create::arithmetic_sequence(start, step, len, dtype)
+    }
+    deferred fn eye(rows: usize, columns: usize, one: Tensor) -> Tensor { create::eye(rows, columns, &one) }
+    deferred fn diag(x: Tensor) -> Tensor { create::diag(&x) }
 }

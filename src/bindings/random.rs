@@ -4,14 +4,16 @@ use crate::ops::random;
 use crate::tensor::{DType, Shape, Tensor};
 
 exports! {
-    fn random_uniform(shape: Shape, low: f64, high: f64, dtype: DType, state: Ints) {
+    deferred fn random_uniform(shape: Shape, low: f64, high: f64, dtype: DType, state: Ints) -> Tensor {
         random::uniform(&shape, low, high, dtype, Alea::new(&state))
     }
-    fn random_normal(shape: Shape, mean: f64, deviation: f64, truncated: bool, dtype: DType, state: Ints) {
+    deferred fn random_normal(shape: Shape, mean: f64, deviation: f64, truncated: bool, dtype: DType, state: Ints) -> Tensor {
         random::normal(&shape, mean, deviation, truncated, dtype, Alea::new(&state))
     }
-    fn random_gamma(shape: Shape, alpha: f64, rate: f64, dtype: DType, first: Ints, second: Ints) {
+    deferred fn random_gamma(shape: Shape, alpha: f64, rate: f64, dtype: DType, first: Ints, second: Ints) -> Tensor {
         random::gamma(&shape, alpha, rate, dtype, [Alea::new(&first), Alea::new(&second)])
     }
-    fn multinomial(weights: Tensor, samples: usize, state: Ints) { random::multinomial(&weights, samples, Alea::new(&state)) }
+    fallible fn multinomial(weights: Tensor, samples: usize, state: Ints) -> Tensor {
+        random::multinomial(&weights, samples, Alea::new(&state))
+    }
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use super::handles;
 use crate::error::{Error, Result};
 use crate::simd::opaque;
-use crate::tensor::{MAX_RANK, Shape, Tensor};
+use crate::tensor::{DType, MAX_RANK, Shape, Tensor};
 
 const WORDS: usize = 4 + MAX_RANK;
 
@@ -38,13 +38,19 @@ macro_rules! outcomes {
     )+};
 }
 
-outcomes!(u32 => Number, Shape => Shape, Tensor => Tensor, Vec<Tensor> => Tensors);
+outcomes!(Shape => Shape, Tensor => Tensor, Vec<Tensor> => Tensors);
 
-impl<const N: usize> From<[Tensor; N]> for Outcome {
-    fn from(tensors: [Tensor; N]) -> Self {
-        Self::Tensors(tensors.into())
-    }
+macro_rules! numbers {
+    ($($type:ty),+) => {$(
+        impl From<$type> for Outcome {
+            fn from(value: $type) -> Self {
+                Self::Number(value as u32 + 1)
+            }
+        }
+    )+};
 }
+
+numbers!(usize, bool, DType);
 
 /// The number for an export to return.
 #[inline(never)]

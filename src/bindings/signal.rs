@@ -2,10 +2,12 @@ use crate::ops::signal::{frames, spectral};
 use crate::tensor::Tensor;
 
 exports! {
-    fn fft(x: Tensor, inverse: bool) { spectral::fft(&x, inverse) }
-    fn rfft(x: Tensor) { spectral::rfft(&x) }
-    fn irfft(x: Tensor) { spectral::irfft(&x) }
+    deferred fn fft(x: Tensor, inverse: bool) -> Tensor { spectral::fft(&x, inverse) }
+    deferred fn rfft(x: Tensor) -> Tensor { spectral::rfft(&x) }
+    deferred fn irfft(x: Tensor) -> Tensor { spectral::irfft(&x) }
 
-    fn frame(x: Tensor, len: usize, step: usize, filler: Option<Tensor>) { frames::frame(&x, len, step, filler.as_ref()) }
-    fn cosine_window(len: usize, a: f64, b: f64) { frames::cosine_window(len, a, b) }
+    deferred fn frame(x: Tensor, len: usize, step: usize, filler: Option<Tensor>) -> Tensor {
+        frames::frame(&x, len, step, filler.as_ref())
+    }
+    deferred fn cosine_window(len: usize, a: f64, b: f64) -> Tensor { frames::cosine_window(len, a, b) }
 }

@@ -9,15 +9,16 @@ use crate::tensor::{DType, Output, Shape, Tensor, usage};
 
 exports! {
     // The wrapper writes the data before anything reads it.
-    fn allocate(dtype: DType, shape: Shape) { Output::new(dtype, &shape).map(Output::finish) }
+    immediate fn allocate(dtype: DType, shape: Shape) -> Tensor { Output::new(dtype, &shape).map(Output::finish) }
     // The commonest operand of all, made without a view of the memory.
-    fn float_scalar(value: f64) { Tensor::build(DType::F32, &Shape::SCALAR, |out| out[0] = value as f32) }
-    fn share(x: Tensor) { Ok(x) }
-    // These two give one more than the code of a dtype, as 0 would mean an error.
-    fn promote(a: DType, b: DType) { cast::common_dtype([a, b]).map(|dtype| dtype as u32 + 1) }
-    fn float_dtype(dtype: DType) { Ok(dtype.to_float() as u32 + 1) }
+    deferred fn float_scalar(value: f64) -> Tensor {
+        Tensor::build(DType::F32, &Shape::SCALAR, |out| out[0] = value as f32)
+    }
+    deferred fn share(x: Tensor) -> Tensor { Ok(x) }
+    immediate fn promote(a: DType, b: DType) -> DType { cast::common_dtype([a, b]) }
+    immediate fn float_dtype(dtype: DType) -> DType { Ok(dtype.to_float()) }
     // For each key of the wrapper's string table, whether a live tensor holds it.
-    fn strings_in_use(keys: usize) {
+    immediate fn strings_in_use(keys: usize) -> Tensor {
         Tensor::build(DType::Bool, &Shape::new(&[keys])?, |used: &mut [u8]| {
             used.fill(0);
             handles::for_each(|x| {

@@ -1,13 +1,12 @@
-import {ints} from '../../core/arguments.js';
+import {intArray} from '../../core/arguments.js';
 import {STORAGE, dtypeCode, isBigInt, storedDtype, type DataType, type DataTypeMap} from '../../core/dtype.js';
 import {Refusal, describe, expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Rank, ShapeMap} from '../../core/rank.js';
-import {adoptShape} from '../../core/results.js';
 import {sizeOf, stridesOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
 import {encoder} from '../../core/upload.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {tensor} from './values.js';
 
 /** One element of a dtype, as JavaScript sees it. */
@@ -27,7 +26,7 @@ function storage(dtype: DataType, size: number): unknown {
 }
 
 const prepare = op('buffer', (lengths: unknown, dtype: DataType, values?: ArrayLike<unknown>) => {
-  const shape = adoptShape(wasm.broadcast_shapes(ints(lengths, 'shape'), ints([], 'shape')));
+  const shape = rust.broadcast_shapes(intArray(lengths, 'shape'), intArray([], 'shape'));
   const size = sizeOf(shape);
   dtypeCode(dtype);
   if (dtype === 'complex64') refuse('dtype cannot be complex64: fill a buffer for each part, and call tf.complex');

@@ -1,12 +1,11 @@
 // Matrices with a regular structure.
 import {count, intArray} from '../../core/arguments.js';
-import {constant, handle, operand} from '../../core/convert.js';
+import {asTensor, constant, operand} from '../../core/convert.js';
 import type {DataType} from '../../core/dtype.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {broadcastArrays} from '../layout/join.js';
 import {broadcastTo, clone, reshape} from '../layout/shape.js';
 import {zeros} from './values.js';
@@ -22,7 +21,7 @@ export const eye = op(
     const [rows, columns] = [count(numRows, 'numRows'), count(numColumns ?? numRows, 'numColumns')];
     const shape = [...intArray(batchShape ?? [], 'batchShape'), rows, columns];
     const one = constant(1, 'the diagonal', dtype);
-    return shape.includes(0) ? zeros(shape, dtype) : broadcastTo(adopt(wasm.eye(rows, columns, one.handle)), shape);
+    return shape.includes(0) ? zeros(shape, dtype) : broadcastTo(rust.eye(rows, columns, one), shape);
   },
 );
 
@@ -31,7 +30,7 @@ export const eye = op(
  * @example
  * tf.diag([1, 2]).print(); // → [[1, 0], [0, 2]]
  */
-export const diag = op('diag', (x: TensorInput): Tensor => adopt(wasm.diag(handle(x, 'x'))));
+export const diag = op('diag', (x: TensorInput): Tensor => rust.diag(asTensor(x, 'x')));
 
 /**
  * The two coordinates of each point of a grid. `x` runs along the columns with 'xy' indexing, and down the rows with 'ij'.

@@ -1,13 +1,12 @@
-import {count, float, ints} from '../../core/arguments.js';
+import {count, float, intArray} from '../../core/arguments.js';
 import {asTensor, constant} from '../../core/convert.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
-import {adopt} from '../../core/results.js';
 import type {Scalar, ScalarLike, Tensor, Tensor1D, TensorInput, TensorLike} from '../../core/tensor.js';
 import {inferDtype, nestingOf, upload} from '../../core/upload.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /**
  * Copies a flat typed array, nested arrays or one value into a new tensor. The shape and dtype default to the values' own.
@@ -72,7 +71,7 @@ export const tensor6d = ofRank<Rank.R6>(6);
 export const fill = op(
   'fill',
   <R extends Rank>(shape: readonly number[], value: ScalarLike, dtype?: DataType): Tensor<R> =>
-    adopt(wasm.broadcast_to(constant(value, 'value', dtype ?? inferDtype(value)).handle, ints(shape, 'shape'))),
+    rust.broadcast_to(constant(value, 'value', dtype ?? inferDtype(value)), intArray(shape, 'shape')),
 );
 
 /**
@@ -107,7 +106,7 @@ export const range = op(
       refuse(`start, stop and step must be finite and step must not be 0, got ${start}, ${stop} and ${step}`);
     }
     const length = count(Math.max(0, Math.ceil(distance / stride)), 'the number of steps');
-    return adopt(wasm.arithmetic_sequence(start, stride, length, dtypeCode(dtype)));
+    return rust.arithmetic_sequence(start, stride, length, dtypeCode(dtype));
   },
 );
 
@@ -119,7 +118,7 @@ export const range = op(
 export const linspace = op('linspace', (start: number, stop: number, num: number): Tensor1D => {
   if (count(num, 'num') === 0) expected('num', '1 or more', num);
   const step = (float(stop, 'stop') - float(start, 'start')) / Math.max(1, num - 1);
-  return adopt(wasm.arithmetic_sequence(start, step, num, dtypeCode('float32')));
+  return rust.arithmetic_sequence(start, step, num, dtypeCode('float32'));
 });
 
 /**

@@ -1,9 +1,8 @@
 import {operand, partnerAmong} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import {QuantizedMatrix} from '../../core/quantized-matrix.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {fusionArguments, type Fusion} from './epilogue.js';
 import {quantizedProduct} from './quantized-product.js';
 
@@ -25,5 +24,5 @@ export const matMul = op('fused.matMul', (options: MatMulOptions): Tensor => {
   if (b instanceof QuantizedMatrix) return quantizedProduct(a, b, transposeA, transposeB, fusion);
   const partner = partnerAmong([a, b, options.bias]);
   const [left, right] = [operand(a, 'a', partner), operand(b, 'b', partner)];
-  return adopt(wasm.fused_mat_mul(left.handle, right.handle, !!transposeA, !!transposeB, ...fusion));
+  return rust.fused_mat_mul(left, right, !!transposeA, !!transposeB, ...fusion);
 });

@@ -1,10 +1,9 @@
 import {int} from '../../core/arguments.js';
-import {asTensor, asTensors, handle} from '../../core/convert.js';
+import {asTensor, asTensors} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptAll} from '../../core/results.js';
 import {Tensor, type Tensor1D, type Tensor2D, type TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {stack} from '../layout/join.js';
 import {unstack} from '../layout/shape.js';
 
@@ -27,9 +26,7 @@ export const bandPart = op(
   <T extends Tensor>(a: TensorInput<T>, numLower: number | Tensor, numUpper: number | Tensor): T => {
     const input = asTensor(a, 'a');
     const [rows = 0, columns = 0] = input.shape.slice(-2);
-    return adopt(
-      wasm.band_part(input.handle, diagonals(numLower, 'numLower', rows), diagonals(numUpper, 'numUpper', columns)),
-    );
+    return rust.band_part(input, diagonals(numLower, 'numLower', rows), diagonals(numUpper, 'numUpper', columns));
   },
 );
 
@@ -42,14 +39,13 @@ export const bandPart = op(
  */
 export const qr = op(
   'linalg.qr',
-  (x: TensorInput, fullMatrices: boolean = false) =>
-    adoptAll(wasm.qr(handle(x, 'x'), !!fullMatrices)) as [Tensor, Tensor],
+  (x: TensorInput, fullMatrices: boolean = false) => rust.qr(asTensor(x, 'x'), !!fullMatrices) as [Tensor, Tensor],
 );
 
 /** Makes the rows of a matrix, or a list of vectors, orthonormal. The first `k` results span the first `k` inputs. */
 export const gramSchmidt = op('linalg.gramSchmidt', (xs: Tensor | readonly TensorInput[]): Tensor | Tensor[] => {
-  if (!Array.isArray(xs)) return adopt(wasm.gram_schmidt(handle(xs, 'xs')));
+  if (!Array.isArray(xs)) return rust.gram_schmidt(asTensor(xs, 'xs'));
   const vectors = asTensors(xs, 'xs');
   vectors.forEach((x, i) => x.rank === 1 || refuse(`xs[${i}] must be a vector, got shape [${x.shape}]`));
-  return unstack(adopt(wasm.gram_schmidt(stack(vectors).handle)));
+  return unstack(rust.gram_schmidt(stack(vectors)));
 }) as {(xs: Tensor): Tensor2D; (xs: readonly TensorInput[]): Tensor1D[]};

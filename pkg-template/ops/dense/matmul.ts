@@ -2,9 +2,8 @@ import {operand} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {QuantizedMatrix} from '../../core/quantized-matrix.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {reshape} from '../layout/shape.js';
 import {quantizedProduct} from './quantized-product.js';
@@ -25,7 +24,7 @@ export const matMul = op(
   ): T =>
     b instanceof QuantizedMatrix
       ? quantizedProduct(a, b, transposeA, transposeB)
-      : adopt(wasm.mat_mul(operand(a, 'a', b).handle, operand(b, 'b', a).handle, !!transposeA, !!transposeB)),
+      : rust.mat_mul(operand(a, 'a', b), operand(b, 'b', a), !!transposeA, !!transposeB),
 );
 
 /**

@@ -3,9 +3,8 @@ import {asTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {QuantizedMatrix, quantizedArguments} from '../../core/quantized-matrix.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor2D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /**
  * `matrix` in int8, a quarter of its float32 size, with a scale for each index along `axis`. For `matMul` that must be the axis
@@ -15,13 +14,13 @@ import * as wasm from '../../generated/wasm.js';
  * tf.matMul([[1, 1]], weights).print();
  */
 export const quantize = op('quantize', (matrix: TensorInput, axis: number): QuantizedMatrix => {
-  const {handle, shape} = asTensor(matrix, 'matrix');
-  const panels = adopt(wasm.quantize(handle, oneAxis(axis)));
-  return new QuantizedMatrix(shape, (oneAxis(axis) + 2) % 2, panels);
+  const input = asTensor(matrix, 'matrix');
+  const panels = rust.quantize(input, oneAxis(axis));
+  return new QuantizedMatrix(input.shape, (oneAxis(axis) + 2) % 2, panels);
 });
 
 /** The float32 values that `q` stands for. */
 export const dequantize = op('dequantize', (q: QuantizedMatrix): Tensor2D => {
   if (!(q instanceof QuantizedMatrix)) expected('q', 'a QuantizedMatrix', q);
-  return adopt(wasm.quantized_rows(...quantizedArguments(q, 'q'), 0));
+  return rust.quantized_rows(...quantizedArguments(q, 'q'), undefined);
 });

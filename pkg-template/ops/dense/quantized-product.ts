@@ -1,8 +1,7 @@
-import {handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {quantizedArguments, type QuantizedMatrix} from '../../core/quantized-matrix.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {fusionArguments} from './epilogue.js';
 
 /** @internal `matMul` with a quantized `b`, and the epilogue that `fusionArguments` gave. */
@@ -13,7 +12,5 @@ export function quantizedProduct<T extends Tensor>(
   transposeB: unknown,
   fusion = fusionArguments({}),
 ): T {
-  return adopt(
-    wasm.quantized_mat_mul(handle(a, 'a'), ...quantizedArguments(b, 'b'), !!transposeA, !!transposeB, ...fusion),
-  );
+  return rust.quantized_mat_mul(asTensor(a, 'a'), ...quantizedArguments(b, 'b'), !!transposeA, !!transposeB, ...fusion);
 }

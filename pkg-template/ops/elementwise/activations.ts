@@ -1,11 +1,10 @@
 // Activation functions. All of them keep NaN.
 import {float} from '../../core/arguments.js';
-import {asTensor, handle, operand} from '../../core/convert.js';
+import {asTensor, operand} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {prelu} from './arithmetic.js';
 import {asFloat} from './cast.js';
 import {row, unary} from './rows.js';
@@ -45,7 +44,7 @@ const [geluRow, geluTanhRow] = [row('gelu'), row('geluTanh')];
 export const gelu = op('gelu', <T extends Tensor>(x: TensorInput<T>, approximate: boolean = false): T => {
   // PyTorch's 'none' would count as true.
   if (typeof approximate === 'string') expected('approximate', 'true or false', approximate);
-  return adopt(wasm.unary(approximate ? geluTanhRow() : geluRow(), handle(x, 'x')));
+  return rust.unary(approximate ? geluTanhRow() : geluRow(), asTensor(x, 'x'));
 });
 
 /**
@@ -63,5 +62,5 @@ const stepRow = row('step');
 export const step = op('step', <T extends Tensor>(x: TensorInput<T>, alpha: number = 0): T => {
   const input = asTensor(x, 'x');
   const otherwise = operand(float(alpha, 'alpha'), 'alpha', input, (alpha | 0) === alpha);
-  return adopt(wasm.binary(stepRow(), input.handle, otherwise.handle));
+  return rust.binary(stepRow(), input, otherwise);
 });

@@ -2,9 +2,8 @@
 import {operand, wholeOperand} from '../../core/convert.js';
 import {dtypeCode} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {zeros} from '../create/values.js';
 import {equal} from './comparison.js';
 import {binary, row} from './rows.js';
@@ -56,7 +55,7 @@ const divideDown = row('floorDiv');
 
 /** `a / b` rounded down, in the operands' dtype, which plain whole numbers leave int32. An integer over zero gives zero. */
 export const floorDiv = op('floorDiv', <T extends Tensor>(a: TensorInput, b: TensorInput): T =>
-  adopt(wasm.binary(divideDown(), wholeOperand(a, 'a', b).handle, wholeOperand(b, 'b', a).handle)),
+  rust.binary(divideDown(), wholeOperand(a, 'a', b), wholeOperand(b, 'b', a)),
 );
 
 /**
@@ -67,8 +66,8 @@ export const floorDiv = op('floorDiv', <T extends Tensor>(a: TensorInput, b: Ten
 export const div = op('div', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
   const x = operand(a, 'a', b);
   const y = operand(b, 'b', a);
-  const floors = wasm.floors_quotient(dtypeCode(x.dtype), dtypeCode(y.dtype)) === 2;
-  return adopt(wasm.binary(floors ? divideDown() : divide(), x.handle, y.handle));
+  const floors = rust.floors_quotient(dtypeCode(x.dtype), dtypeCode(y.dtype));
+  return rust.binary(floors ? divideDown() : divide(), x, y);
 });
 
 /** Like `div`, but 0 wherever `b` is 0. */

@@ -1,10 +1,9 @@
 import {float} from '../../core/arguments.js';
-import {floatsAmong, handle, optionalHandle} from '../../core/convert.js';
+import {asTensor, floatsAmong, optionalTensor} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /**
  * `(x - mean) / sqrt(variance + varianceEpsilon) * scale + offset`, where the statistics broadcast to `x`.
@@ -22,15 +21,13 @@ export const batchNorm = op(
     varianceEpsilon?: number,
   ): Tensor<R> => {
     const plain = floatsAmong(x, mean, variance, offset, scale);
-    return adopt(
-      wasm.normalise_batch(
-        handle(x, 'x', plain),
-        handle(mean, 'mean', plain),
-        handle(variance, 'variance', plain),
-        optionalHandle(offset, 'offset', plain),
-        optionalHandle(scale, 'scale', plain),
-        float(varianceEpsilon ?? 0.001, 'varianceEpsilon'),
-      ),
+    return rust.normalise_batch(
+      asTensor(x, 'x', plain),
+      asTensor(mean, 'mean', plain),
+      asTensor(variance, 'variance', plain),
+      optionalTensor(offset, 'offset', plain),
+      optionalTensor(scale, 'scale', plain),
+      float(varianceEpsilon ?? 0.001, 'varianceEpsilon'),
     );
   },
 );

@@ -1,9 +1,8 @@
-import {floatDtype, handle} from '../../core/convert.js';
+import {asTensor, floatDtype} from '../../core/convert.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /** Integers and bools as the floats that `mean` gives for them. */
 export function asFloat(x: Tensor): Tensor {
@@ -17,5 +16,5 @@ export function asFloat(x: Tensor): Tensor {
  * tf.cast([1.9, -1.9], 'int32').print(); // → [1, -1]
  */
 export const cast = op('cast', <T extends Tensor>(x: TensorInput<T>, dtype: DataType): T =>
-  adopt(wasm.convert(handle(x, 'x'), dtypeCode(dtype))),
+  rust.convert(asTensor(x, 'x'), dtypeCode(dtype)),
 );

@@ -1,8 +1,7 @@
-import {handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /**
  * A complex64 tensor from real and imaginary parts of one shape.
@@ -10,15 +9,11 @@ import * as wasm from '../../generated/wasm.js';
  * tf.complex([1, 2], [3, 4]).print();
  */
 export const complex = op('complex', <T extends Tensor>(real: TensorInput<T>, imag: TensorInput<T>): T =>
-  adopt(wasm.complex(handle(real, 'real'), handle(imag, 'imag'))),
+  rust.complex(asTensor(real, 'real'), asTensor(imag, 'imag')),
 );
 
 /** The real parts. A tensor that is not complex is its own. */
-export const real = op('real', <T extends Tensor>(input: TensorInput<T>): T =>
-  adopt(wasm.real(handle(input, 'input'))),
-);
+export const real = op('real', <T extends Tensor>(input: TensorInput<T>): T => rust.real(asTensor(input, 'input')));
 
 /** The imaginary parts, which are zeros for a tensor that is not complex. */
-export const imag = op('imag', <T extends Tensor>(input: TensorInput<T>): T =>
-  adopt(wasm.imag(handle(input, 'input'))),
-);
+export const imag = op('imag', <T extends Tensor>(input: TensorInput<T>): T => rust.imag(asTensor(input, 'input')));

@@ -1,11 +1,10 @@
 // Elementwise maths. docs/accuracy.md gives each function's dtypes and its error.
 import {float} from '../../core/arguments.js';
-import {handle, operand} from '../../core/convert.js';
+import {asTensor, operand} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {binary, unary} from './rows.js';
 
 /**
@@ -114,7 +113,7 @@ export const erf = unary('erf');
  * tf.pow([[2], [10]], [1, 2, 3]).print();
  */
 export const pow = op('pow', <T extends Tensor>(base: TensorInput, exp: TensorInput): T =>
-  adopt(wasm.power(operand(base, 'base', exp).handle, operand(exp, 'exp', base).handle)),
+  rust.power(operand(base, 'base', exp), operand(exp, 'exp', base)),
 );
 
 /**
@@ -125,9 +124,9 @@ export const pow = op('pow', <T extends Tensor>(base: TensorInput, exp: TensorIn
 export const clipByValue = op(
   'clipByValue',
   <T extends Tensor>(x: TensorInput<T>, clipValueMin: number, clipValueMax: number): T => {
-    const input = handle(x, 'x');
+    const input = asTensor(x, 'x');
     if (!(float(clipValueMin, 'clipValueMin') <= float(clipValueMax, 'clipValueMax')))
       refuse(`clipValueMin must be at most clipValueMax, got ${clipValueMin} and ${clipValueMax}`);
-    return adopt(wasm.clip_by_value(input, clipValueMin, clipValueMax));
+    return rust.clip_by_value(input, clipValueMin, clipValueMax);
   },
 );

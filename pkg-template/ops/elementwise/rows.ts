@@ -1,11 +1,9 @@
 // Makes ops of the rows of Rust's elementwise tables (src/ops/elementwise/), which go by the same names.
-import {checked, word} from '../../core/arguments.js';
-import {asTensor, handle, operand} from '../../core/convert.js';
+import {asTensor, operand} from '../../core/convert.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 export type UnaryOp = <T extends Tensor>(x: TensorInput<T>) => T;
 export type BinaryOp = <T extends Tensor>(a: TensorInput, b: TensorInput) => T;
@@ -14,14 +12,14 @@ export type BinaryOp = <T extends Tensor>(a: TensorInput, b: TensorInput) => T;
 /* @__NO_SIDE_EFFECTS__ */
 export function row(name: string): () => number {
   let code = -1;
-  return () => (code < 0 ? (code = checked(wasm.find_elementwise(word(name, 'name'))) - 1) : code);
+  return () => (code < 0 ? (code = rust.find_elementwise(name)) : code);
 }
 
 /** `plain` is the dtype in which plain values are read. */
 /* @__NO_SIDE_EFFECTS__ */
 export function unary(name: string, plain?: DataType): UnaryOp {
   const code = row(name);
-  return op<UnaryOp>(name, (x) => adopt(wasm.unary(code(), handle(x, 'x', plain))));
+  return op<UnaryOp>(name, (x) => rust.unary(code(), asTensor(x, 'x', plain)));
 }
 
 interface BinaryOptions {
@@ -37,7 +35,7 @@ interface BinaryOptions {
 
 /** Promotion would round an int32 to its partner's float32, and so make different numbers compare as equal. */
 const losslessBeside = (x: Tensor, partner: Tensor): Tensor =>
-  x.dtype === 'int32' && partner.dtype === 'float32' ? adopt(wasm.convert(x.handle, dtypeCode('float64'))) : x;
+  x.dtype === 'int32' && partner.dtype === 'float32' ? rust.convert(x, dtypeCode('float64')) : x;
 
 /* @__NO_SIDE_EFFECTS__ */
 export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOptions = {}): BinaryOp {
@@ -54,6 +52,6 @@ export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOp
       first = losslessBeside(first, second);
       second = losslessBeside(second, first);
     }
-    return adopt(wasm.binary(code(), (mirrorOf ? second : first).handle, (mirrorOf ? first : second).handle));
+    return rust.binary(code(), mirrorOf ? second : first, mirrorOf ? first : second);
   });
 }

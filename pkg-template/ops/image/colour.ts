@@ -3,9 +3,8 @@ import {asTensor} from '../../core/convert.js';
 import {isInteger, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {scalar} from '../create/values.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {asFloat, cast} from '../elementwise/cast.js';
@@ -74,8 +73,7 @@ export const threshold = op(
     if (input.rank !== 3) refuse(`image must have rank 3, got shape [${input.shape}]`);
     if (method !== 'binary' && method !== 'otsu') expected('method', `'binary' or 'otsu'`, method);
     const levels = input.shape[2] === 3 ? brightness(input) : input;
-    const line =
-      method === 'otsu' ? adopt(wasm.otsu_threshold(levels.handle)) : float(threshValue, 'threshValue') * WHITE;
+    const line = method === 'otsu' ? rust.otsu_threshold(levels) : float(threshValue, 'threshValue') * WHITE;
     return mul((inverted ? lessEqual : greater)(levels, line), scalar(WHITE, 'int32'));
   },
 );

@@ -1,10 +1,9 @@
 import {float, word} from '../../core/arguments.js';
-import {asTensor, handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor4D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {reverse} from '../layout/shape.js';
 import {imageSize, isNearest} from './arguments.js';
 
@@ -28,14 +27,12 @@ function resize(name: string, nearest: boolean) {
       alignCorners: boolean = false,
       halfPixelCenters: boolean = false,
     ): T =>
-      adopt(
-        wasm.resize_images(
-          handle(images, 'images'),
-          ...imageSize(size, 'size'),
-          nearest,
-          !!alignCorners,
-          !!halfPixelCenters,
-        ),
+      rust.resize_images(
+        asTensor(images, 'images'),
+        ...imageSize(size, 'size'),
+        nearest,
+        !!alignCorners,
+        !!halfPixelCenters,
       ),
   );
 }
@@ -72,15 +69,13 @@ export const cropAndResize = op(
     method: Interpolation = 'bilinear',
     extrapolationValue: number = 0,
   ): Tensor4D =>
-    adopt(
-      wasm.crop_and_resize(
-        handle(image, 'image'),
-        handle(boxes, 'boxes', 'float32'),
-        handle(boxInd, 'boxInd', 'int32'),
-        ...imageSize(cropSize, 'cropSize'),
-        isNearest(method, 'method'),
-        float(extrapolationValue, 'extrapolationValue'),
-      ),
+    rust.crop_and_resize(
+      asTensor(image, 'image'),
+      asTensor(boxes, 'boxes', 'float32'),
+      asTensor(boxInd, 'boxInd', 'int32'),
+      ...imageSize(cropSize, 'cropSize'),
+      isNearest(method, 'method'),
+      float(extrapolationValue, 'extrapolationValue'),
     ),
 );
 
@@ -108,9 +103,9 @@ export const transform = op(
     if (!input.dtype.startsWith('float')) refuse(`image must have a float dtype, got ${input.dtype}`);
     const size = imageSize(outputShape ?? input.shape.slice(1, 3), 'outputShape');
     const [nearest, border] = [isNearest(interpolation, 'interpolation'), word(fillMode, 'fillMode')];
-    const fill = handle(float(fillValue, 'fillValue'), 'fillValue', 'float64');
-    const matrices = handle(transforms, 'transforms', input.dtype);
-    return adopt(wasm.warp_images(input.handle, matrices, ...size, nearest, border, fill, 0, 0));
+    const fill = asTensor(float(fillValue, 'fillValue'), 'fillValue', 'float64');
+    const matrices = asTensor(transforms, 'transforms', input.dtype);
+    return rust.warp_images(input, matrices, ...size, nearest, border, fill, 0, 0);
   },
 );
 
@@ -138,10 +133,10 @@ export const rotateWithOffset = op(
     if (typeof fillValue !== 'number' && channels > 4)
       expected('fillValue', `a number for ${channels} channels`, fillValue);
     const colour = typeof fillValue === 'number' ? [fillValue] : [...numbers(fillValue, 3, 'fillValue'), OPAQUE];
-    const fill = handle(colour.slice(0, channels), 'fillValue', 'float64');
+    const fill = asTensor(colour.slice(0, channels), 'fillValue', 'float64');
     const [across, down] = numbers(center, 2, 'center');
     const [x, y, cos, sin] = [across * width, down * height, Math.cos(float(radians, 'radians')), Math.sin(radians)];
-    const turn = handle([[cos, -sin, x, sin, cos, y, 0, 0]], 'radians', 'float64');
-    return adopt(wasm.warp_images(input.handle, turn, height, width, true, word('constant', 'fillMode'), fill, x, y));
+    const turn = asTensor([[cos, -sin, x, sin, cos, y, 0, 0]], 'radians', 'float64');
+    return rust.warp_images(input, turn, height, width, true, word('constant', 'fillMode'), fill, x, y);
   },
 );

@@ -1,14 +1,13 @@
 // Between tensors and images. Plain pixel data works anywhere; the rest needs a canvas, in a page or a worker.
-import {count, float, takeError} from '../../core/arguments.js';
+import {count, float} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
 import {storedDtype} from '../../core/dtype.js';
-import {expected, refuse} from '../../core/errors.js';
+import {Refusal, expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {recording} from '../../core/recording.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
 import {upload} from '../../core/upload.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /** Rows of pixels, each four bytes: red, green, blue and alpha. An `ImageData` is one. */
 export interface PixelData {
@@ -79,7 +78,7 @@ export const fromPixels = op('browser.fromPixels', (pixels: PixelSource, numChan
   recording.listener?.giveUp('fromPixels reads values that can change from call to call');
   const {data, width, height} = pixelsOf(pixels);
   const rgba = upload(data, [count(height, 'pixels.height'), count(width, 'pixels.width'), 4], 'uint8', 'pixels.data');
-  return adopt(wasm.from_rgba(rgba.handle, count(numChannels, 'numChannels')));
+  return rust.from_rgba(rgba, count(numChannels, 'numChannels'));
 });
 
 const readPixels = op('browser.fromPixelsAsync', fromPixels);
@@ -89,16 +88,20 @@ export async function fromPixelsAsync(pixels: PixelSource, numChannels: number =
   return readPixels(pixels, numChannels);
 }
 
-/** Throws Rust's refusal. One about the range gets the value at fault, as Rust cannot print a float. */
-function refuseImage(image: Tensor): never {
-  const reason = takeError();
-  const top = /from 0 to (\d+)$/.exec(reason)?.[1];
-  refuse(top ? `${reason}, got ${image.dataSync().find((value) => value < 0 || value > +top)}` : reason);
+/** A refusal about the range gets the value at fault, as Rust cannot print a float. */
+function toRgba(image: Tensor, alpha: number): Tensor {
+  try {
+    return rust.to_rgba(image, alpha);
+  } catch (error) {
+    const top = error instanceof Refusal && /from 0 to (\d+)$/.exec(error.reason)?.[1];
+    if (!top) throw error;
+    refuse(`${error.reason}, got ${image.dataSync().find((value) => value < 0 || value > +top)}`);
+  }
 }
 
 function render(image: TensorInput, context: Context | undefined, alpha: number): Uint8ClampedArray<ArrayBuffer> {
   const input = asTensor(image, 'image', 'int32');
-  const rgba = adopt(wasm.to_rgba(input.handle, alpha) || refuseImage(input));
+  const rgba = toRgba(input, alpha);
   const [height, width] = rgba.shape;
   const bytes = new Uint8ClampedArray(rgba.dataSync<'uint8'>().buffer as ArrayBuffer);
   if (context) Object.assign(context.canvas, {width, height});

@@ -1,10 +1,9 @@
 import {count, float} from '../../core/arguments.js';
-import {floatsAmong, handle} from '../../core/convert.js';
+import {asTensor, floatsAmong} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adoptAll} from '../../core/results.js';
 import type {Scalar, Tensor1D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {scalar} from '../create/values.js';
 import {pad} from '../layout/pad.js';
 
@@ -24,15 +23,13 @@ function withScore(
   ]
 ): {selectedIndices: Tensor1D; selectedScores: Tensor1D} {
   const plain = floatsAmong(boxes, scores);
-  const [selectedIndices, selectedScores] = adoptAll<Tensor1D>(
-    wasm.suppress(
-      handle(boxes, 'boxes', plain),
-      handle(scores, 'scores', plain),
-      count(Math.min(float(maxOutputSize, 'maxOutputSize'), 2 ** 31 - 1), 'maxOutputSize'),
-      fraction(iouThreshold ?? 0.5, 'iouThreshold'),
-      float(scoreThreshold ?? -Infinity, 'scoreThreshold'),
-      fraction(softNmsSigma ?? 0, 'softNmsSigma'),
-    ),
+  const [selectedIndices, selectedScores] = rust.suppress<Tensor1D>(
+    asTensor(boxes, 'boxes', plain),
+    asTensor(scores, 'scores', plain),
+    count(Math.min(float(maxOutputSize, 'maxOutputSize'), 2 ** 31 - 1), 'maxOutputSize'),
+    fraction(iouThreshold ?? 0.5, 'iouThreshold'),
+    float(scoreThreshold ?? -Infinity, 'scoreThreshold'),
+    fraction(softNmsSigma ?? 0, 'softNmsSigma'),
   );
   return {selectedIndices, selectedScores};
 }

@@ -1,8 +1,7 @@
 import {count} from '../../core/arguments.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor2D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {classIds} from './arguments.js';
 
 /**
@@ -13,11 +12,9 @@ import {classIds} from './arguments.js';
 export const confusionMatrix = op(
   'math.confusionMatrix',
   (labels: TensorInput, predictions: TensorInput, numClasses: number): Tensor2D =>
-    adopt(
-      wasm.confusion_matrix(
-        classIds(labels, 'labels').handle,
-        classIds(predictions, 'predictions').handle,
-        count(numClasses, 'numClasses'),
-      ),
+    rust.confusion_matrix(
+      classIds(labels, 'labels'),
+      classIds(predictions, 'predictions'),
+      count(numClasses, 'numClasses'),
     ),
 );

@@ -1,11 +1,10 @@
 import {int, oneAxis} from '../../core/arguments.js';
-import {handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {QuantizedMatrix, quantizedArguments} from '../../core/quantized-matrix.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /**
  * Picks slices along `axis`. The first `batchDims` axes of `x` and `indices` run together. An index out of range throws.
@@ -22,13 +21,16 @@ export const gather = op(
     batchDims: number = 0,
   ): T => {
     if (!(x instanceof QuantizedMatrix)) {
-      return adopt(
-        wasm.gather(handle(x, 'x'), handle(indices, 'indices', 'int32'), oneAxis(axis), int(batchDims, 'batchDims')),
+      return rust.gather(
+        asTensor(x, 'x'),
+        asTensor(indices, 'indices', 'int32'),
+        oneAxis(axis),
+        int(batchDims, 'batchDims'),
       );
     }
     if (![0, -2].includes(oneAxis(axis))) expected('axis', '0 for a QuantizedMatrix', axis);
     if (batchDims !== 0) expected('batchDims', '0 for a QuantizedMatrix', batchDims);
-    return adopt(wasm.quantized_rows(...quantizedArguments(x, 'x'), handle(indices, 'indices', 'int32')));
+    return rust.quantized_rows(...quantizedArguments(x, 'x'), asTensor(indices, 'indices', 'int32'));
   },
 );
 
@@ -38,5 +40,5 @@ export const gather = op(
  * tf.gatherND([[1, 2], [3, 4]], [[1, 0], [0, 1]]).print();
  */
 export const gatherND = op('gatherND', (x: TensorInput, indices: TensorInput): Tensor =>
-  adopt(wasm.gather_nd(handle(x, 'x'), handle(indices, 'indices', 'int32'))),
+  rust.gather_nd(asTensor(x, 'x'), asTensor(indices, 'indices', 'int32')),
 );

@@ -1,11 +1,10 @@
 // Ops that sort elements into classes, segments or bins. Plain numbers that stand for those are read as int32.
 import {count, int} from '../../core/arguments.js';
-import {asTensor, constant, handle} from '../../core/convert.js';
+import {asTensor, constant} from '../../core/convert.js';
 import type {DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {ones} from '../create/values.js';
 import {div, maximum} from '../elementwise/arithmetic.js';
 import {asFloat} from '../elementwise/cast.js';
@@ -26,13 +25,11 @@ export const oneHot = op(
     offValue: ScalarLike = 0,
     dtype: DataType = 'int32',
   ): Tensor =>
-    adopt(
-      wasm.one_hot(
-        handle(indices, 'indices', 'int32'),
-        int(depth, 'depth'),
-        constant(onValue, 'onValue', dtype).handle,
-        constant(offValue, 'offValue', dtype).handle,
-      ),
+    rust.one_hot(
+      asTensor(indices, 'indices', 'int32'),
+      int(depth, 'depth'),
+      constant(onValue, 'onValue', dtype),
+      constant(offValue, 'offValue', dtype),
     ),
 );
 
@@ -44,12 +41,10 @@ export const oneHot = op(
 export const unsortedSegmentSum = op(
   'unsortedSegmentSum',
   <T extends Tensor>(x: TensorInput<T>, segmentIds: TensorInput, numSegments: number): T =>
-    adopt(
-      wasm.unsorted_segment_sum(
-        handle(x, 'x'),
-        handle(segmentIds, 'segmentIds', 'int32'),
-        count(numSegments, 'numSegments'),
-      ),
+    rust.unsorted_segment_sum(
+      asTensor(x, 'x'),
+      asTensor(segmentIds, 'segmentIds', 'int32'),
+      count(numSegments, 'numSegments'),
     ),
 );
 
@@ -73,13 +68,11 @@ export const unsortedSegmentMean = op(
 /* @__NO_SIDE_EFFECTS__ */
 function segmentExtreme(name: string, largest: boolean) {
   return op(name, <T extends Tensor>(x: TensorInput<T>, segmentIds: TensorInput, numSegments: number): T =>
-    adopt(
-      wasm.unsorted_segment_extreme(
-        handle(x, 'x'),
-        handle(segmentIds, 'segmentIds', 'int32'),
-        count(numSegments, 'numSegments'),
-        largest,
-      ),
+    rust.unsorted_segment_extreme(
+      asTensor(x, 'x'),
+      asTensor(segmentIds, 'segmentIds', 'int32'),
+      count(numSegments, 'numSegments'),
+      largest,
     ),
   );
 }
@@ -95,7 +88,7 @@ const countBins = <T extends Tensor>(
   size: number,
   byRow: boolean,
   binary: boolean,
-): T => adopt(wasm.bincount(handle(x, 'x', 'int32'), handle(weights, 'weights'), count(size, 'size'), byRow, binary));
+): T => rust.bincount(asTensor(x, 'x', 'int32'), asTensor(weights, 'weights'), count(size, 'size'), byRow, binary);
 
 /**
  * How often each number below `size` occurs in `x`, or the sum of its `weights` unless those are empty. The result has

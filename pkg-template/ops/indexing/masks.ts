@@ -1,9 +1,8 @@
 import {oneAxis} from '../../core/arguments.js';
-import {handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {cast} from '../elementwise/cast.js';
 import {realTensor} from '../reduce/arguments.js';
 
@@ -13,7 +12,7 @@ import {realTensor} from '../reduce/arguments.js';
  * tf.booleanMask([[1, 2], [3, 4], [5, 6]], [true, false, true]).print();
  */
 export const booleanMask = op('booleanMask', (tensor: TensorInput, mask: TensorInput, axis?: number): Tensor =>
-  adopt(wasm.boolean_mask(handle(tensor, 'tensor'), handle(mask, 'mask', 'bool'), oneAxis(axis ?? 0))),
+  rust.boolean_mask(asTensor(tensor, 'tensor'), asTensor(mask, 'mask', 'bool'), oneAxis(axis ?? 0)),
 );
 
 /**
@@ -22,5 +21,5 @@ export const booleanMask = op('booleanMask', (tensor: TensorInput, mask: TensorI
  * tf.nonzero([[0, 7], [3, 0]]).print();
  */
 export const nonzero = op('nonzero', (x: TensorInput): Tensor2D =>
-  adopt(wasm.true_points(cast(realTensor(x, 'x', 'bool'), 'bool').handle)),
+  rust.true_points(cast(realTensor(x, 'x', 'bool'), 'bool')),
 );

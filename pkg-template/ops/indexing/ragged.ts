@@ -1,24 +1,23 @@
 // A ragged tensor is flat values and one or more vectors of splits: row `i` runs from `splits[i]` to `splits[i + 1]`.
-import {count, list} from '../../core/arguments.js';
-import {handle, partnerAmong, wholeOperand} from '../../core/convert.js';
+import {count} from '../../core/arguments.js';
+import {asTensor, partnerAmong, wholeOperand} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptAll} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
-import {handleLike} from './arguments.js';
+import * as rust from '../../generated/exports.js';
+import {tensorLike} from './arguments.js';
 
 const PARTITION_TYPES = ['FIRST_DIM_SIZE', 'VALUE_ROWIDS', 'ROW_SPLITS'];
 
-function indexHandles(values: unknown, name: string): number {
+function indexTensors(values: unknown, name: string): Tensor[] {
   if (!Array.isArray(values)) expected(name, 'a list of tensors', values);
-  return list(Array.from(values, (value, i) => handle(value, `${name}[${i}]`, 'int32')));
+  return Array.from(values, (value, i) => asTensor(value, `${name}[${i}]`, 'int32'));
 }
 
-function partitionCodes(types: unknown): number {
+function partitionCodes(types: unknown): number[] {
   const refuseTypes = () => expected('rowPartitionTypes', `a list of ${PARTITION_TYPES.join(', ')}`, types);
   const code = (type: string) => (PARTITION_TYPES.includes(type) ? PARTITION_TYPES.indexOf(type) : refuseTypes());
-  return list(Array.isArray(types) ? Array.from(types as string[], code) : refuseTypes());
+  return Array.isArray(types) ? Array.from(types as string[], code) : refuseTypes();
 }
 
 /**
@@ -35,13 +34,11 @@ export const raggedGather = op(
     indices: TensorInput,
     outputRaggedRank: number,
   ): {outputNestedSplits: Tensor[]; outputDenseValues: Tensor} => {
-    const results = adoptAll(
-      wasm.ragged_gather(
-        indexHandles(paramsNestedSplits, 'paramsNestedSplits'),
-        handle(paramsDenseValues, 'paramsDenseValues'),
-        handle(indices, 'indices', 'int32'),
-        count(outputRaggedRank, 'outputRaggedRank'),
-      ),
+    const results = rust.ragged_gather(
+      indexTensors(paramsNestedSplits, 'paramsNestedSplits'),
+      asTensor(paramsDenseValues, 'paramsDenseValues'),
+      asTensor(indices, 'indices', 'int32'),
+      count(outputRaggedRank, 'outputRaggedRank'),
     );
     return {outputNestedSplits: results.slice(0, -1), outputDenseValues: results.at(-1)!};
   },
@@ -52,8 +49,10 @@ export const raggedRange = op(
   'raggedRange',
   (starts: TensorInput, limits: TensorInput, deltas: TensorInput): {rtNestedSplits: Tensor; rtDenseValues: Tensor} => {
     const first = wholeOperand(starts, 'starts', partnerAmong([limits, deltas]));
-    const [rtNestedSplits, rtDenseValues] = adoptAll(
-      wasm.ragged_range(first.handle, handleLike(first, limits, 'limits'), handleLike(first, deltas, 'deltas')),
+    const [rtNestedSplits, rtDenseValues] = rust.ragged_range(
+      first,
+      tensorLike(first, limits, 'limits'),
+      tensorLike(first, deltas, 'deltas'),
     );
     return {rtNestedSplits, rtDenseValues};
   },
@@ -75,14 +74,12 @@ export const raggedTensorToTensor = op(
     rowPartitionTypes: readonly string[],
   ): Tensor => {
     const flat = wholeOperand(values, 'values', defaultValue);
-    return adopt(
-      wasm.ragged_to_dense(
-        handle(shape, 'shape', 'int32'),
-        flat.handle,
-        handleLike(flat, defaultValue, 'defaultValue'),
-        indexHandles(rowPartitionTensors, 'rowPartitionTensors'),
-        partitionCodes(rowPartitionTypes),
-      ),
+    return rust.ragged_to_dense(
+      asTensor(shape, 'shape', 'int32'),
+      flat,
+      tensorLike(flat, defaultValue, 'defaultValue'),
+      indexTensors(rowPartitionTensors, 'rowPartitionTensors'),
+      partitionCodes(rowPartitionTypes),
     );
   },
 );

@@ -1,13 +1,12 @@
 // Ops that read or write at points: the last axis of `indices` holds coordinates on a tensor's leading axes. A point that
 // lies outside the tensor throws.
-import {ints} from '../../core/arguments.js';
-import {handle, wholeOperand} from '../../core/convert.js';
+import {intArray} from '../../core/arguments.js';
+import {asTensor, wholeOperand} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
-import {adopt} from '../../core/results.js';
 import type {ScalarLike, Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
-import {handleLike, hashSeed} from './arguments.js';
+import * as rust from '../../generated/exports.js';
+import {HASH_SEED, tensorLike} from './arguments.js';
 
 /**
  * Zeros of `shape`, with `updates` added at the points in `indices`. A vector of indices names rows.
@@ -17,13 +16,11 @@ import {handleLike, hashSeed} from './arguments.js';
 export const scatterND = op(
   'scatterND',
   <R extends Rank>(indices: TensorInput, updates: TensorInput, shape: readonly number[]): Tensor<R> =>
-    adopt(
-      wasm.scatter_nd(
-        handle(indices, 'indices', 'int32'),
-        handle(updates, 'updates'),
-        ints(shape, 'shape'),
-        hashSeed(),
-      ),
+    rust.scatter_nd(
+      asTensor(indices, 'indices', 'int32'),
+      asTensor(updates, 'updates'),
+      intArray(shape, 'shape'),
+      HASH_SEED,
     ),
 );
 
@@ -36,12 +33,10 @@ export const tensorScatterUpdate = op(
   'tensorScatterUpdate',
   <R extends Rank>(tensor: TensorInput<Tensor<R>>, indices: TensorInput, updates: TensorInput): Tensor<R> => {
     const input = wholeOperand(tensor, 'tensor', updates);
-    return adopt(
-      wasm.tensor_scatter_update(
-        input.handle,
-        handle(indices, 'indices', 'int32'),
-        handleLike(input, updates, 'updates'),
-      ),
+    return rust.tensor_scatter_update(
+      input,
+      asTensor(indices, 'indices', 'int32'),
+      tensorLike(input, updates, 'updates'),
     );
   },
 );
@@ -56,13 +51,11 @@ export const sparseToDense = op(
     defaultValue: Tensor | ScalarLike = 0,
   ): Tensor<R> => {
     const values = wholeOperand(sparseValues, 'sparseValues', defaultValue);
-    return adopt(
-      wasm.sparse_to_dense(
-        handle(sparseIndices, 'sparseIndices', 'int32'),
-        values.handle,
-        ints(outputShape, 'outputShape'),
-        handleLike(values, defaultValue, 'defaultValue'),
-      ),
+    return rust.sparse_to_dense(
+      asTensor(sparseIndices, 'sparseIndices', 'int32'),
+      values,
+      intArray(outputShape, 'outputShape'),
+      tensorLike(values, defaultValue, 'defaultValue'),
     );
   },
 );

@@ -1,11 +1,10 @@
 import {count, word} from '../../core/arguments.js';
-import {asTensor, handle, operand, wholeOperand} from '../../core/convert.js';
+import {asTensor, operand, wholeOperand} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptAll} from '../../core/results.js';
 import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {equal, logicalAnd} from '../elementwise/comparison.js';
-import {classIds, handleLike, hashSeed, promised} from './arguments.js';
+import {classIds, HASH_SEED, promised, tensorLike} from './arguments.js';
 import {booleanMask} from './masks.js';
 import {comparable} from './string-entries.js';
 
@@ -14,7 +13,7 @@ function insertionPoints(sortedSequence: TensorInput, values: TensorInput, side:
     operand(sortedSequence, 'sortedSequence', values, true),
     operand(values, 'values', sortedSequence, true),
   );
-  return adopt(wasm.search_sorted(sorted.handle, wanted.handle, word(side, 'side')));
+  return rust.search_sorted(sorted, wanted, word(side, 'side'));
 }
 
 /**
@@ -41,9 +40,7 @@ export const upperBound = op('upperBound', (sortedSequence: TensorInput, values:
 
 /** The coordinates of the true elements of `condition`, one to a row. */
 export const whereAsync = promised(
-  op('whereAsync', (condition: TensorInput): Tensor2D =>
-    adopt(wasm.true_points(handle(condition, 'condition', 'bool'))),
-  ),
+  op('whereAsync', (condition: TensorInput): Tensor2D => rust.true_points(asTensor(condition, 'condition', 'bool'))),
 );
 
 /** Like `booleanMask`, as a promise. */
@@ -53,7 +50,7 @@ export const booleanMaskAsync = promised(op('booleanMaskAsync', booleanMask));
 export const setdiff1dAsync = promised(
   op('setdiff1dAsync', (x: TensorInput, y: TensorInput): [Tensor, Tensor] => {
     const input = wholeOperand(x, 'x', y);
-    return adoptAll(wasm.set_difference(input.handle, handleLike(input, y, 'y'), hashSeed())) as [Tensor, Tensor];
+    return rust.set_difference(input, tensorLike(input, y, 'y'), HASH_SEED) as [Tensor, Tensor];
   }),
 );
 
@@ -62,7 +59,7 @@ export const inTopKAsync = promised(
   op('inTopKAsync', (predictions: TensorInput, targets: TensorInput, k: number = 1): Tensor => {
     const given = asTensor(targets, 'targets');
     const ids = classIds(given, 'targets');
-    const found = adopt(wasm.in_top_k(handle(predictions, 'predictions'), ids.handle, count(k, 'k')));
+    const found = rust.in_top_k(asTensor(predictions, 'predictions'), ids, count(k, 'k'));
     // A fraction or NaN names no class.
     return ids === given ? found : logicalAnd(found, equal(ids, given));
   }),

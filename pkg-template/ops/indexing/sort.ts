@@ -2,9 +2,8 @@ import {asTensor} from '../../core/convert.js';
 import {isInteger} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adoptAll} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {scalar} from '../create/values.js';
 import {add} from '../elementwise/arithmetic.js';
 import {greaterEqual, less, logicalAnd} from '../elementwise/comparison.js';
@@ -24,7 +23,7 @@ function sorting(name: string, givesIndices: boolean) {
     const along = resolveAxis(input, axis);
     const rows = swapWithLast(input, along);
     const keys = ordinals(rows);
-    const [sorted, indices] = adoptAll(wasm.sort_rows(keys.handle, !descending));
+    const [sorted, indices] = rust.sort_rows(keys, !descending);
     return swapWithLast(givesIndices ? indices : keys === rows ? sorted : pickFromRows(rows, indices), along) as T;
   });
 }

@@ -1,10 +1,9 @@
 // A sparse tensor is a matrix of indices with one point to a row, a vector of their values, and the dense shape.
-import {handle, wholeOperand} from '../../core/convert.js';
+import {asTensor, wholeOperand} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptAll} from '../../core/results.js';
 import type {ScalarLike, Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
-import {handleLike} from './arguments.js';
+import * as rust from '../../generated/exports.js';
+import {tensorLike} from './arguments.js';
 
 /**
  * Orders the entries by row, and gives each row that has none `defaultValue` at its start. `emptyRowIndicator` marks those
@@ -19,13 +18,11 @@ export const sparseFillEmptyRows = op(
     defaultValue: Tensor | ScalarLike,
   ): {outputIndices: Tensor; outputValues: Tensor; emptyRowIndicator: Tensor; reverseIndexMap: Tensor} => {
     const entries = wholeOperand(values, 'values', defaultValue);
-    const [outputIndices, outputValues, emptyRowIndicator, reverseIndexMap] = adoptAll(
-      wasm.sparse_fill_empty_rows(
-        handle(indices, 'indices', 'int32'),
-        entries.handle,
-        handle(denseShape, 'denseShape', 'int32'),
-        handleLike(entries, defaultValue, 'defaultValue'),
-      ),
+    const [outputIndices, outputValues, emptyRowIndicator, reverseIndexMap] = rust.sparse_fill_empty_rows(
+      asTensor(indices, 'indices', 'int32'),
+      entries,
+      asTensor(denseShape, 'denseShape', 'int32'),
+      tensorLike(entries, defaultValue, 'defaultValue'),
     );
     return {outputIndices, outputValues, emptyRowIndicator, reverseIndexMap};
   },
@@ -43,12 +40,10 @@ export const sparseReshape = op(
     inputShape: TensorInput,
     newShape: TensorInput,
   ): {outputIndices: Tensor; outputShape: Tensor} => {
-    const [outputIndices, outputShape] = adoptAll(
-      wasm.sparse_reshape(
-        handle(inputIndices, 'inputIndices', 'int32'),
-        handle(inputShape, 'inputShape', 'int32'),
-        handle(newShape, 'newShape', 'int32'),
-      ),
+    const [outputIndices, outputShape] = rust.sparse_reshape(
+      asTensor(inputIndices, 'inputIndices', 'int32'),
+      asTensor(inputShape, 'inputShape', 'int32'),
+      asTensor(newShape, 'newShape', 'int32'),
     );
     return {outputIndices, outputShape};
   },
@@ -57,13 +52,11 @@ export const sparseReshape = op(
 /* @__NO_SIDE_EFFECTS__ */
 function segmentReduction(name: string, mean: boolean) {
   return op(name, (data: TensorInput, indices: TensorInput, segmentIds: TensorInput): Tensor =>
-    adopt(
-      wasm.sparse_segment(
-        handle(data, 'data'),
-        handle(indices, 'indices', 'int32'),
-        handle(segmentIds, 'segmentIds', 'int32'),
-        mean,
-      ),
+    rust.sparse_segment(
+      asTensor(data, 'data'),
+      asTensor(indices, 'indices', 'int32'),
+      asTensor(segmentIds, 'segmentIds', 'int32'),
+      mean,
     ),
   );
 }

@@ -1,13 +1,12 @@
 // As in TensorFlow, strings are cut, joined and hashed as bytes. Only regular expressions see characters.
 import {int, intArray} from '../../core/arguments.js';
-import {handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import {toEntry} from '../../core/strings.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {allocate, upload} from '../../core/upload.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {asStrings, checkRoom, entriesOf, fromEntries, mapDistinct} from './string-entries.js';
 
 const text = (value: unknown, name: string): string =>
@@ -42,7 +41,7 @@ export const stringNGrams = op(
     preserveShortSequences: boolean,
   ): {nGrams: Tensor; nGramsSplits: Tensor} => {
     const tokens = entriesOf(asStrings(data, 'data', 1));
-    const splits = adopt(wasm.token_splits(handle(dataSplits, 'dataSplits', 'int32'), tokens.length)).dataSync();
+    const splits = rust.token_splits(asTensor(dataSplits, 'dataSplits', 'int32'), tokens.length).dataSync();
     const glue = toEntry(text(separator, 'separator'));
     const [left, right] = [toEntry(text(leftPad, 'leftPad')), toEntry(text(rightPad, 'rightPad'))];
     const widths = intArray(nGramWidths, 'nGramWidths');
@@ -147,7 +146,7 @@ export const stringToHashBucketFast = op(
       entries.forEach((entry, i) => {
         for (let at = 0, start = offsets[i]; at < entry.length; at++) view[start + at] = entry.charCodeAt(at);
       });
-      return adopt(wasm.hash_buckets(bytes.handle, int32(offsets).handle, numBuckets));
+      return rust.hash_buckets(bytes, int32(offsets), numBuckets);
     });
   },
 );

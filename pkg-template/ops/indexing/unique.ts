@@ -1,10 +1,9 @@
 import {oneAxis} from '../../core/arguments.js';
-import {handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adoptAll} from '../../core/results.js';
 import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
-import {hashSeed} from './arguments.js';
+import * as rust from '../../generated/exports.js';
+import {HASH_SEED} from './arguments.js';
 
 /**
  * The distinct slices along `axis`, in order of appearance, and for each slice of `x` its index among them. All NaNs count
@@ -15,7 +14,7 @@ import {hashSeed} from './arguments.js';
 export const unique = op(
   'unique',
   <T extends Tensor>(x: TensorInput<T>, axis: number = 0): {values: T; indices: Tensor1D} => {
-    const [values, indices] = adoptAll(wasm.unique(handle(x, 'x'), oneAxis(axis), hashSeed())) as [T, Tensor1D];
+    const [values, indices] = rust.unique(asTensor(x, 'x'), oneAxis(axis), HASH_SEED) as [T, Tensor1D];
     return {values, indices};
   },
 );

@@ -1,11 +1,10 @@
 // Ops that take several tensors or shapes.
-import {ints, list, oneAxis} from '../../core/arguments.js';
-import {asTensor, asTensors, constant, handles, nonEmptyList, operand} from '../../core/convert.js';
+import {intArray, oneAxis} from '../../core/arguments.js';
+import {asTensor, asTensors, constant, nonEmptyList, operand} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptShape} from '../../core/results.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {tensor1d} from '../create/values.js';
 import {broadcastTo} from './shape.js';
 
@@ -15,7 +14,7 @@ import {broadcastTo} from './shape.js';
  * tf.concat([[[1, 2]], [[3, 4]]], 1).print();
  */
 export const concat = op('concat', <T extends Tensor>(tensors: readonly TensorInput<T>[], axis: number = 0): T =>
-  adopt(wasm.concat(handles(tensors, 'tensors'), oneAxis(axis))),
+  rust.concat(asTensors(tensors, 'tensors'), oneAxis(axis)),
 );
 
 /**
@@ -24,7 +23,7 @@ export const concat = op('concat', <T extends Tensor>(tensors: readonly TensorIn
  * tf.stack([[1, 2], [3, 4]], 1).print(); // → [[1, 3], [2, 4]]
  */
 export const stack = op('stack', <T extends Tensor>(tensors: readonly TensorInput<T>[], axis: number = 0): Tensor =>
-  adopt(wasm.stack(handles(tensors, 'tensors'), oneAxis(axis))),
+  rust.stack(asTensors(tensors, 'tensors'), oneAxis(axis)),
 );
 
 /**
@@ -38,16 +37,13 @@ export const paddedStack = op(
   (tensors: readonly TensorInput[], paddedShape?: readonly number[] | null, value: ScalarLike = 0): Tensor => {
     const inputs = nonEmptyList(tensors);
     const padding = constant(value, 'value', inputs[0].dtype);
-    const shape = ints(paddedShape ?? inputs[0].shape.map(() => -1), 'paddedShape');
-    return adopt(wasm.padded_stack(handles(inputs, 'tensors'), shape, padding.handle));
+    const shape = intArray(paddedShape ?? inputs[0].shape.map(() => -1), 'paddedShape');
+    return rust.padded_stack(asTensors(inputs, 'tensors'), shape, padding);
   },
 );
 
 const commonShape = (shapes: unknown[]): number[] =>
-  shapes.reduce<number[]>(
-    (common, shape) => adoptShape(wasm.broadcast_shapes(list(common), ints(shape, 'each shape'))),
-    [],
-  );
+  shapes.reduce<number[]>((common, shape) => rust.broadcast_shapes(common, intArray(shape, 'each shape')), []);
 
 /**
  * The shape that all the given ones broadcast to.

@@ -1,9 +1,8 @@
-import {pairs, word} from '../../core/arguments.js';
-import {asTensor, constant, handle} from '../../core/convert.js';
+import {pairArray, word} from '../../core/arguments.js';
+import {asTensor, constant} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {ScalarLike, Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /** How many elements to add before and after each axis. */
 export type Paddings = readonly (readonly [number, number])[];
@@ -17,9 +16,7 @@ export const pad = op(
   'pad',
   <T extends Tensor>(x: TensorInput<T>, paddings: Paddings, constantValue: ScalarLike = 0): T => {
     const input = asTensor(x, 'x');
-    return adopt(
-      wasm.pad(input.handle, pairs(paddings, 'paddings'), constant(constantValue, 'constantValue', input.dtype).handle),
-    );
+    return rust.pad(input, pairArray(paddings, 'paddings'), constant(constantValue, 'constantValue', input.dtype));
   },
 );
 
@@ -31,12 +28,12 @@ export const pad = op(
 export const mirrorPad = op(
   'mirrorPad',
   <T extends Tensor>(x: TensorInput<T>, paddings: Paddings, mode: 'reflect' | 'symmetric'): T =>
-    adopt(wasm.mirror_pad(handle(x, 'x'), pairs(paddings, 'paddings'), word(mode, 'mode'))),
+    rust.mirror_pad(asTensor(x, 'x'), pairArray(paddings, 'paddings'), word(mode, 'mode')),
 );
 
 /** Surrounds `x` with copies of its 'edge', or with the values that follow when it is made to 'wrap' around. */
 export const padWith = op(
   'padWith',
   <T extends Tensor>(x: TensorInput<T>, paddings: Paddings, mode: 'edge' | 'wrap'): T =>
-    adopt(wasm.pad_with(handle(x, 'x'), pairs(paddings, 'paddings'), word(mode, 'mode'))),
+    rust.pad_with(asTensor(x, 'x'), pairArray(paddings, 'paddings'), word(mode, 'mode')),
 );

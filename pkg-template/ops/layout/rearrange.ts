@@ -1,10 +1,9 @@
-import {int, intArray, ints, list, pairs, word} from '../../core/arguments.js';
-import {asTensor, handle} from '../../core/convert.js';
+import {int, intArray, pairArray, word} from '../../core/arguments.js';
+import {asTensor} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor4D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /** Beyond the end of any axis. */
 const FURTHEST = 2 ** 31 - 1;
@@ -38,18 +37,16 @@ export const stridedSlice = op(
     shrinkAxisMask: number = 0,
   ): Tensor => {
     const starts = intArray(bounds(begin), 'begin');
-    return adopt(
-      wasm.strided_slice(
-        handle(x, 'x'),
-        list(starts),
-        ints(bounds(end), 'end'),
-        ints(strides ?? starts.map(() => 1), 'strides'),
-        int(beginMask, 'beginMask'),
-        int(endMask, 'endMask'),
-        int(ellipsisMask, 'ellipsisMask'),
-        int(newAxisMask, 'newAxisMask'),
-        int(shrinkAxisMask, 'shrinkAxisMask'),
-      ),
+    return rust.strided_slice(
+      asTensor(x, 'x'),
+      starts,
+      intArray(bounds(end), 'end'),
+      intArray(strides ?? starts.map(() => 1), 'strides'),
+      int(beginMask, 'beginMask'),
+      int(endMask, 'endMask'),
+      int(ellipsisMask, 'ellipsisMask'),
+      int(newAxisMask, 'newAxisMask'),
+      int(shrinkAxisMask, 'shrinkAxisMask'),
     );
   },
 );
@@ -62,14 +59,14 @@ export const stridedSlice = op(
 export const spaceToBatchND = op(
   'spaceToBatchND',
   <T extends Tensor>(x: TensorInput<T>, blockShape: readonly number[], paddings: readonly (readonly number[])[]): T =>
-    adopt(wasm.space_to_batch(handle(x, 'x'), ints(blockShape, 'blockShape'), pairs(paddings, 'paddings'))),
+    rust.space_to_batch(asTensor(x, 'x'), intArray(blockShape, 'blockShape'), pairArray(paddings, 'paddings')),
 );
 
 /** Undoes `spaceToBatchND`: weaves batch entries into blocks, then removes `crops` from both ends of each blocked axis. */
 export const batchToSpaceND = op(
   'batchToSpaceND',
   <T extends Tensor>(x: TensorInput<T>, blockShape: readonly number[], crops: readonly (readonly number[])[]): T =>
-    adopt(wasm.batch_to_space(handle(x, 'x'), ints(blockShape, 'blockShape'), pairs(crops, 'crops'))),
+    rust.batch_to_space(asTensor(x, 'x'), intArray(blockShape, 'blockShape'), pairArray(crops, 'crops')),
 );
 
 /** Spreads each pixel's channels over a square of `blockSize` pixels a side. As in tfjs, int32 is an error. */
@@ -78,6 +75,6 @@ export const depthToSpace = op(
   (x: TensorInput, blockSize: number, dataFormat: 'NHWC' | 'NCHW' = 'NHWC'): Tensor4D => {
     const input = asTensor(x, 'x', 'float32');
     if (input.dtype === 'int32') refuse('x has dtype int32, which this op does not support');
-    return adopt(wasm.depth_to_space(input.handle, int(blockSize, 'blockSize'), word(dataFormat, 'dataFormat')));
+    return rust.depth_to_space(input, int(blockSize, 'blockSize'), word(dataFormat, 'dataFormat'));
   },
 );

@@ -1,10 +1,9 @@
-import {int, intOrInts, ints, oneAxis} from '../../core/arguments.js';
-import {asTensor, handle} from '../../core/convert.js';
+import {int, intArray, intOrInts, oneAxis} from '../../core/arguments.js';
+import {asTensor} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
-import {adopt, adoptAll} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /**
  * Stretches `x` to `shape`: axes are added in front, and those of size 1 are repeated.
@@ -12,7 +11,7 @@ import * as wasm from '../../generated/wasm.js';
  * tf.broadcastTo([1, 2, 3], [2, 3]).print();
  */
 export const broadcastTo = op('broadcastTo', <R extends Rank>(x: TensorInput, shape: readonly number[]): Tensor<R> =>
-  adopt(wasm.broadcast_to(handle(x, 'x'), ints(shape, 'shape'))),
+  rust.broadcast_to(asTensor(x, 'x'), intArray(shape, 'shape')),
 );
 
 /**
@@ -21,11 +20,11 @@ export const broadcastTo = op('broadcastTo', <R extends Rank>(x: TensorInput, sh
  * tf.tile([[1, 2]], [2, 3]).print();
  */
 export const tile = op('tile', <T extends Tensor>(x: TensorInput<T>, reps: readonly number[]): T =>
-  adopt(wasm.tile(handle(x, 'x'), ints(reps, 'reps'))),
+  rust.tile(asTensor(x, 'x'), intArray(reps, 'reps')),
 );
 
 /** Another tensor with the same data, which is not copied. Each is disposed of on its own. */
-export const clone = op('clone', <T extends Tensor>(x: TensorInput<T>): T => adopt(wasm.share(handle(x, 'x'))));
+export const clone = op('clone', <T extends Tensor>(x: TensorInput<T>): T => rust.share(asTensor(x, 'x')));
 
 /**
  * The same data in another shape, without a copy. One size may be -1, which takes what the others leave.
@@ -33,7 +32,7 @@ export const clone = op('clone', <T extends Tensor>(x: TensorInput<T>): T => ado
  * tf.reshape([1, 2, 3, 4], [2, -1]).print(); // → [[1, 2], [3, 4]]
  */
 export const reshape = op('reshape', <R extends Rank>(x: TensorInput, shape: readonly number[]): Tensor<R> =>
-  adopt(wasm.reshape(handle(x, 'x'), ints(shape, 'shape'))),
+  rust.reshape(asTensor(x, 'x'), intArray(shape, 'shape')),
 );
 
 /**
@@ -42,7 +41,7 @@ export const reshape = op('reshape', <R extends Rank>(x: TensorInput, shape: rea
  * tf.expandDims([1, 2], 1).print(); // → [[1], [2]]
  */
 export const expandDims = op('expandDims', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
-  adopt(wasm.expand_dims(handle(x, 'x'), oneAxis(axis))),
+  rust.expand_dims(asTensor(x, 'x'), oneAxis(axis)),
 );
 
 /**
@@ -51,7 +50,7 @@ export const expandDims = op('expandDims', <T extends Tensor>(x: TensorInput, ax
  * tf.squeeze([[1], [2]]).print(); // → [1, 2]
  */
 export const squeeze = op('squeeze', <T extends Tensor>(x: TensorInput, axis?: number | readonly number[]): T =>
-  adopt(wasm.squeeze(handle(x, 'x'), intOrInts(axis ?? [], 'axis'))),
+  rust.squeeze(asTensor(x, 'x'), intOrInts(axis ?? [], 'axis')),
 );
 
 /**
@@ -64,8 +63,8 @@ export const transpose = op(
   'transpose',
   <T extends Tensor>(x: TensorInput<T>, perm?: readonly number[], conjugate?: boolean): T => {
     const input = asTensor(x, 'x');
-    const result = adopt<T>(wasm.transpose(input.handle, ints(perm ?? [...input.shape.keys()].reverse(), 'perm')));
-    return conjugate ? adopt(wasm.conjugate(result.handle)) : result;
+    const result = rust.transpose<T>(input, intArray(perm ?? [...input.shape.keys()].reverse(), 'perm'));
+    return conjugate ? rust.conjugate(result) : result;
   },
 );
 
@@ -76,7 +75,7 @@ export const transpose = op(
  */
 export const reverse = op('reverse', <T extends Tensor>(x: TensorInput<T>, axis?: number | readonly number[]): T => {
   const input = asTensor(x, 'x');
-  return adopt(wasm.reverse(input.handle, intOrInts(axis ?? [...input.shape.keys()], 'axis')));
+  return rust.reverse(input, intOrInts(axis ?? [...input.shape.keys()], 'axis'));
 });
 
 /**
@@ -87,7 +86,7 @@ export const reverse = op('reverse', <T extends Tensor>(x: TensorInput<T>, axis?
 export const slice = op(
   'slice',
   <T extends Tensor>(x: TensorInput<T>, begin: number | readonly number[], size?: number | readonly number[]): T =>
-    adopt(wasm.slice(handle(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size'))),
+    rust.slice(asTensor(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size')),
 );
 
 /**
@@ -98,11 +97,9 @@ export const slice = op(
 export const split = op(
   'split',
   <T extends Tensor>(x: TensorInput, numOrSizeSplits: number | readonly number[], axis: number = 0): T[] =>
-    adoptAll(
-      typeof numOrSizeSplits === 'number'
-        ? wasm.split_evenly(handle(x, 'x'), int(numOrSizeSplits, 'numOrSizeSplits'), oneAxis(axis))
-        : wasm.split(handle(x, 'x'), ints(numOrSizeSplits, 'numOrSizeSplits'), oneAxis(axis)),
-    ),
+    typeof numOrSizeSplits === 'number'
+      ? rust.split_evenly(asTensor(x, 'x'), int(numOrSizeSplits, 'numOrSizeSplits'), oneAxis(axis))
+      : rust.split(asTensor(x, 'x'), intArray(numOrSizeSplits, 'numOrSizeSplits'), oneAxis(axis)),
 );
 
 /**
@@ -111,5 +108,5 @@ export const split = op(
  * tf.unstack([[1, 2], [3, 4]])[1].print(); // → [3, 4]
  */
 export const unstack = op('unstack', (x: TensorInput, axis: number = 0): Tensor[] =>
-  adoptAll(wasm.unstack(handle(x, 'x'), oneAxis(axis))),
+  rust.unstack(asTensor(x, 'x'), oneAxis(axis)),
 );

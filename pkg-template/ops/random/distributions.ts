@@ -1,14 +1,13 @@
 // With a seed, these give the numbers that tfjs gives. Without one, they are seeded from `Math.random`.
-import {float, ints} from '../../core/arguments.js';
+import {float, intArray} from '../../core/arguments.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
 import {recording} from '../../core/recording.js';
-import {adopt} from '../../core/results.js';
 import type {ScalarLike, Tensor} from '../../core/tensor.js';
 import {allocate, encoder} from '../../core/upload.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {buffer} from '../create/buffer.js';
 import {seededGenerator, stateFor} from './seed.js';
 
@@ -24,7 +23,7 @@ export const randomUniform = op(
   'randomUniform',
   <R extends Rank>(shape: Shape, minval: number = 0, maxval: number = 1, dtype?: DataType, seed?: Seed): Tensor<R> => {
     const [low, high, code] = [float(minval, 'minval'), float(maxval, 'maxval'), dtypeCode(dtype ?? 'float32')];
-    return adopt(wasm.random_uniform(ints(shape, 'shape'), low, high, code, stateFor(seed)));
+    return rust.random_uniform(intArray(shape, 'shape'), low, high, code, stateFor(seed));
   },
 );
 
@@ -46,7 +45,7 @@ function normal(name: string, truncated: boolean) {
     <R extends Rank>(shape: Shape, mean: number = 0, stdDev: number = 1, dtype?: DataType, seed?: Seed): Tensor<R> => {
       const [centre, spread, code] = [float(mean, 'mean'), float(stdDev, 'stdDev'), dtypeCode(dtype ?? 'float32')];
       const state = stateFor(seed);
-      return adopt(wasm.random_normal(ints(shape, 'shape'), centre, spread, truncated, code, state));
+      return rust.random_normal(intArray(shape, 'shape'), centre, spread, truncated, code, state);
     },
   );
 }
@@ -77,8 +76,13 @@ export const randomGamma = op(
     const [form, rate, code] = [positive(alpha, 'alpha'), positive(beta ?? 1, 'beta'), dtypeCode(dtype ?? 'float32')];
     const uniforms = seededGenerator(seed);
     const normals = seededGenerator(uniforms());
-    return adopt(
-      wasm.random_gamma(ints(shape, 'shape'), form, rate, code, stateFor(seed, uniforms), stateFor(seed, normals)),
+    return rust.random_gamma(
+      intArray(shape, 'shape'),
+      form,
+      rate,
+      code,
+      stateFor(seed, uniforms),
+      stateFor(seed, normals),
     );
   },
 );

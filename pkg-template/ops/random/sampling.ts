@@ -3,9 +3,8 @@ import {count, float, intArray} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor1D, Tensor2D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {add, div, mul} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
 import {floor} from '../elementwise/math.js';
@@ -28,7 +27,7 @@ export const multinomial = op(
   ): Tensor1D | Tensor2D => {
     const x = asTensor(logits, 'logits');
     const weights = normalized || !x.rank ? x : softmax(x);
-    return adopt(wasm.multinomial(weights.handle, count(numSamples, 'numSamples'), stateFor(seed)));
+    return rust.multinomial(weights, count(numSamples, 'numSamples'), stateFor(seed));
   },
 );
 

@@ -1,6 +1,5 @@
 // tfjs seeds its generators with the text of the seed, through seedrandom. Doing the same gives the same numbers.
 import alea, {type Generator} from 'seedrandom/lib/alea.js';
-import {list} from '../../core/arguments.js';
 import {expected} from '../../core/errors.js';
 import {recording} from '../../core/recording.js';
 
@@ -17,9 +16,9 @@ export function stateWords(generator: Generator): number[] {
   return [s0 * 2 ** 32, s1 * 2 ** 32, s2 * 2 ** 32, c];
 }
 
-/** @internal Passes the state of the generator for `seed`, for Rust to carry on from. */
-export function stateFor(seed: unknown, generator = seededGenerator(seed)): number {
-  const offset = list(stateWords(generator));
-  if (seed == null) recording.listener?.drawsAfresh(offset);
-  return offset;
+/** @internal The state of the generator for `seed`, for Rust to carry on from. */
+export function stateFor(seed: unknown, generator = seededGenerator(seed)): number[] {
+  const words = stateWords(generator);
+  if (seed == null) recording.listener?.drawsAfresh(words);
+  return words;
 }

@@ -2,9 +2,8 @@ import {count, float} from '../../core/arguments.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {describe, expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {range as sequence, scalar, zeros} from '../create/values.js';
 import {cast} from '../elementwise/cast.js';
 import {lessEqual} from '../elementwise/comparison.js';
@@ -29,7 +28,7 @@ function evenEdges(x: Tensor, bins: number, range: Range): Tensor {
   const width = float(range[1], 'range[1]') - float(range[0], 'range[0]');
   if (!(width >= 0 && width < Infinity)) expected('range', 'finite and not falling', range);
   const [low, high] = width ? range : [range[0] - 0.5, range[1] + 0.5];
-  const starts = adopt(wasm.arithmetic_sequence(low, (high - low) / bins, bins, dtypeCode('float64')));
+  const starts = rust.arithmetic_sequence(low, (high - low) / bins, bins, dtypeCode('float64'));
   return cast(concat([starts, [high]]), x.dtype === 'float32' ? x.dtype : 'float64');
 }
 

@@ -1,21 +1,18 @@
 // The normalisations of transformers, along the last axis.
 import {float} from '../../core/arguments.js';
-import {floatsAmong, handle, optionalHandle} from '../../core/convert.js';
+import {asTensor, floatsAmong, optionalTensor} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 function normalise<T extends Tensor>(x: unknown, gain: unknown, bias: unknown, epsilon: unknown, centred: boolean): T {
   const plain = floatsAmong(x, gain, bias);
-  return adopt(
-    wasm.normalise_rows(
-      handle(x, 'x', plain),
-      optionalHandle(gain, 'gain', plain),
-      optionalHandle(bias, 'bias', plain),
-      float(epsilon, 'epsilon'),
-      centred,
-    ),
+  return rust.normalise_rows(
+    asTensor(x, 'x', plain),
+    optionalTensor(gain, 'gain', plain),
+    optionalTensor(bias, 'bias', plain),
+    float(epsilon, 'epsilon'),
+    centred,
   );
 }
 

@@ -1,18 +1,17 @@
 // Ops along axes. A reduction takes one axis, a list of them or none for all; `keepDims` leaves each in place with size 1.
-import {int, list, oneAxis} from '../../core/arguments.js';
+import {int, oneAxis} from '../../core/arguments.js';
 import {axesOf, type Axes} from '../../core/axes.js';
-import {asTensor, handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import type {DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptAll} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /* @__NO_SIDE_EFFECTS__ */
-function reduction(name: string, reduce: typeof wasm.sum, plain?: DataType) {
+function reduction(name: string, reduce: typeof rust.sum, plain?: DataType) {
   return op(name, <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => {
     const input = asTensor(x, 'x', plain);
-    return adopt(reduce(input.handle, list(axesOf(input, axis)), !!keepDims));
+    return reduce(input, axesOf(input, axis), !!keepDims);
   });
 }
 
@@ -21,43 +20,43 @@ function reduction(name: string, reduce: typeof wasm.sum, plain?: DataType) {
  * @example
  * tf.sum([[1, 2], [3, 4]], 1).print();
  */
-export const sum = reduction('sum', wasm.sum);
+export const sum = reduction('sum', rust.sum);
 /**
  * Multiplies along the axes. Integers wrap; bools and those under 32 bits give int32.
  * @example
  * tf.prod([2, 3, 4]).print(); // → 24
  */
-export const prod = reduction('prod', wasm.prod);
+export const prod = reduction('prod', rust.prod);
 /**
  * The average along the axes, as floats.
  * @example
  * tf.mean(tf.ones([1, 7, 7, 3]), [1, 2]).print();
  */
-export const mean = reduction('mean', wasm.mean);
+export const mean = reduction('mean', rust.mean);
 /**
  * The smallest element along the axes, or NaN if there is one.
  * @example
  * tf.min([[1, 5], [4, 2]], 0).print(); // → [1, 2]
  */
-export const min = reduction('min', wasm.min);
+export const min = reduction('min', rust.min);
 /**
  * The largest element along the axes, or NaN if there is one.
  * @example
  * tf.max([[1, 5], [4, 2]], 1, true).print(); // → [[5], [4]]
  */
-export const max = reduction('max', wasm.max);
+export const max = reduction('max', rust.max);
 /**
  * Whether every bool along the axes is true.
  * @example
  * tf.all([true, false]).print(); // → false
  */
-export const all = reduction('all', wasm.all, 'bool');
+export const all = reduction('all', rust.all, 'bool');
 /**
  * Whether some bool along the axes is true.
  * @example
  * tf.any([true, false]).print(); // → true
  */
-export const any = reduction('any', wasm.any, 'bool');
+export const any = reduction('any', rust.any, 'bool');
 
 /**
  * The int32 index of the first largest element along `axis`. As in tfjs, NaN is passed over.
@@ -65,7 +64,7 @@ export const any = reduction('any', wasm.any, 'bool');
  * tf.argMax([[1, 9, 3], [7, 2, 7]], 1).print();
  */
 export const argMax = op('argMax', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
-  adopt(wasm.arg_max(handle(x, 'x'), oneAxis(axis))),
+  rust.arg_max(asTensor(x, 'x'), oneAxis(axis)),
 );
 
 /**
@@ -74,7 +73,7 @@ export const argMax = op('argMax', <T extends Tensor>(x: TensorInput, axis: numb
  * tf.argMin([3, 1, 2]).print(); // → 1
  */
 export const argMin = op('argMin', <T extends Tensor>(x: TensorInput, axis: number = 0): T =>
-  adopt(wasm.arg_min(handle(x, 'x'), oneAxis(axis))),
+  rust.arg_min(asTensor(x, 'x'), oneAxis(axis)),
 );
 
 /**
@@ -86,17 +85,17 @@ export const argMin = op('argMin', <T extends Tensor>(x: TensorInput, axis: numb
 export const topk = op<<T extends Tensor>(x: TensorInput<T>, k?: number, sorted?: boolean) => {values: T; indices: T}>(
   'topk',
   <T extends Tensor>(x: TensorInput<T>, k = 1) => {
-    const [values, indices] = adoptAll<T>(wasm.top_k(handle(x, 'x'), int(k, 'k')));
+    const [values, indices] = rust.top_k<T>(asTensor(x, 'x'), int(k, 'k'));
     return {values, indices};
   },
 );
 
 /* @__NO_SIDE_EFFECTS__ */
-function scan(name: string, run: typeof wasm.cumsum) {
+function scan(name: string, run: typeof rust.cumsum) {
   return op(
     name,
     <T extends Tensor>(x: TensorInput, axis: number = 0, exclusive: boolean = false, reverse: boolean = false): T =>
-      adopt(run(handle(x, 'x'), oneAxis(axis), !!exclusive, !!reverse)),
+      run(asTensor(x, 'x'), oneAxis(axis), !!exclusive, !!reverse),
   );
 }
 
@@ -106,6 +105,6 @@ function scan(name: string, run: typeof wasm.cumsum) {
  * @example
  * tf.cumsum([1, 2, 3, 4]).print();
  */
-export const cumsum = scan('cumsum', wasm.cumsum);
+export const cumsum = scan('cumsum', rust.cumsum);
 /** Running products along `axis`, with the options of `cumsum`. */
-export const cumprod = scan('cumprod', wasm.cumprod);
+export const cumprod = scan('cumprod', rust.cumprod);

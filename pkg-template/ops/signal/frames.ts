@@ -2,9 +2,8 @@ import {count} from '../../core/arguments.js';
 import {asTensor, constant} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {rfft} from './spectral.js';
 import {cosineWindow, enclosingPowerOfTwo} from './tapers.js';
@@ -29,8 +28,8 @@ export const frame = op(
   'signal.frame',
   (signal: TensorInput, frameLength: number, frameStep: number, padEnd?: boolean, padValue: ScalarLike = 0): Tensor => {
     const x = asTensor(signal, 'signal');
-    const filler = padEnd ? constant(padValue, 'padValue', x.dtype).handle : 0;
-    return adopt(wasm.frame(x.handle, count(frameLength, 'frameLength'), count(frameStep, 'frameStep'), filler));
+    const filler = padEnd ? constant(padValue, 'padValue', x.dtype) : undefined;
+    return rust.frame(x, count(frameLength, 'frameLength'), count(frameStep, 'frameStep'), filler);
   },
 );
 

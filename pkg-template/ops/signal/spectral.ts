@@ -1,11 +1,10 @@
 // Fourier transforms along the last axis, in float32. Every length takes O(n log n).
 import {count} from '../../core/arguments.js';
-import {asTensor, handle} from '../../core/convert.js';
+import {asTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {withRowLength} from './rows.js';
 
 /**
@@ -13,10 +12,10 @@ import {withRowLength} from './rows.js';
  * @example
  * tf.spectral.fft(tf.complex([1, 2, 3], [0, 0, 0])).print();
  */
-export const fft = op('fft', (input: Tensor): Tensor => adopt(wasm.fft(handle(input, 'input'), false)));
+export const fft = op('fft', (input: Tensor): Tensor => rust.fft(asTensor(input, 'input'), false));
 
 /** Undoes `fft`. */
-export const ifft = op('ifft', (input: Tensor): Tensor => adopt(wasm.fft(handle(input, 'input'), true)));
+export const ifft = op('ifft', (input: Tensor): Tensor => rust.fft(asTensor(input, 'input'), true));
 
 /**
  * The transform of each real row, from frequency 0 to `fftLength / 2`; the rest would mirror it. Rows are first cut, or
@@ -27,8 +26,8 @@ export const ifft = op('ifft', (input: Tensor): Tensor => adopt(wasm.fft(handle(
 export const rfft = op('rfft', (input: TensorInput, fftLength?: number): Tensor => {
   const x = asTensor(input, 'input');
   if (fftLength != null && count(fftLength, 'fftLength') === 0) expected('fftLength', '1 or more', fftLength);
-  return adopt(wasm.rfft((fftLength == null ? x : withRowLength(x, fftLength)).handle));
+  return rust.rfft(fftLength == null ? x : withRowLength(x, fftLength));
 });
 
 /** Undoes `rfft` of an even length: each row of `n` frequencies gives `2 * (n - 1)` samples. */
-export const irfft = op('irfft', (input: Tensor): Tensor => adopt(wasm.irfft(handle(input, 'input'))));
+export const irfft = op('irfft', (input: Tensor): Tensor => rust.irfft(asTensor(input, 'input')));

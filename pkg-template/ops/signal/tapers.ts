@@ -1,12 +1,11 @@
 import {count, float} from '../../core/arguments.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor1D} from '../../core/tensor.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 /** One period of `a - b cos(t)`. A window of even length stops one sample short of the end, so that it can repeat. */
 export const cosineWindow = op('cosineWindow', (windowLength: number, a: number, b: number): Tensor1D =>
-  adopt(wasm.cosine_window(count(windowLength, 'windowLength'), float(a, 'a'), float(b, 'b'))),
+  rust.cosine_window(count(windowLength, 'windowLength'), float(a, 'a'), float(b, 'b')),
 );
 
 /** The least power of two that is at least `value`, or 0 for 0 and less. */

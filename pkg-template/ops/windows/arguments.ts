@@ -1,7 +1,5 @@
 // The arguments that the ops of this family share.
-import {list} from '../../core/arguments.js';
-import {floatsAmong, handle} from '../../core/convert.js';
-import {adopt} from '../../core/results.js';
+import {asTensor, floatsAmong} from '../../core/convert.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {
   isChannelsFirst,
@@ -11,16 +9,16 @@ import {
   type RoundingMode,
   type WindowArguments,
 } from '../../core/window.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import type {Fusion} from '../dense/epilogue.js';
 
 /** @internal The first four parameters of a fused convolution's export. */
-export function convArguments(options: ConvOptions): [number, number, number, boolean] {
+export function convArguments(options: ConvOptions): [Tensor, Tensor, readonly number[], boolean] {
   const {x, filter, strides, pad, dataFormat, dilations, dimRoundingMode} = options;
   const channelsFirst = isChannelsFirst(dataFormat ?? 'NHWC', 2);
   const window = windowOptions(2, {strides, pad, dilations, dimRoundingMode, channelsFirst});
   const plain = floatsAmong(x, filter, options.bias);
-  return [handle(x, 'x', plain), handle(filter, 'filter', plain), window, channelsFirst];
+  return [asTensor(x, 'x', plain), asTensor(filter, 'filter', plain), window, channelsFirst];
 }
 
 export type Pair = number | readonly [number, number];
@@ -46,8 +44,8 @@ export function depthwiseArguments(options: ConvOptions): ReturnType<typeof conv
 const POOLINGS = ['max', 'avg', 'sum'] as const;
 
 /** @internal The filter and window parameters of a pooling export. */
-export function poolWindow(axes: number, filterSize: unknown, window: WindowArguments): [number, number] {
-  return [list(perAxis(filterSize, axes, 'filterSize')), windowOptions(axes, window)];
+export function poolWindow(axes: number, filterSize: unknown, window: WindowArguments): [number[], readonly number[]] {
+  return [perAxis(filterSize, axes, 'filterSize'), windowOptions(axes, window)];
 }
 
 /** @internal */
@@ -58,5 +56,5 @@ export function poolOver<T extends Tensor>(
   filterSize: unknown,
   window: WindowArguments,
 ): T {
-  return adopt(wasm.pool_windows(POOLINGS.indexOf(kind), handle(x, 'x'), ...poolWindow(axes, filterSize, window)));
+  return rust.pool_windows(POOLINGS.indexOf(kind), asTensor(x, 'x'), ...poolWindow(axes, filterSize, window));
 }

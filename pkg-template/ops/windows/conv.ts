@@ -1,9 +1,8 @@
 // A filter's axes are the spatial ones, the input channels and the output channels. Inputs may lack the batch axis.
-import {ints} from '../../core/arguments.js';
-import {floatsAmong, handle} from '../../core/convert.js';
+import {intArray} from '../../core/arguments.js';
+import {asTensor, floatsAmong} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {
   isChannelsFirst,
@@ -12,12 +11,12 @@ import {
   type RoundingMode,
   type WindowArguments,
 } from '../../core/window.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 
 function convolve<T extends Tensor>(axes: number, x: TensorInput<T>, filter: TensorInput, window: WindowArguments): T {
   const plain = floatsAmong(x, filter);
-  const [input, weights] = [handle(x, 'x', plain), handle(filter, 'filter', plain)];
-  return adopt(wasm.convolve(input, weights, axes, windowOptions(axes, window), !!window.channelsFirst));
+  const [input, weights] = [asTensor(x, 'x', plain), asTensor(filter, 'filter', plain)];
+  return rust.convolve(input, weights, axes, windowOptions(axes, window), !!window.channelsFirst);
 }
 
 function transposed<T extends Tensor>(
@@ -27,8 +26,8 @@ function transposed<T extends Tensor>(
   shape: unknown,
   window: WindowArguments,
 ): T {
-  const [input, weights] = [handle(x, 'x', 'float32'), handle(filter, 'filter', 'float32')];
-  return adopt(wasm.conv_transpose(input, weights, ints(shape, 'outputShape'), axes, windowOptions(axes, window)));
+  const [input, weights] = [asTensor(x, 'x', 'float32'), asTensor(filter, 'filter', 'float32')];
+  return rust.conv_transpose(input, weights, intArray(shape, 'outputShape'), axes, windowOptions(axes, window));
 }
 
 /** tfjs spells the explicit padding of a sequence as that of an image one pixel high. */

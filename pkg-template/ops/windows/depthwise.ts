@@ -2,10 +2,9 @@ import {asTensor, floatsAmong} from '../../core/convert.js';
 import {refuse} from '../../core/errors.js';
 import type {DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor, Tensor4D, TensorInput} from '../../core/tensor.js';
 import type {Padding, RoundingMode} from '../../core/window.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {depthwiseArguments, type Pair} from './arguments.js';
 import {conv2d} from './conv.js';
 
@@ -34,9 +33,7 @@ export const depthwiseConv2d = op(
     dilations: Pair = 1,
     dimRoundingMode?: RoundingMode,
   ): T =>
-    adopt(
-      wasm.convolve_depthwise(...depthwiseArguments({x, filter, strides, pad, dataFormat, dilations, dimRoundingMode})),
-    ),
+    rust.convolve_depthwise(...depthwiseArguments({x, filter, strides, pad, dataFormat, dilations, dimRoundingMode})),
 );
 
 /** `depthwiseConv2d`, then `conv2d` with a `pointwiseFilter` of shape `[1, 1, channels * multiplier, out]`. */

@@ -1,11 +1,10 @@
 // The gradients of windowed ops, which only the tfjs backend calls.
-import {ints} from '../../core/arguments.js';
-import {asTensor, handle} from '../../core/convert.js';
+import {intArray} from '../../core/arguments.js';
+import {asTensor} from '../../core/convert.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
 import type {Tensor} from '../../core/tensor.js';
 import {isChannelsFirst, windowOptions, type Padding, type RoundingMode} from '../../core/window.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {div, mul, sub} from '../elementwise/arithmetic.js';
 import {pow} from '../elementwise/math.js';
 import {poolWindow} from './arguments.js';
@@ -23,16 +22,16 @@ function geometry(axes: number, [strides, pad, dataFormat, dimRoundingMode]: Geo
 /* @__NO_SIDE_EFFECTS__ */
 function inputGradient(axes: number) {
   return op(`conv${axes}DBackpropInput`, (xShape: Lengths, dy: Tensor, filter: Tensor, ...rest: Geometry): Tensor => {
-    const shape = ints(xShape, 'xShape');
-    return adopt(wasm.conv_input_gradient(handle(dy, 'dy'), handle(filter, 'filter'), shape, ...geometry(axes, rest)));
+    const shape = intArray(xShape, 'xShape');
+    return rust.conv_input_gradient(asTensor(dy, 'dy'), asTensor(filter, 'filter'), shape, ...geometry(axes, rest));
   });
 }
 
 /* @__NO_SIDE_EFFECTS__ */
 function filterGradient(axes: number) {
   return op(`conv${axes}DBackpropFilter`, (x: Tensor, dy: Tensor, filterShape: Lengths, ...rest: Geometry): Tensor => {
-    const shape = ints(filterShape, 'filterShape');
-    return adopt(wasm.conv_filter_gradient(handle(x, 'x'), handle(dy, 'dy'), shape, ...geometry(axes, rest)));
+    const shape = intArray(filterShape, 'filterShape');
+    return rust.conv_filter_gradient(asTensor(x, 'x'), asTensor(dy, 'dy'), shape, ...geometry(axes, rest));
   });
 }
 
@@ -58,16 +57,22 @@ const planar = ([strides, pad, dilations, dimRoundingMode]: PlanarGeometry) =>
 export const depthwiseConv2dNativeBackpropInput = op(
   'depthwiseConv2dNativeBackpropInput',
   (xShape: readonly number[], dy: Tensor, filter: Tensor, ...rest: PlanarGeometry): Tensor =>
-    adopt(
-      wasm.depthwise_input_gradient(handle(dy, 'dy'), handle(filter, 'filter'), ints(xShape, 'xShape'), planar(rest)),
+    rust.depthwise_input_gradient(
+      asTensor(dy, 'dy'),
+      asTensor(filter, 'filter'),
+      intArray(xShape, 'xShape'),
+      planar(rest),
     ),
 );
 
 export const depthwiseConv2dNativeBackpropFilter = op(
   'depthwiseConv2dNativeBackpropFilter',
   (x: Tensor, dy: Tensor, filterShape: readonly number[], ...rest: PlanarGeometry): Tensor =>
-    adopt(
-      wasm.depthwise_filter_gradient(handle(x, 'x'), handle(dy, 'dy'), ints(filterShape, 'filterShape'), planar(rest)),
+    rust.depthwise_filter_gradient(
+      asTensor(x, 'x'),
+      asTensor(dy, 'dy'),
+      intArray(filterShape, 'filterShape'),
+      planar(rest),
     ),
 );
 
@@ -77,7 +82,7 @@ type PoolGeometry = [filterSize: PerAxis, strides: PerAxis, pad: Padding, dimRou
 function maxGradient(name: string, axes: number) {
   return op(name, (dy: Tensor, x: Tensor, ...[filterSize, strides, pad, dimRoundingMode]: PoolGeometry): Tensor => {
     const window = poolWindow(axes, filterSize, {strides, pad, dimRoundingMode});
-    return adopt(wasm.max_pool_gradient(handle(dy, 'dy'), handle(x, 'x'), ...window));
+    return rust.max_pool_gradient(asTensor(dy, 'dy'), asTensor(x, 'x'), ...window);
   });
 }
 
@@ -86,7 +91,7 @@ function meanGradient(name: string, axes: number) {
   return op(name, (dy: Tensor, x: Tensor, ...[filterSize, strides, pad, dimRoundingMode]: PoolGeometry): Tensor => {
     const window = poolWindow(axes, filterSize, {strides, pad, dimRoundingMode});
     // tfjs's specs give the padding a share of the gradient where it is a list, which TensorFlow does not have.
-    return adopt(wasm.mean_pool_gradient(handle(dy, 'dy'), handle(x, 'x'), ...window, Array.isArray(pad)));
+    return rust.mean_pool_gradient(asTensor(dy, 'dy'), asTensor(x, 'x'), ...window, Array.isArray(pad));
   });
 }
 
@@ -99,7 +104,7 @@ export const avgPool3dGrad = meanGradient('avgPool3dGrad', 3);
 /* @__NO_SIDE_EFFECTS__ */
 function dilationGradient(name: string, ofFilter: boolean) {
   return op(name, (x: Tensor, filter: Tensor, dy: Tensor, ...rest: PlanarGeometry): Tensor =>
-    adopt(wasm.dilation_gradient(handle(x, 'x'), handle(filter, 'filter'), handle(dy, 'dy'), planar(rest), ofFilter)),
+    rust.dilation_gradient(asTensor(x, 'x'), asTensor(filter, 'filter'), asTensor(dy, 'dy'), planar(rest), ofFilter),
   );
 }
 

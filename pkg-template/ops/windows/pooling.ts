@@ -1,11 +1,10 @@
 // Pooling and dilation. Inputs may lack the batch axis.
-import {asTensor, handle, operand} from '../../core/convert.js';
+import {asTensor, operand} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {adopt, adoptAll} from '../../core/results.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {perAxis, windowOptions, type Padding, type RoundingMode} from '../../core/window.js';
-import * as wasm from '../../generated/wasm.js';
+import * as rust from '../../generated/exports.js';
 import {zeros} from '../create/values.js';
 import {poolOver, poolWindow, type Pair} from './arguments.js';
 
@@ -103,7 +102,7 @@ export const maxPoolWithArgmax = op(
     includeBatchInIndex: boolean = false,
   ): {result: Tensor; indexes: Tensor} => {
     const window = poolWindow(2, filterSize, {strides, pad});
-    const [result, indexes] = adoptAll(wasm.max_pool_with_argmax(handle(x, 'x'), ...window, !!includeBatchInIndex));
+    const [result, indexes] = rust.max_pool_with_argmax(asTensor(x, 'x'), ...window, !!includeBatchInIndex);
     return {result, indexes};
   },
 );
@@ -121,6 +120,6 @@ export const dilation2d = op(
   ): T => {
     if (dataFormat !== 'NHWC') expected('dataFormat', `'NHWC'`, dataFormat);
     const [input, weights] = [operand(x, 'x', filter), operand(filter, 'filter', x)];
-    return adopt(wasm.dilate(input.handle, weights.handle, windowOptions(2, {strides, pad, dilations})));
+    return rust.dilate(input, weights, windowOptions(2, {strides, pad, dilations}));
   },
 );

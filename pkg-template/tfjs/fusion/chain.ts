@@ -1,7 +1,7 @@
 // A convolution that has not run yet, and the elementwise kernels called on its result since.
 // docs/contributing/backend.md says why.
 import {productCall, type Product} from '../../compile/epilogue.js';
-import {list} from '../../core/arguments.js';
+import {list} from '../../core/boundary.js';
 import {op} from '../../core/op.js';
 import {adopt} from '../../core/results.js';
 import {Tensor} from '../../core/tensor.js';

@@ -7,7 +7,7 @@ import {recording} from '../../core/recording.js';
 import {sameShape, sizeOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
 import {allocate} from '../../core/upload.js';
-import {windowWords} from '../../core/window.js';
+import {windowOptions} from '../../core/window.js';
 import type {TilewiseBackend} from '../backend.js';
 import {kernels} from '../kernels/index.js';
 import {Chain, convolve} from './chain.js';
@@ -51,7 +51,7 @@ function starter(name: string): Postponer {
     const operands = {x: backend.input(x), weights: backend.input(filter), bias: bias && backend.input(bias)};
     let fused: Product<Tensor>, shape: number[];
     try {
-      fused = {kind, geometry: [...windowWords(2, attrs)], ...operands};
+      fused = {kind, geometry: [...windowOptions(2, attrs)], ...operands};
       shape = resultShape(fused);
     } catch (error) {
       // The kernel itself reports it.

@@ -6,7 +6,7 @@
 //! LLVM compiles [`pmin`] and [`pmax`] to the relaxed minimum and maximum, with the operands in the same order, and the build
 //! turns those back for every engine. But LLVM emits the same instructions for `simd_min` and `simd_max` of floats, and for
 //! `f32::min` and `f32::max` in a loop that it vectorises. These then return a NaN in the first operand, though Rust promises
-//! to ignore it. So where a float may be NaN, use `pmin` and `pmax`.
+//! to ignore it. So clippy.toml forbids them.
 #![allow(unsafe_code)]
 
 use std::hint::black_box;

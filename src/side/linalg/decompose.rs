@@ -119,7 +119,7 @@ pub fn least_squares(
     }
     for (mut vector, &value) in v.rb_mut().col_iter_mut().zip(s.rb().col(0).iter()) {
         let reach: f64 = vector.rb().iter().zip(a.rb().row(0).iter()).map(|(share, norm)| share.abs() * norm).sum();
-        vector *= Scale(if value > floor.max(epsilon * reach) { value.recip() } else { 0.0 });
+        vector *= Scale(if value > floor && value > epsilon * reach { value.recip() } else { 0.0 });
     }
     let right = match b {
         Some(b) => {

@@ -163,7 +163,7 @@ impl Crew {
     #[cold]
     fn wait_until_finished(&self, started: f64) {
         let mut last = host::now_ms();
-        let mut time_left = TIMEOUT_MS + TIMEOUT_FACTOR * (last - started).max(0.0);
+        let mut time_left = TIMEOUT_MS + TIMEOUT_FACTOR * (last - started).clamp(0.0, f64::MAX);
         while let tasks @ 1.. = self.unfinished.0.value.load(SeqCst) {
             if time_left < 0.0 || self.failed.load(SeqCst) {
                 host::abandon_call();

@@ -65,20 +65,3 @@ fn within_stack(limit: usize, run: impl FnOnce()) {
 fn within_stack(_: usize, run: impl FnOnce()) {
     run();
 }
-
-#[cfg(all(test, debug_assertions))]
-mod tests {
-    use crate::pool;
-    use crate::tensor::Scratch;
-
-    #[test]
-    fn new_buffers_are_poisoned() {
-        assert!(Scratch::<f32>::new(100).unwrap().iter().all(|value| value.is_nan()));
-    }
-
-    #[test]
-    #[should_panic(expected = "a task used the allocator")]
-    fn a_task_that_allocates_is_caught() {
-        pool::for_each(1, &|_| drop(Scratch::<u8>::new(1)));
-    }
-}

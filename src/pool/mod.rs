@@ -117,3 +117,15 @@ pub fn for_paired_pieces<T: Send, S: Send>(
         });
     });
 }
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use super::*;
+    use crate::tensor::Scratch;
+
+    #[test]
+    #[should_panic(expected = "a task used the allocator")]
+    fn a_task_that_allocates_is_caught() {
+        for_each(1, &|_| drop(Scratch::<u8>::new(1)));
+    }
+}

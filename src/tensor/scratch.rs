@@ -90,3 +90,13 @@ impl<T> Drop for Scratch<T> {
         unsafe { heap::free(self.block, block_size(self.len * size_of::<T>())) }
     }
 }
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn new_buffers_are_poisoned() {
+        assert!(Scratch::<f32>::new(100).unwrap().iter().all(|value| value.is_nan()));
+    }
+}

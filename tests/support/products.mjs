@@ -1,5 +1,6 @@
 // Plain float64 loops that the matrix products and convolutions are held to.
 import {forEachIndex, reader, sizeOf} from './index.mjs';
+import {UNARY} from './maths.mjs';
 
 export const ACTIVATIONS = {
   linear: (x) => x,
@@ -7,6 +8,8 @@ export const ACTIVATIONS = {
   relu6: (x) => Math.min(Math.max(x, 0), 6),
   elu: (x) => (x < 0 ? Math.expm1(x) : x),
   sigmoid: (x) => 1 / (1 + Math.exp(-x)),
+  gelu: (x) => (x * (1 + UNARY.erf(x / Math.SQRT2))) / 2,
+  silu: (x) => x / (1 + Math.exp(-x)),
   leakyrelu: (x) => (x < 0 ? 0.2 * x : x),
   prelu: (x, slope) => (x < 0 ? slope * x : x),
 };

@@ -4,7 +4,7 @@ import {operand, partnerAmong} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 
-export type Activation = 'linear' | 'relu' | 'relu6' | 'elu' | 'prelu' | 'leakyrelu' | 'sigmoid';
+export type Activation = 'linear' | 'relu' | 'relu6' | 'elu' | 'prelu' | 'leakyrelu' | 'sigmoid' | 'gelu' | 'silu';
 
 export interface Fusion {
   /** Added to the result, to whose shape it must broadcast. */

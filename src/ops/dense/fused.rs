@@ -51,13 +51,13 @@ impl Fusion {
     pub fn new(bias: Option<Tensor>, activation: &str, prelu_weights: Option<Tensor>, alpha: f64) -> Result<Self> {
         let function = match (activation, prelu_weights) {
             ("linear", _) => Function::Linear,
-            ("relu" | "relu6" | "elu" | "sigmoid", _) => Function::row(activation),
+            ("relu" | "relu6" | "elu" | "sigmoid" | "gelu" | "silu", _) => Function::row(activation),
             ("leakyrelu", _) => Function::Prelu(Tensor::from_slice(DType::F64, &Shape::SCALAR, &[alpha])?),
             ("prelu", Some(slopes)) => Function::Prelu(slopes),
             ("prelu", None) => refuse!("activation 'prelu' needs preluActivationWeights"),
-            _ => {
-                refuse!("activation must be linear, relu, relu6, elu, prelu, leakyrelu or sigmoid, got '{activation}'")
-            }
+            _ => refuse!(
+                "activation must be linear, relu, relu6, elu, prelu, leakyrelu, sigmoid, gelu or silu, got '{activation}'"
+            ),
         };
         Ok(Self { bias, residual: None, function })
     }

@@ -136,6 +136,8 @@ test('fused.matMul applies every epilogue', () => {
     relu6: tf.relu6,
     elu: tf.elu,
     sigmoid: tf.sigmoid,
+    gelu: tf.gelu,
+    silu: tf.silu,
     leakyrelu: tf.leakyRelu,
     prelu: (x) => tf.prelu(x, slopes),
   };

@@ -80,7 +80,7 @@ const generic = {reshapeAs, bufferSync, buffer: async (x: Tensor) => bufferSync(
 type Preserving =
   | Exclude<keyof typeof math, 'atan2' | 'pow' | 'clipByValue'>
   | ('sigmoid' | 'logSigmoid' | 'softplus' | 'step' | 'softmax' | 'logSoftmax' | 'batchNorm')
-  | ('gelu' | 'silu' | 'layerNorm' | 'rmsNorm')
+  | ('gelu' | 'silu' | 'layerNorm' | 'rmsNorm' | 'attention' | 'rotary' | 'sliceUpdate')
   | ('clone' | 'zerosLike' | 'onesLike' | 'asType' | 'toFloat' | 'toInt' | 'toBool')
   | ('reverse' | 'slice' | 'gather' | 'topk' | 'unique' | 'unsortedSegmentSum');
 

@@ -54,3 +54,12 @@ export function pairArray(values: unknown, name: string): number[] {
 export function word(value: unknown, name: string): string {
   return typeof value === 'string' ? value : expected(name, 'a string', value);
 }
+
+/** Checks an object of options, so that a misspelt one is not ignored. */
+export function optionsOf<T extends object>(options: T, ...known: (keyof T & string)[]): T {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    expected('options', `an object with any of ${known.join(', ')}`, options);
+  }
+  const stray = Object.keys(options).find((key) => !(known as string[]).includes(key));
+  return stray === undefined ? options : expected('each option', `one of ${known.join(', ')}`, stray);
+}

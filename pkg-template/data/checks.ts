@@ -49,11 +49,4 @@ export function callable<F>(value: F, name: string): F {
   return typeof value === 'function' ? value : expected(name, 'a function', value);
 }
 
-/** Checks an object of options, so that a misspelt one is not ignored. */
-export function optionsOf<T extends object>(options: T, ...known: (keyof T & string)[]): T {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    expected('options', `an object with any of ${known.join(', ')}`, options);
-  }
-  const stray = Object.keys(options).find((key) => !(known as string[]).includes(key));
-  return stray === undefined ? options : expected('each option', `one of ${known.join(', ')}`, stray);
-}
+export {optionsOf} from '../core/arguments.js';

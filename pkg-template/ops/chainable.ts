@@ -26,6 +26,7 @@ export * from './indexing/groups.js';
 export * from './indexing/unique.js';
 export * from './indexing/masks.js';
 export * from './indexing/sort.js';
+export * from './dense/attention.js';
 export * from './dense/diagonal.js';
 export * from './dense/matmul.js';
 export * from './windows/conv.js';

@@ -1,7 +1,8 @@
-use super::arguments::Word;
+use super::arguments::{Ints, Word};
+use crate::ops::dense::attention::{self, Options};
 use crate::ops::dense::fused::Fusion;
 use crate::ops::dense::quantized::{self, Quantized};
-use crate::ops::dense::{linalg, matmul};
+use crate::ops::dense::{linalg, matmul, rotary};
 use crate::tensor::{Shape, Tensor};
 
 exports! {
@@ -13,6 +14,17 @@ exports! {
         bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
     ) -> Tensor {
         matmul::mat_mul(&a, &b, [transpose_a, transpose_b], &Fusion::new(bias, &activation, prelu_weights, alpha)?)
+    }
+
+    fallible fn attention(
+        q: Tensor, k: Tensor, v: Tensor, mask: Option<Tensor>, length: Option<Tensor>, scale: f64, causal: bool,
+        spelled_out: bool, q_perm: Ints, k_perm: Ints, v_perm: Ints, result_perm: Ints,
+    ) -> Tensor {
+        let (mask, length, perms) = (mask.as_ref(), length.as_ref(), [&*q_perm, &k_perm, &v_perm, &result_perm]);
+        attention::attention([&q, &k, &v], &Options { mask, length, scale, causal, spelled_out, perms })
+    }
+    deferred fn rotary(x: Tensor, positions: Tensor, base: f64, interleaved: bool) -> Tensor {
+        rotary::rotary(&x, &positions, base, interleaved)
     }
 
     deferred fn qr(x: Tensor, full: bool) -> Vec<Tensor> { linalg::qr(&x, full) }

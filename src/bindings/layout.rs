@@ -21,6 +21,11 @@ exports! {
     deferred fn split(x: Tensor, sizes: Ints, axis: i32) -> Vec<Tensor> { join::split(&x, &sizes, axis) }
     deferred fn unstack(x: Tensor, axis: i32) -> Vec<Tensor> { join::unstack(&x, axis) }
 
+    fallible fn slice_at(x: Tensor, begin: Tensor, size: Shape) -> Tensor { layout::placed::slice_at(&x, &begin, &size) }
+    fallible fn slice_update(x: Tensor, update: Tensor, begin: Tensor) -> Tensor {
+        layout::placed::slice_update(&x, &update, &begin)
+    }
+
     deferred fn pad(x: Tensor, paddings: Ints, value: Tensor) -> Tensor { pad::pad(&x, &paddings, &value) }
     deferred fn mirror_pad(x: Tensor, paddings: Ints, mode: Word) -> Tensor { pad::mirror_pad(&x, &paddings, &mode) }
     deferred fn pad_with(x: Tensor, paddings: Ints, mode: Word) -> Tensor { pad::pad_with(&x, &paddings, &mode) }

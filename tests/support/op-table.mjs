@@ -105,6 +105,7 @@ moves('ensureShape', one([null, null]));
 moves('broadcastTo', withArguments([19], [2, 19]));
 moves('tile', one([2, 3]));
 moves('slice', one([1, 2]));
+moves('sliceUpdate', (op, x) => op(x(2, 19), x(1, 5), [1, 2]));
 moves('stridedSlice', one([1, 17], [2, 0], [1, -3]));
 moves('split', one(2));
 moves('gather', (op, x) => [op(x(2, 19), ints([18, 0]), 1), op(x(2, 19), ints([[3], [7]]), 1, 1)]);
@@ -171,6 +172,8 @@ ops('raggedRange', NUMBERS, (op, x) => op(x.of([0, 1]), x.of([5, 3]), x.of([2, 1
 
 // Products and windows.
 ops('matMul', NUMERIC, (op, x) => op(x(2, 1, 3, 5), x(1, 2, 5, 19)), bilinear);
+ops('attention', REALS, (op, x) => op(x(4, 3, 5), x(2, 19, 5), x(2, 19, 6), {scale: 0.01}));
+ops('rotary', REALS, withArguments([2, 3, 6], [0, 1, 7]));
 ops('fused.matMul', NUMERIC, (op, x) => op({a: x(3, 5), b: x(5, 19), bias: x(19)}));
 ops('dot', NUMERIC, two, bilinear);
 ops('outerProduct', NUMERIC, (op, x) => op(x(3), x(19)), bilinear);

@@ -1,3 +1,4 @@
+export * from './attention.js';
 export * from './diagonal.js';
 export * from './einsum.js';
 export * from './matmul.js';

@@ -1,9 +1,10 @@
 import {int, intArray, intOrInts, oneAxis} from '../../core/arguments.js';
-import {asTensor} from '../../core/convert.js';
+import {asTensor, wholeOperand} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
-import type {Tensor, TensorInput} from '../../core/tensor.js';
+import {Tensor, type TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
+import {intTensor} from './arguments.js';
 
 /**
  * Stretches `x` to `shape`: axes are added in front, and those of size 1 are repeated.
@@ -78,15 +79,45 @@ export const reverse = op('reverse', <T extends Tensor>(x: TensorInput<T>, axis?
   return rust.reverse(input, intOrInts(axis ?? [...input.shape.keys()], 'axis'));
 });
 
+/** `slice` from a corner that is a tensor, whose values are read only if the result's shape depends on them. */
+function sliceAt<T extends Tensor>(x: Tensor, begin: Tensor, size: readonly number[]): T {
+  const isOpen = (axis: number) => (size[axis] ?? -1) === -1;
+  if (begin.dtype === 'int32' && begin.rank <= 1 && x.shape.some((_, axis) => axis < begin.size && isOpen(axis))) {
+    return rust.slice(x, intArray(begin.dataSync(), 'begin'), size);
+  }
+  const lengths = x.shape.map((length, axis) => (isOpen(axis) ? length : size[axis]));
+  return rust.slice_at(x, begin, lengths.concat([...size].slice(x.rank)));
+}
+
 /**
- * The block that starts at `begin` and has `size`. Axes that are left out start at 0, and run to the end as with -1.
+ * The block that starts at `begin`, which may be an int32 tensor, and has `size`. Axes that are left out start at 0, and run to the
+ * end as with -1.
  * @example
  * tf.slice([[1, 2, 3], [4, 5, 6]], [0, 1], [-1, 2]).print();
  */
 export const slice = op(
   'slice',
-  <T extends Tensor>(x: TensorInput<T>, begin: number | readonly number[], size?: number | readonly number[]): T =>
-    rust.slice(asTensor(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size')),
+  <T extends Tensor>(
+    x: TensorInput<T>,
+    begin: number | readonly number[] | Tensor,
+    size?: number | readonly number[],
+  ): T =>
+    begin instanceof Tensor
+      ? sliceAt(asTensor(x, 'x'), asTensor(begin, 'begin'), intOrInts(size ?? [], 'size'))
+      : rust.slice(asTensor(x, 'x'), intOrInts(begin, 'begin'), intOrInts(size ?? [], 'size')),
+);
+
+/**
+ * `x` with `update`, of the same rank, in place of the block that starts at `begin`, which is as in `slice`.
+ * @example
+ * tf.sliceUpdate([[1, 2], [3, 4]], [[9]], [1, 0]).print(); // → [[1, 2], [9, 4]]
+ */
+export const sliceUpdate = op(
+  'sliceUpdate',
+  <T extends Tensor>(x: TensorInput<T>, update: TensorInput, begin: number | readonly number[] | Tensor): T => {
+    const input = wholeOperand(x, 'x', update);
+    return rust.slice_update(input, asTensor(update, 'update', input.dtype), intTensor(begin, 'begin'));
+  },
 );
 
 /**

@@ -1,9 +1,11 @@
 //! Matrix products and factorisations.
 
 pub mod activation;
+pub mod attention;
 pub mod gemm;
 pub mod householder;
 pub mod quantized;
+pub mod rotary;
 
 use crate::simd::*;
 

@@ -5,6 +5,7 @@ pub mod broadcast;
 pub mod join;
 pub mod pad;
 pub mod parts;
+pub mod placed;
 pub mod rearrange;
 
 use crate::error::{List, Result};

@@ -105,7 +105,7 @@ impl Block {
 /// # Safety
 /// There are `W` values at `from`.
 #[inline(always)]
-pub(super) unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
+pub unsafe fn load<const W: usize>(from: *const f32) -> Simd<f32, W> {
     // SAFETY: the caller has `W` values at `from`.
     unsafe { from.cast::<Simd<f32, W>>().read_unaligned() }
 }

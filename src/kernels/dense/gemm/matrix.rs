@@ -55,7 +55,7 @@ impl<'a, T> Matrix<'a, T> {
 
     /// The first element's address, after checking that the last one is inside `data`.
     #[inline(always)]
-    pub(super) fn checked_start(&self) -> *const T {
+    pub fn checked_start(&self) -> *const T {
         assert!(spans(self.rows, self.row_step, self.columns, self.column_step) <= self.data.len() as u64);
         self.data.as_ptr()
     }

@@ -17,13 +17,13 @@ mod tiny;
 mod vector;
 
 pub use blocked::{Gather, Left, Right, blocked_product};
-pub use copy::copy;
+pub use copy::{copy, load};
 pub use matrix::{Batches, Matrix, Target, stack_floats};
 pub use pack::{PANEL, Panels, pack, packed_len};
 pub use plain::{Scalar, plain_product};
 pub use split::{Size, pieces, tasks_for};
 pub use store::{Addend, Store};
-pub use tile::{ROW_GROUP, multiply, store_late};
+pub use tile::{ROW_GROUP, multiply, multiply_transposed, store_late};
 
 /// With more rows than this, packing takes about 1% of a product, and keeping the panels would only cost memory.
 const MANY_ROWS: usize = 1024;

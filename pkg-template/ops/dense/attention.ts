@@ -1,0 +1,71 @@
+import {float, optionsOf} from '../../core/arguments.js';
+import {asTensor, floatsAmong, optionalTensor} from '../../core/convert.js';
+import {expected} from '../../core/errors.js';
+import {op} from '../../core/op.js';
+import type {Tensor, TensorInput} from '../../core/tensor.js';
+import {inferDtype} from '../../core/upload.js';
+import * as rust from '../../generated/exports.js';
+import {intTensor} from '../layout/arguments.js';
+
+export interface AttentionOptions {
+  /** Multiplies the scores; 1 / sqrt(width) unless given. */
+  scale?: number;
+  /** The last query sees every key that counts, and each query before it one fewer. */
+  causal?: boolean;
+  /** Broadcasts to the scores, `[..., heads, queries, keys]`. A bool is true where a query attends, and a float is added. */
+  mask?: TensorInput;
+  /** How many keys count, as a number or an int32 scalar. The rest are never read. */
+  length?: number | Tensor;
+}
+
+/**
+ * `softmax(q kᵀ * scale + mask) v`, in memory that is linear in the tokens. Shapes are `[..., heads, tokens, width]`, where `k` and
+ * `v` may have a divisor of `q`'s heads, and earlier axes broadcast. A query that sees no key gives zeros.
+ * @example
+ * const x = tf.tensor([[[1, 0], [0, 1]]]);
+ * tf.attention(x, x, x, {causal: true}).print();
+ */
+export const attention = op(
+  'attention',
+  <T extends Tensor>(q: TensorInput<T>, k: TensorInput, v: TensorInput, options: AttentionOptions = {}): T => {
+    const {scale, causal, mask, length} = optionsOf(options, 'scale', 'causal', 'mask', 'length');
+    const plain = floatsAmong(q, k, v);
+    const queries = asTensor(q, 'q', plain);
+    return rust.attention(
+      queries,
+      asTensor(k, 'k', plain),
+      asTensor(v, 'v', plain),
+      optionalTensor(mask, 'mask', inferDtype(mask) === 'bool' ? 'bool' : plain),
+      length == null ? undefined : intTensor(length, 'length'),
+      float(scale ?? 1 / Math.sqrt(queries.shape.at(-1) || 1), 'scale'),
+      !!causal,
+      false,
+      [],
+      [],
+      [],
+      [],
+    );
+  },
+);
+
+export interface RotaryOptions {
+  /** Pair `i` of `n` turns by `position / base ** (i / n)`; 10000 unless given. */
+  base?: number;
+  /** Pairs neighbours. By default, the first half of the last axis pairs with the second. */
+  interleaved?: boolean;
+}
+
+/**
+ * The rotary position embedding of `x`, whose shape is `[..., tokens, width]`. `positions` holds an int32 for each token.
+ * @example
+ * tf.rotary([[1, 0], [1, 0]], [0, 1]).print();
+ */
+export const rotary = op(
+  'rotary',
+  <T extends Tensor>(x: TensorInput<T>, positions: TensorInput, options: RotaryOptions = {}): T => {
+    const {base, interleaved} = optionsOf(options, 'base', 'interleaved');
+    const period = float(base ?? 10000, 'base');
+    if (!(period > 0 && period < Infinity)) expected('base', 'finite and above 0', base);
+    return rust.rotary(asTensor(x, 'x'), intTensor(positions, 'positions'), period, !!interleaved);
+  },
+);

@@ -1,9 +1,9 @@
 // One array in a .npy file. These run within an op, which frees the intermediate tensors.
-import {asTensor} from '../core/convert.js';
 import {refuse} from '../core/errors.js';
 import type {Tensor} from '../core/tensor.js';
 import {allocate} from '../core/upload.js';
 import {bytesIn} from '../files/bytes.js';
+import {asGiven} from '../files/given.js';
 import {widenHalves} from '../files/halves.js';
 import {cast} from '../ops/elementwise/cast.js';
 import {transpose} from '../ops/layout/shape.js';
@@ -51,7 +51,7 @@ export interface PlannedFile {
 }
 
 export function planArray(value: unknown, name: string): PlannedFile {
-  const tensor = asTensor(value, name);
+  const tensor = asGiven(value, name);
   const [code, strings] = tensor.dtype === 'string' ? writeStrings(tensor) : [CODES[tensor.dtype]];
   const data = (): Uint8Array => strings ?? bytesIn(tensor.view());
   const header = writeHeader(code, tensor.shape);

@@ -1,7 +1,6 @@
 // The format in which the Hugging Face hub keeps weights. This is an entry point of its own, like NumPy's files.
 import '../methods.js';
 
-import {asTensor} from '../core/convert.js';
 import type {DataType} from '../core/dtype.js';
 import {describe, expected, refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
@@ -10,6 +9,7 @@ import {allocate} from '../core/upload.js';
 import {optionsOf} from '../data/checks.js';
 import {isRecord} from '../data/element.js';
 import {asBytes, bytesIn, type Bytes} from '../files/bytes.js';
+import {asGiven} from '../files/given.js';
 import {widenHalves} from '../files/halves.js';
 import {FORMATS, dtypeOf, readEntries, writeHeader, type Entry} from './header.js';
 
@@ -63,7 +63,7 @@ export const saveSafetensors = op(
       .sort()
       .map((name) => {
         const label = `tensors[${describe(name)}]`;
-        const tensor = asTensor(tensors[name], label);
+        const tensor = asGiven(tensors[name], label);
         const place = codes.findIndex((code) => FORMATS.get(code)?.dtype === tensor.dtype);
         return place < 0 ? refuse(`${label} has dtype ${tensor.dtype}, which the format lacks`) : {name, tensor, place};
       })

@@ -64,10 +64,10 @@ export const saveNpz = op(
 );
 
 /**
- * The table of numbers in `text`, whose cells are separated by blanks, tabs, commas or semicolons. What could be read in two ways
+ * The table of numbers in `text`, whose cells are separated by blanks, tabs, commas, semicolons or bars. What could be read in two ways
  * is an error, with the line and the option that settles it.
  * @example
- * loadText('x;y\n1,5;2\n3;4,25', {skipRows: 1, decimal: ','}).print();
+ * loadText('x;y\n1,5;2\n3;4,25', {skipRows: 1}).print();
  */
 export const loadText = op('loadText', (text: string, options: LoadTextOptions = {}): Tensor =>
   readMatrix(text, options),

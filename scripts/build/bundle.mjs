@@ -6,8 +6,16 @@ import {root} from '../toolchain.mjs';
 import {ENTRIES, PEER, WITH_DEFAULT, pkg, source, writeInPackage} from './layout.mjs';
 import {markPure} from './pure.mjs';
 
-// The licences are gathered in one file instead.
-export const COMMON = {absWorkingDir: root, bundle: true, target: 'es2022', legalComments: 'none', logLevel: 'warning'};
+export const COMMON = {
+  absWorkingDir: root,
+  bundle: true,
+  target: 'es2022',
+  // The licences are gathered in one file instead.
+  legalComments: 'none',
+  // On a page that has an AMD loader, Papa Parse would export itself to that and not to us.
+  define: {define: 'undefined'},
+  logLevel: 'warning',
+};
 
 /** Added after bundling, which would list every name a second time. Parcel miscompiles the shorter `export * as default`. */
 const SELF_AS_DEFAULT = `import * as $self from './index.js';\nexport default $self;\n`;

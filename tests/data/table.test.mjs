@@ -16,7 +16,13 @@ const SPELLINGS = [
   'part name\twidth\tstocked\rhex bolt\t1.5\ttrue\rné #4\tNA\tfalse\r',
   'sep=;\npart name;width;stocked;;\nhex bolt;15e-1;true;;\nné #4;#N/A;false;;\n;;;;\n;;;;\n',
   'part name | width | stocked\n\nhex bolt | 1.5 | true\r\nné #4 | nan | false\n\n',
-  '# Parts, in mm\n\n,,,\n,part name,width,stocked\n,hex bolt,1.5,true\n# discontinued\n,né #4,null,false',
+  '# Parts, in mm\n\n,,,\n,part name,width,stocked\n,hex bolt,1.5,true\n,né #4,null,false',
+  'part name, width, stocked\nhex bolt, 1.5, true\n"né #4", , false',
+  'part name;width;stocked\r\r\nhex bolt;1,5;TRUE\r\r\nné #4;#NV;FALSE\r\r\n',
+  'Parts\npart name,width,stocked\nhex bolt,1.5,true\nné #4,-1.#IND,false',
+  'Parts in stock;;\nAs of 1 May;;\n;;\npart name;width;stocked\nhex bolt;1,5;true\nné #4;;false',
+  'Parts, by width, in mm\n\npart name,width,stocked\nhex bolt,1.5,true\nné #4,\\N,false',
+  'Exported,2024\n\npart name,width,stocked\nhex bolt,1.5,true\nné #4,,false',
   '"part name"  width  stocked\n"hex bolt"   1.5    true\n"né #4"      N/A    false',
 ];
 
@@ -41,6 +47,95 @@ test('quoted text keeps its delimiters, quotes, blanks and line breaks', () => {
   });
 });
 
+/** Each text gives the columns beside it. */
+function assertColumns(cases) {
+  for (const [text, want, options] of cases) {
+    const columns = Object.entries(loadTable(text, options)).map(([name, column]) => [name, column.arraySync()]);
+    assert.deepEqual(Object.fromEntries(columns), want, JSON.stringify(text));
+  }
+}
+
+test('below the header, nothing is a comment unless the caller says so', () => {
+  assertColumns([
+    ['item\nlamp\n# 1 fan\ndesk', {item: ['lamp', '# 1 fan', 'desk']}],
+    ['item,n\n# 1 fan,3', {item: ['# 1 fan'], n: [3]}],
+    ['# Stock\nitem,n\nlamp,1\n# 1 fan', {item: ['lamp', '# 1 fan'], n: [1, NaN]}],
+    ['item,n\n# 1 fan,3\nlamp,#N/A # none\n"#2",4', {item: ['lamp', '#2'], n: [NaN, 4]}, {comments: '#'}],
+  ]);
+});
+
+test('a single column is not cut at what its text holds', () => {
+  for (const text of [
+    'Phone model\niPhone 12\nPixel 8',
+    'street address\n12 High St\n7 Low Road',
+    'Start date\n12 May 2024\n3 June 2024',
+    'Phone number\n020 7946 0958\n020 7946 0959',
+    'name\nDoe, J\nRoe, K',
+    'tags\nred|big\nblue|small',
+    'item\nlamp\nfan\ndesk;oak',
+  ]) {
+    const [name, ...cells] = text.split('\n');
+    assertColumns([[text, {[name]: cells}]]);
+  }
+});
+
+test('the delimiter is the one that sets numbers apart', () => {
+  assertColumns([
+    ['tags|kind,n\nred|big,1', {'tags|kind': ['red|big'], n: [1]}],
+    ['tags;kind,n\nred;big,1', {'tags;kind': ['red;big'], n: [1]}],
+    ['tags|kind,note\nred|big,x', {'tags|kind': ['red|big'], note: ['x']}],
+    ['name;w\nbolt;1,5\nnut;0,75', {name: ['bolt', 'nut'], w: [1.5, 0.75]}],
+    ['name;price, EUR\nbolt;1,5', {name: ['bolt'], 'price, EUR': [1.5]}],
+    ['w,kg;h,cm\n1,5;2,5', {'w,kg': [1.5], 'h,cm': [2.5]}],
+    ['x y\n1,5 2,5', {x: [1.5], y: [2.5]}],
+    ['id name age\n1 Ann 30', {id: [1], name: ['Ann'], age: [30]}],
+    ['name w\nbolt 2', {name: ['bolt'], w: [2]}, {delimiter: ' '}],
+  ]);
+});
+
+test('text is kept as it is written', () => {
+  assertColumns([
+    ['w,name,h\n5¼",nail,2½"', {w: ['5¼"'], name: ['nail'], h: ['2½"']}],
+    ['token,n\n the, 1\nof ,2', {token: [' the', 'of '], n: [1, 2]}],
+    ['id,token\n1, the', {id: [1], token: [' the']}],
+    ['token\n the\n of', {token: [' the', ' of']}],
+    ['a, b\n1, " x, y"', {a: [1], b: [' x, y']}],
+    ['said\tn\n"Hi," he said\t1', {said: ['"Hi," he said'], n: [1]}],
+    ['"said","n"\n"a \\"b\\", c",1', {said: ['a "b", c'], n: [1]}],
+    ['a,b\r\n"x\r\n\r\n# y",1\r\n', {a: ['x\r\n\r\n# y'], b: [1]}],
+  ]);
+});
+
+test("R's names of rows are an index", () => {
+  const want = {index: ['r1', 'r2'], a: [1, 3], b: [2.5, 4]};
+  assertColumns([
+    ['"a","b"\n"r1",1,2', {index: ['r1'], a: [1], b: [2]}],
+    ['"a" "b"\n"r1" 1 2.5\n"r2" 3 4', want],
+    ['a\tb\nr1\t1\t2.5\nr2\t3\t4', want],
+    ['a b\nr1 1 2.5\nr2 3 4', want],
+    ['"";"a";"b"\n"r1";1;2,5\n"r2";3;4', want],
+    ['    a    b\nr1  1  2.5\nr2  3  4.0', want],
+    ['"a"\n"r1","x"\n"r2","y"', {index: ['r1', 'r2'], a: ['x', 'y']}],
+  ]);
+});
+
+test('a title is passed over, and a row is never taken for one', () => {
+  assertColumns([
+    ['Stock list\n\nname,w\nbolt,2', {name: ['bolt'], w: [2]}],
+    ['Stock list\nname,w\nbolt,2', {name: ['bolt'], w: [2]}],
+    ['Stock list\nname,colour\nbolt,red', {name: ['bolt'], colour: ['red']}],
+    ['Stock list\n\nw\n1,5\n2', {w: [1.5, 2]}],
+    ['Sales\ncountry,2020,2021\nChad,1,2', {country: ['Chad'], 2020: [1], 2021: [2]}],
+    ['a,b,\n1,2,3\n4,5,6', {a: [1, 4], b: [2, 5], 'Unnamed: 2': [3, 6]}],
+    ['name,w\n\nbolt,heavy\nnut,2', {name: ['bolt', 'nut'], w: ['heavy', '2']}],
+    ['name,w\nbolt\nnut,2', {name: ['bolt', 'nut'], w: [NaN, 2]}],
+    ['a,b,c\nx,,\ny,,\nz,1,\nw,2,', {a: ['x', 'y', 'z', 'w'], b: [NaN, NaN, 1, 2], c: [NaN, NaN, NaN, NaN]}],
+  ]);
+  for (const text of ['Stock list\n\nbolt,2\nnut,3', 'a,b\nx,y\nDoe,J,2\nRoe,K,3', 'a,b\n1,2\n3,4,5\n6,7,8']) {
+    assertRefuses(() => loadTable(text), /line \d has \d cells, but line 1 has/);
+  }
+});
+
 test('a dtype holds every cell of its column, however late the odd one comes', () => {
   for (const [cells, want] of [
     ['1 2 x', ['string', '1', '2', 'x']],
@@ -50,6 +145,14 @@ test('a dtype holds every cell of its column, however late the odd one comes', (
     ['NA "" None', ['float64', NaN, NaN, NaN]],
     ['-inf 1.0D+02 007 －１．５', ['float64', -Infinity, 100, 7, -1.5]],
     ['1 9007199254740993', ['string', '1', '9007199254740993']],
+    ['1.5 -1.#IND 1.#QNAN -nan(ind) -1.#INF', ['float64', 1.5, NaN, NaN, NaN, -Infinity]],
+    ['12E810 10234', ['string', '12E810', '10234']],
+    ['12E3 1e+999', ['float64', 12000, Infinity]],
+    ['01234 90210', ['string', '01234', '90210']],
+    ['01 12', ['float64', 1, 12]],
+    ['1,5 0,75 1,200 1.234,5', ['float64', 1.5, 0.75, 1.2, 1234.5]],
+    ['"1,200" 2.5 1\'000', ['float64', 1200, 2.5, 1000]],
+    ['1.2 1.10.3', ['string', '1.2', '1.10.3']],
     ['0.5 100000000000000000000', ['float64', 0.5, 1e20]],
   ]) {
     assert.deepEqual(read(`x\n${cells.replaceAll(' ', '\n')}`).x, want);
@@ -102,19 +205,28 @@ test('options pick columns, dtypes and missing values', () => {
 test('what is ambiguous is refused with the line and the option that settles it', () => {
   const want = {x: ['float64', 1.5, 3], y: ['float64', 2, 4]};
   for (const [text, message, options, table = want] of [
-    ['x;y\n1,5;2\n3;4', /line 2, column 'x': .*\{decimal: ','\}/, {decimal: ','}],
-    ['x\n1,5\n3', /line 2 .*\{decimal: ','\}/, {decimal: ','}, {x: want.x}],
-    ['My parts\n\nx;y\n1.5;2\n3;4', /line 3 .*\{skipRows: 2\}/, {skipRows: 2}],
-    ['Parts,\nx,y\n1.5,2\n3,4', /line 2 .*\{skipRows: 1\}/, {skipRows: 1}],
-    ['Parts\nx y\n1.5 2\n3 4', /line 2 .*\{skipRows: 1\}/, {skipRows: 1}],
+    ['x;y\n1,500;2\n3;4', /line 2, column 'x': .*\{decimal: ','\}/, {decimal: ','}],
+    ['x\n1,500\n3', /line 2, .*\{decimal: ','\}/, {decimal: ','}, {x: want.x}],
+    ['x;y\n1,5;2.000', /line 2, column 'y'/, {decimal: ','}, {x: ['float64', 1.5], y: ['float64', 2000]}],
+    [
+      'a,b\n1,2\n\nx,y,z\n1,2,3\n4,5,6',
+      /line 4 .*\{skipRows: 3\}/,
+      {skipRows: 3, columns: ['x']},
+      {x: ['float64', 1, 4]},
+    ],
+    ['Parts\nx,y\nbolt,red', /line 2 .*\{skipRows: 1\}/, {skipRows: 1}, {x: ['string', 'bolt'], y: ['string', 'red']}],
+    ['x,y\n1.5,2\n3,4\n\nSource: a survey', /line 5 .*\{comments\}/, {comments: 'Source'}],
     ['x,y\n1.5,2\n%note\n3,4', /line 3 .*\{comments\}/, {comments: '%'}],
-    ['x,y\n1.5,2\n# 9,9\n3,4', /line 3: .*\{comments: '#'\}/, {comments: '#'}],
+    ['x,y\n1.5,2\n# note\n3,4', /line 3 .*\{comments\}/, {comments: '#'}],
     ['1.5,2\n3,4', /line 1: .*\{header: false\}/, {header: false}, {0: want.x, 1: want.y}],
     ['n\n"1,000"', /line 2, .*thousands.*\{dtypes\}/, {dtypes: {n: 'string'}}, {n: ['string', '1,000']}],
   ]) {
     assertRefuses(() => loadTable(text), message);
     assert.deepEqual(read(text, options), table, JSON.stringify(text));
   }
+  assertRefuses(() => loadTable('a,b\nx,1\ny,2\nSource: a survey'), /line 4 has 1 cells.*a note/);
+  assertRefuses(() => loadTable('a;b\n1.5;1\n2,5;2'), /line 3, column 'a': '2,5' has another decimal mark/);
+  assertRefuses(() => loadTable('a,b\n"x","5" nail"'), /line 2: a quote is not closed/);
   assertRefuses(() => loadTable('a,b\nDoe, J,2'), /line 2 has 3 cells, but line 1 has 2.*quotes/);
   assertRefuses(() => loadTable('a,b\n"open,1\nx,2'), /line 2: a quote is not closed/);
   assertRefuses(() => loadTable('a\n1\n(2.25)'), /line 3, .*minus in front/);

@@ -17,6 +17,11 @@ const SPELLINGS = [
   '#####\n# "title\n#####\n#X,Y\n#RATE,100\n1.5,-2\n#9,9\n#TODO!\n#comment\n## 2 ##\n####\n3,400 # was 3,4\n# 5,6',
   '1.5,-2\r\n3,400\r\n',
   'sep=|\n1.5|-2\n3|400',
+  '1,5;-2\n3;400',
+  '1,5 -2\n3 400',
+  '1,5\t-2\n3\t400',
+  '"1,5",-2\n3,400',
+  '1.5 | -2\n3 | 400',
   '1.5, -2\r3,\t400\r',
   '\ufeff1.5;-2;\n;;\n3;400;\n',
   '\ufeff# x, y; z\n"1.5","\u22122" # first\n"3", 400\n,\n',
@@ -31,16 +36,12 @@ test('what is ambiguous is refused with the line and the option that settles it'
     ['\nx,y\n1.5,-2\n3,400', /line 2, .*\{skipRows: 2\}/, {skipRows: 2}],
     ['My data\n1.5;-2\n3;400', /line 1, .*\{skipRows: 1\}/, {skipRows: 1}],
     [',0\n1.5,-2\n3,400', /line 1, .*\{skipRows: 1\}/, {skipRows: 1}],
-    ['1,5;-2\n3;400', /line 1, .*\{decimal: ','\}/, {decimal: ','}],
-    ['1,5 -2\n3 400', /line 1, .*\{decimal: ','\}/, {decimal: ','}],
-    ['1,5\t-2\n3\t400', /line 1, .*\{decimal: ','\}/, {decimal: ','}],
-    ['"1,5",-2\n3,400', /line 1, .*\{decimal: ','\}/, {decimal: ','}],
+    ['1,500;-2\n3;400', /line 1: .*\{decimal: ','\}/, {decimal: ','}],
     ['1,5\n2,05', /line 2: .*\{decimal: ','\}/, {decimal: ','}, [1.5, 2.05]],
     ['1,5\n2', /line 2 .*\{decimal: ','\}/, {decimal: ','}, [1.5, 2]],
     ['Report 2024\n\nx y\n1.5 -2\n3 400', /line 1, .*\{skipRows: 3\}/, {skipRows: 3}],
     ['1.5,-2\n3,#DIV/0!', /line 2, cell 2: .*\{fillValue/, {fillValue: 400}],
     ['n/a,-2\n3,400', /line 1, cell 1: .*\{fillValue/, {fillValue: 1.5}],
-    ['1.5|-2\n3|400', /line 1, .*\{delimiter\}/, {delimiter: '|'}],
     ['1.5 -2\n3 400 5', /line 2 has 3 cells, but line 1 has 2.*\{columns\}/, {columns: [0, 1]}],
     ['1.5 -2\n3', /line 2 has 1 .*\{fillValue\}/, {fillValue: 400}],
     ['1.5,-2\n3,', /line 2, cell 2: .*\{fillValue/, {fillValue: 400}],
@@ -58,10 +59,11 @@ test('what is ambiguous is refused with the line and the option that settles it'
     assertRefuses(() => loadText(text), message);
     assert.deepEqual(loadText(text, options).arraySync(), want, JSON.stringify(text));
   }
+  assertRefuses(() => loadText('n/a,1,2\n3,4,5'), /has no value; to fill/);
   for (const cell of ['0x10', '1e', '--1', '1_0', '5%', '1.2.3']) {
     assertRefuses(() => loadText(`1\n${cell}\n2`), /^loadText: line 2, cell 1: .* is not a number/);
   }
-  assertRefuses(() => loadText('1.234,5;2', {decimal: ','}), /thousands separators/);
+  assertRefuses(() => loadText('1.5;2\n3;4,5'), /line 2: '4,5' has another decimal mark than '1.5'/);
 });
 
 const FILL = {fillValue: NaN};
@@ -95,29 +97,43 @@ test('tabs keep cells in their columns', () => {
     ['\t4\t1\n\t5\t2\n', {}, /cell 1: '' has no value.*\{fillValue/, FILL, [[NaN, 4, 1], [NaN, 5, 2]]],
     ['1.5\t\t-2\n3\t\t400', {}, /\{delimiter: ' '\}/, blanks, TABLE],
     ['1.5\t\t-2\n3.0000000\t400', FILL, /\{delimiter: ' '\}/, blanks, TABLE],
-    ['1 2\t3\n4 5\t6', {}, /\{delimiter\}/, blanks, [[1, 2, 3], [4, 5, 6]]],
+    ['1 2\t3\n4 5\t6', {}, /\{delimiter: ' '\}/, blanks, [[1, 2, 3], [4, 5, 6]]],
     ['a 2\t3\t4\nb 6\t7\t8', {columns: [2]}, /\{delimiter: ' '\}/, blanks, [3, 7]],
     ['Paris 4 5\nNew York 2 3', {columns: [2]}, /\{columns\} from the end/, {columns: [-1]}, [5, 3]],
   ]);
 });
 
-test('a line far down has a say in the delimiter', () => {
-  assert.deepEqual(
-    loadText(`${'1\t2\n'.repeat(20000)}3\t\t4\n`)
-      .slice(19999)
-      .arraySync(),
-    [
-      [1, 2],
-      [3, 4],
-    ],
-  );
-});
-
-test('thousands separators are named, and never split a cell', () => {
-  for (const text of ['1 234\t2\n3 100\t4', '1\u202f234\n3\u00a0100', '6,000\t2', '"6,000",2', '6,000\n7,500']) {
+// prettier-ignore
+test('thousands separators are read where they can be nothing else', () => {
+  assertTables([
+    ['1\u202f234\n3\u00a0100', {}, [1234, 3100]],
+    ['1.234,5;2', {}, [1234.5, 2]],
+    ['"1,234.5",2', {}, [1234.5, 2]],
+    ['6.000;2', {decimal: ','}, [6000, 2]],
+    ['6,000\t2', {decimal: '.'}, [6000, 2]],
+  ]);
+  for (const text of ['6,000\t2', '"6,000",2', '6,000\n7,500']) {
     assertRefuses(() => loadText(text), /^loadText: line 1.*thousands separators/);
   }
-  assertRefuses(() => loadText('6.000;2', {decimal: ','}), /thousands separators/);
+  assertSettled([['1 234\t2\n3 100\t4', {}, /blanks are ambiguous/, {delimiter: '\t'}, [[1234, 2], [3100, 4]]]]);
+});
+
+// prettier-ignore
+test('numbers within labels do not sway the delimiter', () => {
+  assertTables([
+    ['12 Jan 2024,5\n13 Jan 2024,6', {columns: [1]}, [5, 6]],
+    ['2024-01-02 10:00,5\n2024-01-02 11:00,6', {columns: [1]}, [5, 6]],
+    ['Flat 2 Block 3,5\nFlat 4 Block 1,6', {columns: [1]}, [5, 6]],
+    ['bolt 1,5 2,5\nnut 3,5 4,5', {columns: [-1]}, [2.5, 4.5]],
+    ['bolt 1\nnut 2', {columns: [1]}, [1, 2]],
+  ]);
+});
+
+test("Microsoft's spellings of NaN and infinity are no comments", () => {
+  for (const options of [{}, {comments: '#'}]) {
+    const text = '1 -1.#IND 1.#QNAN0 # note\n-nan(ind) 1.#INF00e+000 -1.#INF';
+    assert.deepEqual([...loadText(text, options).dataSync()], [1, NaN, NaN, NaN, Infinity, -Infinity]);
+  }
 });
 
 // prettier-ignore
@@ -136,8 +152,8 @@ test("a spreadsheet's error is a missing value in any language, not a comment", 
 test('a # within a cell drops nothing', () => {
   const labels = {columns: [1, 2], ...FILL};
   const [none, all, want] = [{comments: null}, {comments: '#'}, [[2, 3], [4, 5]]];
-  for (const label of ['Apt #4', 'C#', '"# 1, top"']) assertTables([[`# name,x,y\n${label},2,3\nB,4,5`, labels, want]]);
-  for (const text of ['#ff0000,2,3\n#00ff00,4,5', 'Route 66 #4,2,3\nB,4,5', 'Apt # 4,2,3\nB,4,5', 'C# 2 3\nB 4 5']) {
+  for (const label of ['Apt #4', 'Apt # 4', 'Route 66 #4', 'C#', '"# 1, top"']) assertTables([[`# name,x,y\n${label},2,3\nB,4,5`, labels, want]]);
+  for (const text of ['#ff0000,2,3\n#00ff00,4,5', '#1,2,3\nB,4,5', 'B 2 3\n#ff0000 4 5']) {
     assertSettled([[text, labels, /\{comments: null\}/, none, want]]);
   }
   assertSettled([
@@ -170,14 +186,8 @@ test('a quote without a partner hides no cells', () => {
 // prettier-ignore
 test('following the advice reads the table right', () => {
   const want = [[1.5, 2.5], [4.5, 5.5]];
-  const pastIndex = [/\{skipRows: 1, columns: \[1, 2\]\}, or use loadTable(?!.*fillValue)/, {skipRows: 1, columns: [1, 2]}];
-  const byBars = [/\{delimiter: '\|'\}$/, {delimiter: '|'}];
   assertSettled([
-    [',0,1\n0,1.5,2.5\n1,4.5,5.5\n', {}, ...pastIndex, want],
-    ['"","a","b"\n"1",1.5,2.5\n"2",4.5,5.5\n', {}, ...pastIndex, want],
-    ['     a    b\n0  1.5  2.5\n1  4.5  5.5', {}, ...pastIndex, want],
-    ['1.5 | 2.5\n4.5 | 5.5', {}, ...byBars, want],
-    ['1.5|2.5\n4.5|5.5', FILL, ...byBars, want],
+    ['a b\nmm mm\n1.5 2.5\n4.5 5.5', {}, /use loadTable or pass \{skipRows: 2\}/, {skipRows: 2}, want],
     ['True,False\nFALSE,true', {}, /(?<!header.*)\{dtype: 'bool'\}(?!.*skipRows)/, {dtype: 'bool'}, [[1, 0], [0, 1]]],
   ]);
   assertTables([['0.15D+01 .25d+1\n45.0D-01 5.5', {}, want]]);
@@ -232,6 +242,8 @@ test('what is saved reads back exactly', () => {
     assert.deepEqual(loadText(text, {dtype: x.dtype}).dataSync(), x.dataSync());
   }
   assert.equal(saveText(TABLE, {delimiter: ',', header: 'x,y'}), '# x,y\n1.5,-2\n3,400\n');
+  assertTables([[saveText([[-0, 5]], {delimiter: ','}), {}, [-0, 5]]]);
+  assertRefuses(() => saveText(TABLE, {delimiter: '#'}), /delimiter must be no part of a comment/);
   assert.equal(saveText(tf.zeros([2 ** 31 - 1, 0])), '');
   assertRefuses(() => saveText([[[1]]]), /^saveText: x must be real and of rank 2 or less/);
 });

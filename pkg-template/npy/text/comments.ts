@@ -1,56 +1,48 @@
-// `#` starts a comment, but also a spreadsheet's error and labels such as `Apt #4`. These rules tell them apart before the
-// delimiter is known, and refuse a line that could be either.
+// Finds comments. `#` starts one, but also a spreadsheet's error, and is part of labels such as `Apt #4`.
 import {describe, refuse} from '../../core/errors.js';
+import {SPREADSHEET_ERROR} from './cells.js';
+import type {Line} from './lines.js';
+import {literally, unquoted} from './rows.js';
 
-export interface Line {
-  /** Counted from 1, as editors do. */
-  number: number;
-  text: string;
+/** A value such as `#N/A` or `-1.#IND`, from its `#` on. */
+const VALUE = String.raw`${SPREADSHEET_ERROR}( *([,;|\t]|$)| +[-.#\d])|(?<=1[.,])#(IND|INF|[QS]NAN)`;
+/** The `#` of a label: as in `Apt # 4`, or with no blank after it and a cell of a number further on. */
+const LABEL = String.raw`(?<=\p{L} )# ?\d|#[^\s#].{0,200}?(?<=[,;|\t]) *"?[-+.]*\d`;
+/** By default a comment among numbers fills its line, or follows a digit or a blank. */
+const HASH = new RegExp(String.raw`^[# ]+$|^\s*(?!${VALUE})#|(?<=[\d\s]|\d\.)(?!${VALUE}|${LABEL})#`, 'u');
+
+type Uncomment = (line: Line) => string;
+
+function cutAt(comment: RegExp, text: string): string {
+  const at = unquoted(text).search(comment);
+  return at < 0 ? text : text.slice(0, at).trimEnd();
 }
 
-/** A spreadsheet's error in any language, or the hashes of a column that is too narrow, with the end of its cell. */
-const ERROR =
-  /^#(([¡¿]?\p{Lu}[\p{Lu}\d/_.]*[!?]|[NIНΔ]\/\p{Lu}|NV|YOK|HIÁNYZIK)( *([,;|\t]|$)| +[-.#\d])|##+ *([,;|\t]|$))/u;
-
-/** Whether a cell is empty, or says in the way of some program that it has no value. */
-export const isMissing = (cell: string): boolean =>
-  /^(#?n\/?a|<na>|null|none|""|)$/i.test(cell) || ERROR.exec(cell)?.[0] === cell;
+/** A function that removes what follows `mark`, which the caller chose, wherever that is outside quotes and values. */
+export function commentsAt(mark: string | null | undefined): Uncomment | undefined {
+  if (!mark) return undefined;
+  const comment = new RegExp(mark === '#' ? `^[# ]+$|(?<!#)(?!${VALUE})#` : literally(mark), 'u');
+  return ({text}) => (text.includes(mark) ? cutAt(comment, text) : text);
+}
 
 export function refuseDoubtfulComment({number, text}: Line): never {
   refuse(`line ${number}: the # in ${describe(text)} is ambiguous; pass {comments: null} or {comments: '#'}`);
 }
 
-export const isCommentLine = (text: string): boolean => text[0] === '#' && !ERROR.test(text);
-
-/** Where the comment starts, if there is one. `mark` is undefined unless the caller chose it. */
-export function commentIn(
-  line: Line,
-  mark: string | undefined,
-  labelled: boolean,
-  afterRows: boolean,
-): number | undefined {
-  const {text} = line;
-  const start = text.search(/\S/);
-  let lastNumber = -1;
-  for (const {index} of text.matchAll(/[,;|\t] *"?[-+.]*\d/g)) lastNumber = index;
-  let quoted = false;
-  for (let at = 0; at < text.length; at++) {
-    if (text[at] === '"') quoted = !quoted && text.includes('"', at + 1);
-    if (quoted || !text.startsWith(mark ?? '#', at)) continue;
-    const [before, after] = [text.slice(Math.max(0, at - 2), at), text.slice(at)];
-    const swallowsCells = at < lastNumber;
-    const standsAlone = /^\s*$/.test(before.slice(-1)) && /^#+\s/.test(after);
-    if (ERROR.test(after) || (!mark && swallowsCells && !standsAlone && /\p{L} ?$/u.test(before))) {
-      while (text[at + 1] === '#') at++;
-      continue;
-    }
-    const doubtful =
-      at === start
-        ? /^###+ [-+.\d ]+$/.test(after) ||
-          (swallowsCells && !standsAlone && (labelled || (afterRows && /^#[\p{Lu}_]+[,;|\t]/u.test(after))))
-        : swallowsCells
-          ? !(/^#+\s/.test(after) && /\d\s?$|\s\s/.test(before))
-          : !standsAlone && text.search(/\d/) > at && /\s[-+.]*\d/.test(after);
-    return doubtful && !mark ? refuseDoubtfulComment(line) : at;
+/** A function that removes the usual comments from a table of numbers, and refuses a line that could also be a row. */
+export function usualComments(source: string, mayHaveLabels: boolean): Uncomment | undefined {
+  if (!source.includes('#')) return undefined;
+  // A spreadsheet shows a number that is too wide as hashes, and writes no comments.
+  const hashesMayBeCell = !/^#+ +\S/m.test(source);
+  const firstNumberAt = source.search(/^[ \t"]*[-+.]*\d/m);
+  const labelledRow = new RegExp(String.raw`^(${LABEL}|#[^\s#]+( +[-+.\d]+){2,}$)`, 'u');
+  function couldBeRow({text, offset}: Line): boolean {
+    if (/^###+$/.test(text)) return hashesMayBeCell;
+    if (firstNumberAt < 0) return mayHaveLabels && labelledRow.test(text);
+    return offset > firstNumberAt && /^#[\p{Lu}_]+[,;|\t][-+.]*\d/u.test(text);
   }
+  return (line) => {
+    const kept = line.text.includes('#') ? cutAt(HASH, line.text) : line.text;
+    return !kept && couldBeRow(line) ? refuseDoubtfulComment(line) : kept;
+  };
 }

@@ -1,94 +1,87 @@
-// Finds what separates the cells.
+// Finds what separates the cells of a table. Any of the candidates may also occur within a cell.
 import {refuse} from '../../core/errors.js';
-import {Code, skipBlanks} from './characters.js';
-import {findLine, Lines, type Source} from './lines.js';
-import {numberIn} from './numbers.js';
-import {BLANKS, findRow, rowOf, Rows} from './rows.js';
+import {isMissing, isNumber} from './cells.js';
+import {BLANKS, unquoted, type Row} from './rows.js';
+import {firstFullRow, isAdjacent, isProse} from './header.js';
 
-/** `text` with a digit in place of each quoted part. */
-const unquoted = (text: string): string => text.replace(/(?<![a-z\d])"[^"]*"/gi, '0');
+/** The delimiter of a single column: a character that no line holds. */
+export const NONE = '\u{10ffff}';
 
-/** `source` past a first line such as `sep=;`, by which a file tells a spreadsheet its delimiter. */
-export function withDeclaredDelimiter(source: Source): Source {
-  const line = new Lines(source);
-  const declared = line.next() && /^sep=([,;|\t])$/.exec(line.text)?.[1];
-  return declared ? {...source, skipRows: line.number, delimiter: source.delimiter ?? declared} : source;
+/** Gives the first rows as a delimiter cuts them. */
+type Sampler = (delimiter: string) => Row[];
+
+/** A sample's rows, split at the first that is as wide as the table. */
+interface Candidate {
+  delimiter: string;
+  above: Row[];
+  rows: Row[];
 }
 
-/** A line of tabs, or of one word after `#`, is a row of numbers only if it is as wide as the others. */
-export function isSure(line: Lines): boolean {
-  const {text, comments} = line.source;
-  const at = skipBlanks(text, line.start, line.end);
-  return (
-    at < line.end && (text.charCodeAt(at) !== Code.Hash || comments === null || !/^\s*#[^\s,;|]* *$/.test(line.text))
-  );
+const agreeing = ({rows}: Candidate): Row[] => rows.filter(({cells}) => cells.length === rows[0].cells.length);
+
+function shareOfNumbers({rows}: Candidate): number {
+  const cells = rows.flatMap((row) => row.cells);
+  return cells.filter(isNumber).length / cells.length;
 }
 
-const findSure = (source: Source, test: (text: string) => boolean): Lines | undefined =>
-  findLine(source, (line) => isSure(line) && test(line.text));
+/** Blanks are common within text, as in `iPhone 12`. They separate cells if those are quoted, lined up or mostly numbers. */
+function isSpaced({above, rows}: Candidate): boolean {
+  const [{cells, text}] = rows;
+  const mostly = (test: (row: Row) => boolean): boolean => 2 * rows.filter(test).length >= rows.length;
+  if (text.trimStart().startsWith('"') || mostly((row) => /\S(\s\s|\t)\s*\S/.test(row.text))) return true;
+  // Below a narrower line, the first row is a header, or starts with the name that R gives it. `12 May 2024` does neither.
+  if (above.length && isNumber(cells[0]) && cells[0] !== '1') return false;
+  return mostly((row) => row.cells.filter(isNumber).length > 1);
+}
 
-/** The search of the whole text saves a walk through its lines. */
-const someLineHas = (source: Source, part: string): boolean =>
-  source.text.includes(part) && !!findSure(source, (text) => text.includes(part));
+/** Whether the delimiter separates cells, and does not just occur in the text of a single column. */
+function separates(candidate: Candidate, decimal: string | undefined): boolean {
+  const {delimiter, above, rows} = candidate;
+  if (!rows.length || rows[0].cells.length < 2) return false;
+  const isOneNumber = ({text}: Row): boolean => isNumber(text) || isMissing(text);
+  const isOneCellAbove = above.length > 0 && above.every(({cells}) => cells.length === 1);
+  if ((isOneCellAbove || decimal === delimiter) && rows.every(isOneNumber)) return false;
+  if (delimiter === BLANKS && !isSpaced(candidate)) return false;
+  // In `1,5 2,5` it is the blank that separates.
+  if (delimiter === ',' && /^([^\d,]*\s)?([-+]?\d+(,\d+)?(\s+|$)){2}/.test(rows[0].text)) return false;
+  if (!isOneCellAbove || !isAdjacent(above.at(-1)!, rows[0])) return true;
+  const agreed = agreeing(candidate).length;
+  if (2 * agreed <= rows.length || (agreed === 1 && above.length > 1)) return false;
+  return shareOfNumbers(candidate) > 0 || (delimiter !== '|' && !rows.some(isProse));
+}
 
-function isEven(source: Source, delimiter: string): boolean {
-  let width: number | undefined;
-  return !findRow(new Rows(source, delimiter), (row) => isSure(row) && row.count !== (width ??= row.count));
+/** The delimiter that cuts the most rows alike, or else that finds the most numbers. */
+export function delimiterOf(sample: Sampler, decimal: string | undefined): string {
+  const candidates = ['\t', ';', ',', '|', BLANKS].map((delimiter) => {
+    const rows = sample(delimiter);
+    const at = firstFullRow(rows);
+    return {delimiter, above: rows.slice(0, at), rows: rows.slice(at)};
+  });
+  const isBlanks = ({delimiter}: Candidate): number => Number(delimiter === BLANKS);
+  const byMerit = (a: Candidate, b: Candidate): number =>
+    agreeing(b).length - agreeing(a).length || isBlanks(a) - isBlanks(b) || shareOfNumbers(b) - shareOfNumbers(a);
+  return candidates.filter((candidate) => separates(candidate, decimal)).sort(byMerit)[0]?.delimiter ?? NONE;
 }
 
 /**
- * Tells cells separated by tabs, which may be empty or hold spaces, from a table lined up by hand. A program writes as many
- * tabs in each line. `lenient` says that a wrong guess would not show as a ragged row or a cell that is no number.
+ * Tells numbers separated by tabs, whose cells may be empty or hold spaces, from a table lined up by hand. A program writes as
+ * many tabs in each line. `isLenient` says that a wrong guess would not show as a ragged row or a cell that is no number.
  */
-function tabsOrBlanks(source: Source, lenient: boolean): string {
-  const {text} = source;
-  const isOdd = (line: string): boolean => /^ *\t|\t *\t|\S +\S/.test(unquoted(line).trimEnd());
-  const mayBeOdd =
-    [' ', '\n\t', '\r\t'].some((part) => text.includes(part)) || /^\ufeff?\t/.test(text) || /\t\t/.test(text);
-  const odd = mayBeOdd && findSure(source, isOdd);
+export function tabsOrBlanks(sample: Sampler, isLenient: boolean): string {
+  const [byTabs, byBlanks] = [sample('\t'), sample(BLANKS)];
+  if (byTabs.every(({cells}) => cells.length === 1)) return BLANKS;
+  const odd = byTabs.find(({cells, used}) => cells.slice(0, used).some((cell) => /^\s*$|\S +\S/.test(cell)));
   if (!odd) return '\t';
-  const isSaved = isEven(source, '\t');
-  if (!lenient) return isSaved ? '\t' : BLANKS;
-  const spacedNumber = /(^|\s)[-+.\d]+ +\S|\S +[-+.\d]+(\s|$)/;
-  if (isSaved && !(spacedNumber.test(unquoted(odd.text)) && isEven(source, BLANKS))) return '\t';
+  const isEven = (rows: Row[]): boolean => rows.every(({cells}) => cells.length === rows[0].cells.length);
+  const countNumbers = (rows: Row[]): number => rows.flatMap(({cells}) => cells.filter(isNumber)).length;
+  if (isEven(byTabs) && !(isEven(byBlanks) && countNumbers(byBlanks) > countNumbers(byTabs))) return '\t';
+  if (!isEven(byTabs) && !isLenient) return BLANKS;
   refuse(`line ${odd.number}: the blanks are ambiguous; pass {delimiter: '\\t'} or {delimiter: ' '}`);
 }
 
-/** The delimiter that lines of numbers suggest, above all the first. */
-export function delimiterOfNumbers(source: Source, decimal: string, lenient: boolean): string {
-  const first = unquoted(findLine(source, isSure)?.text ?? '');
-  // Text between tabs may hold commas and semicolons, while a tab beside one of those only lines the cells up.
-  const tabsPrevail = /[,;]/.test(first) && /[^\s,;] *\t+[^\s,;]/.test(first);
-  if (tabsPrevail && !findSure(source, (text) => !text.includes('\t'))) return tabsOrBlanks(source, lenient);
-  if (first.includes(';')) return ';';
-  // In `1,5 2,5` the blank is the delimiter, while in `1, 5, 2` the comma is.
-  const commaSeparates = first.includes(',') && !/\d\s+[-+]?[\d,]*\d/.test(first);
-  // Where the comma is also the decimal mark, fractions are in quotes.
-  if (commaSeparates && (decimal !== ',' || someLineHas(source, '"'))) return ',';
-  return someLineHas(source, '\t') ? tabsOrBlanks(source, lenient) : BLANKS;
-}
-
-/**
- * The delimiter of a table with names and text, in which any character may occur: the one that cuts the most of its first
- * `lines` as it cuts the header. A table that has none is a single column, unless blanks set numbers apart.
- */
-export function delimiterOfTable(lines: string[], decimal: string): string {
-  const widthsBy = (delimiter: string): number[] => lines.map((line) => rowOf(line, delimiter).count);
-  let [best, bestScore] = ['', 0];
-  for (const delimiter of '\t;|,') {
-    const widths = widthsBy(delimiter);
-    const asHeader = widths.filter((width) => width > 1 && width === widths[0]).length;
-    // Below a title it is in nearly every line but the first. It scores less, and leads to a refusal that names the title.
-    const cut = widths.filter((width) => width > 1).length;
-    const belowTitle = delimiter !== decimal && cut > 1 && 2 * cut > lines.length;
-    const score = asHeader ? asHeader + 1 : Number(belowTitle);
-    if (score > bestScore) [best, bestScore] = [delimiter, score];
-  }
-  if (best) return best;
-  const [header = [], ...body] = lines.map((line) => rowOf(line, BLANKS).sample());
-  const isNumber = (cell: string): boolean => numberIn(cell, decimal) !== undefined;
-  const isSpaced =
-    [header, ...body].some((cells) => cells.length > 1 && cells.every(isNumber)) ||
-    (body.some((cells) => cells.some(isNumber)) && body.every((cells) => cells.length > 1 && header.length > 1));
-  return isSpaced ? BLANKS : decimal === ',' ? ';' : ',';
+/** Whether every delimiter has a blank beside it, as in `a, b`. Only then are such blanks no part of the cells. */
+export function isPadded(rows: Row[], delimiter: string): boolean {
+  const hasPadding = (cell: string, i: number, cells: string[]): boolean =>
+    i === 0 || /\s$/.test(cells[i - 1]) || /^(\s|$)/.test(cell);
+  return delimiter !== NONE && rows.every(({text}) => unquoted(text).split(delimiter).every(hasPadding));
 }

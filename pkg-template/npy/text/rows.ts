@@ -1,172 +1,137 @@
-// Cuts lines into cells. This is the one reader behind `loadText` and `loadTable`.
-import {refuse} from '../../core/errors.js';
-import {Code, isBlank, opensQuote, skipBlanks, trimmedEnd} from './characters.js';
-import {scanNumbers, type Cells} from './decimal.js';
-import {Lines, type Source} from './lines.js';
-import {numberIn} from './numbers.js';
+// Cuts lines into cells, for `loadText` and `loadTable`. Papa Parse does the cutting. It gets one line at a time, as it knows
+// only one kind of line break in a text, and neither comments after a row nor runs of blanks.
+import Papa from 'papaparse';
+import {Refusal, refuse} from '../../core/errors.js';
+import {isBlank} from './cells.js';
+import {below, lineAt, lineBreakOf, type Line, type Place} from './lines.js';
 
-/** Stands for any run of spaces and tabs. */
+/** As a delimiter, any run of spaces and tabs. */
 export const BLANKS = ' ';
 
-const MAX_CELLS = 2 ** 26;
-/** Enough cells to tell what kind of row this is. */
-const SAMPLED_CELLS = 1000;
+/** A pattern for a quoted cell, which may go on in the next line. */
+const QUOTED = '(?:"[^"]*(?:"|$))+';
+const QUOTED_CELL = new RegExp(String.raw`(?<![^\s,;|])${QUOTED}`, 'g');
 
-/** A cursor over lines, which finds the cells of each when `cut` is called. Past the last, every cell is empty. */
-export class Rows extends Lines implements Cells {
-  count = 0;
-  starts = new Int32Array(8 + 1);
-  values = new Float64Array(8);
-  /** The length of the delimiter before each start. */
-  protected readonly gap: number;
-  /** The codes of the delimiter, if it is one character, and of the decimal mark, unless it would hide a delimiter. */
-  private readonly separator: number;
-  private readonly mark: number;
+/** `text` with digits in place of its quoted cells. */
+export const unquoted = (text: string): string => text.replace(QUOTED_CELL, (cell) => '0'.repeat(cell.length));
 
-  constructor(
-    source: Source,
-    readonly delimiter: string,
-    readonly decimal = '.',
-  ) {
-    super(source);
-    this.gap = delimiter === BLANKS ? 0 : delimiter.length;
-    this.separator = delimiter.length === 1 ? delimiter.charCodeAt(0) : -1;
-    this.mark = delimiter.includes(decimal) ? -1 : decimal.charCodeAt(0);
+/** A pattern that matches `text`. */
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** Each cell of a line is a string on the heap for a moment. */
+const MAX_CELLS_IN_LINE = 2 ** 25;
+
+export interface Dialect {
+  delimiter: string;
+  /** Whether the blanks beside a delimiter only set the cells apart, as in `a, b`. */
+  isPadded?: boolean;
+  /** Gives a line's text without its comment. */
+  uncomment?: (line: Line) => string;
+}
+
+/** Its place and text are those of its first line. */
+export interface Row extends Line {
+  cells: string[];
+  /** How many cells there are up to the last that is not empty. `""` counts, as programs write it for a missing value. */
+  used: number;
+}
+
+/** A function that removes the blanks that are no part of any cell. */
+function blankRemover({delimiter, isPadded}: Dialect): (text: string) => string {
+  if (delimiter === BLANKS) {
+    const pattern = new RegExp(String.raw`(?<!\S)(${QUOTED})|\s{2,}|[\t\u3000]| $`, 'g');
+    return (text) => {
+      const cells = text.trimStart();
+      return cells.replace(pattern, (run, quoted, at) => quoted ?? (at + run.length < cells.length ? ' ' : ''));
+    };
   }
+  const separator = literally(delimiter);
+  const [start, end, blank] = [`(?<=^|${separator})`, `(?=${separator}|$)`, `[^\\S${separator}]`];
+  const aroundQuotes = `${start}${blank}*(${QUOTED})${blank}*${end}`;
+  const aroundText = `${start}${blank}+|(?<!${blank})${blank}+${end}`;
+  const pattern = new RegExp(isPadded ? `${aroundQuotes}|${aroundText}` : aroundQuotes, 'g');
+  return (text) => (isPadded || (text.includes('"') && /\s"|"\s/.test(text)) ? text.replace(pattern, '$1') : text);
+}
 
-  /** Finds the cells, and reads those that are plain numbers on the way. */
-  cut(): void {
-    const {gap, mark, separator} = this;
-    const {text} = this.source;
-    const end = gap ? this.end : trimmedEnd(text, this.start, this.end);
-    let at = gap ? this.start : skipBlanks(text, this.start, end);
-    for (this.count = 0; ; at = gap ? at + gap : skipBlanks(text, at + 1, end)) {
-      if (this.count === this.values.length) this.makeRoom();
-      at = scanNumbers(text, at, end, mark, separator, this);
-      if (at < end) at = this.finishCell(at, end);
-      if (at === end) break;
+interface Cut {
+  cells: string[];
+  /** Whether the last cell's quote is still open at the end of the line. */
+  isOpen: boolean;
+}
+
+/** A function that cuts one line, or gives undefined if its quotes make no sense. */
+function lineCutter(delimiter: string): (text: string) => Cut | undefined {
+  const standard = new Papa.Parser({delimiter});
+  // R and Spark write a quote within a cell as \".
+  const backslashed = new Papa.Parser({delimiter, escapeChar: '\\'});
+  const quoteless = new Papa.Parser({delimiter, fastMode: true});
+  const parse = (parser: Papa.Parser, text: string): Papa.ParseResult<string[]> => parser.parse(text, 0, false);
+  /** Like `"Big" nail`, and unlike a quoted cell or a piece of one. */
+  const isPlainText = (cell: string): boolean => cell.split('"').length % 2 === 1 && !/^"[^"]*"$/.test(cell);
+
+  return (text) => {
+    if (!text.includes(delimiter) && !text.includes('"')) return {cells: [text], isOpen: false};
+    const {data, errors} = parse(standard, text);
+    if (!errors.length) return {cells: data[0], isOpen: false};
+    if (errors[0].code === 'MissingQuotes') return {cells: parse(standard, `${text}"`).data[0], isOpen: true};
+    const unescaped = parse(backslashed, text);
+    if (text.includes('\\"') && !unescaped.errors.length) return {cells: unescaped.data[0], isOpen: false};
+    const [cells] = parse(quoteless, text).data;
+    return cells.every(isPlainText) ? {cells, isOpen: false} : undefined;
+  };
+}
+
+function checkLength(text: string, delimiter: string, number: number): void {
+  if (text.length < MAX_CELLS_IN_LINE) return;
+  let cells = 1;
+  for (let at = text.indexOf(delimiter); at >= 0; at = text.indexOf(delimiter, at + delimiter.length)) cells++;
+  if (cells > MAX_CELLS_IN_LINE) refuse(`line ${number} is past the limit of ${MAX_CELLS_IN_LINE} cells`);
+}
+
+/** The rows from `start` on. Blank lines are left out, unless tabs make cells of them. */
+export function* rowsFrom(start: Place, dialect: Dialect): Generator<Row> {
+  const {delimiter, uncomment = (line) => line.text} = dialect;
+  const [removeBlanks, cut] = [blankRemover(dialect), lineCutter(delimiter)];
+  const refuseQuote = ({number}: Line): never =>
+    refuse(`line ${number}: a quote is not closed at the end of its cell; within a quoted cell, write a quote twice`);
+
+  for (let line = lineAt(start); line; line = lineAt(below(line))) {
+    const first = line;
+    let text = removeBlanks(uncomment(line));
+    if (isBlank(text) && !text.includes(delimiter)) continue;
+    checkLength(text, delimiter, line.number);
+    let part = cut(text) ?? refuseQuote(first);
+    const {cells} = part;
+    while (part.isOpen) {
+      const lineBreak = lineBreakOf(line);
+      line = lineAt(below(line)) ?? refuseQuote(first);
+      if (line.text.includes('"')) {
+        // A quote in front puts the parser back within the cell.
+        text = removeBlanks(uncomment({...line, text: `"${line.text}`}));
+        part = cut(text) ?? refuseQuote(first);
+      } else {
+        part = {cells: [line.text], isOpen: true};
+      }
+      cells[cells.length - 1] += lineBreak + part.cells[0];
+      for (const cell of part.cells.slice(1)) cells.push(cell);
     }
-    this.starts[this.count] = this.end + gap;
-  }
-
-  /** Finds the end of the last cell, whose number stopped at `stop`. It may hold one within blanks or quotes. */
-  private finishCell(stop: number, lineEnd: number): number {
-    const {text} = this.source;
-    const end = this.gap ? this.nextDelimiter(stop, lineEnd) : this.nextBlank(stop, lineEnd);
-    if (end === stop) return end;
-    const column = --this.count;
-    const cellStart = this.starts[column];
-    let start = skipBlanks(text, cellStart, end);
-    let last = trimmedEnd(text, start, end);
-    if (last - start > 2 && text.charCodeAt(start) === Code.Quote && text.charCodeAt(last - 1) === Code.Quote) {
-      start++;
-      last--;
-    }
-    if (scanNumbers(text, start, last, this.mark, -1, this) < last) this.values[column] = NaN;
-    this.starts[column] = cellStart;
-    return end;
-  }
-
-  private nextDelimiter(at: number, end: number): number {
-    const {delimiter, gap} = this;
-    const {text} = this.source;
-    const first = delimiter.charCodeAt(0);
-    for (; at < end; at++) {
-      const code = text.charCodeAt(at);
-      if (code === first && (gap === 1 || (at + gap <= end && text.startsWith(delimiter, at)))) break;
-      if (code === Code.Quote) at = this.closingQuote(at);
-    }
-    return at;
-  }
-
-  private nextBlank(at: number, end: number): number {
-    const {text} = this.source;
-    for (; at < end; at++) {
-      const code = text.charCodeAt(at);
-      if (isBlank(code) && (code < 0xa0 || !separatesThousands(text, at))) break;
-      if (code === Code.Quote) at = this.closingQuote(at);
-    }
-    return at;
-  }
-
-  /** The partner of the quote at `at`. One that has none is text, and its own end. */
-  private closingQuote(at: number): number {
-    const {text} = this.source;
-    const close = opensQuote(text, at) ? text.indexOf('"', at + 1) : -1;
-    return close < 0 || close >= this.end ? at : close;
-  }
-
-  private makeRoom(): void {
-    const {starts, values} = this;
-    if (values.length === MAX_CELLS) refuse(`line ${this.number} is past the limit of ${MAX_CELLS} cells`);
-    (this.starts = new Int32Array(2 * values.length + 1)).set(starts);
-    (this.values = new Float64Array(2 * values.length)).set(values);
-  }
-
-  /** The cell as it is written, without the blanks around it. */
-  private written(column: number): string {
-    if (column < 0 || column >= this.count) return '';
-    return this.source.text.slice(this.starts[column], this.starts[column + 1] - this.gap).trim();
-  }
-
-  /** The text in a cell. Blanks within its quotes are part of it. */
-  textAt(column: number): string {
-    const cell = this.written(column);
-    const isQuoted = this.hasQuote && cell.length > 1 && cell[0] === '"' && cell.at(-1) === '"';
-    return isQuoted ? cell.slice(1, -1).replaceAll('""', '"') : cell;
-  }
-
-  /** The cell without blanks or quotes around it. `""` stays, as it is a value that is missing. */
-  cell(column: number): string {
-    const cell = this.written(column);
-    return cell[0] === '"' && cell !== '""' ? this.textAt(column).trim() : cell;
-  }
-
-  /** The first cells, to judge the row by. */
-  sample(): string[] {
-    return Array.from({length: Math.min(this.count, SAMPLED_CELLS)}, (_, column) => this.cell(column));
-  }
-
-  /** How many cells there are up to the last that is not empty. */
-  used(): number {
-    const {starts, gap} = this;
-    const {text} = this.source;
-    for (let used = this.count; used > 0; used--) {
-      if (!Number.isNaN(this.values[used - 1])) return used;
-      const end = starts[used] - gap;
-      const at = skipBlanks(text, starts[used - 1], end);
-      if (at < end && (text.charCodeAt(at) !== Code.Quote || this.cell(used - 1))) return used;
-    }
-    return 0;
-  }
-
-  /** The number in a cell if it is spelt in the usual way, and otherwise NaN. */
-  plainAt(column: number): number {
-    return column < 0 || column >= this.count ? NaN : this.values[column];
-  }
-
-  /** The number in a cell, if it holds one. */
-  numberAt(column: number): number | undefined {
-    const value = this.plainAt(column);
-    return Number.isNaN(value) ? numberIn(this.cell(column), this.decimal) : value;
+    const used = text.endsWith('""') ? cells.length : cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+    yield {source: first.source, offset: first.offset, number: first.number, text: first.text, cells, used};
   }
 }
 
-/** A no-break space before three digits separates thousands, not cells. */
-const separatesThousands = (text: string, at: number): boolean => /^[\xa0\u202f]\d{3}/.test(text.slice(at, at + 4));
+const [SAMPLED_ROWS, SAMPLED_CHARACTERS] = [100, 2 ** 20];
 
-/** The first row that passes `test`, which gets each of them cut. */
-export function findRow(rows: Rows, test: (row: Rows) => unknown): Rows | undefined {
-  while (rows.next()) {
-    rows.cut();
-    if (test(rows)) return rows;
+/** The first rows, by which a table's layout is judged. They stop at one that cannot be cut, as the delimiter may be wrong. */
+export function sampleFrom(start: Place, dialect: Dialect): Row[] {
+  const rows = [];
+  try {
+    for (const row of rowsFrom(start, dialect)) {
+      rows.push(row);
+      if (rows.length === SAMPLED_ROWS || (rows.length > 2 && row.offset - rows[0].offset > SAMPLED_CHARACTERS)) break;
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
   }
-}
-
-/** One line on its own, cut. */
-export function rowOf(text: string, delimiter: string): Rows {
-  const row = new Rows({text, skipRows: 0, comments: null, delimiter}, delimiter);
-  [row.end, row.hasQuote] = [text.length, text.includes('"')];
-  row.cut();
-  return row;
+  return rows;
 }

@@ -1,50 +1,51 @@
-// Renders the README, and every page that it leads to, as HTML for the demo page to link to.
-import {cpSync, existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs';
+// Writes the README, and every page that it leads to, as HTML, with the text to search and the examples for the playground.
+import {cpSync, mkdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {Marked} from 'marked';
-import {gfmHeadingId} from 'marked-gfm-heading-id';
+import {escapeHtml} from '../www/highlight.js';
+import {contentsHtml, contentsOf} from './manual/contents.mjs';
+import {fillPage} from './manual/html.mjs';
+import {REFERENCE_PAGE, plainText, publishedName, readPage, siteFrom} from './manual/page.mjs';
 import {root} from './toolchain.mjs';
 
-const {posix} = path;
-
-/** Markdown becomes a page. Any other file, such as a licence or an example's source, is served as plain text. */
-const publishedName = (file) => (file.endsWith('.md') ? file.replace(/md$/, 'html') : `${file}.txt`);
-
-function pageOf(file, body) {
-  const site = posix.relative(posix.dirname(`manual/${file}`), '.');
-  return `<!doctype html>
-<html lang="en">
-<meta charset="utf-8" />
-<meta name="viewport" content="width=device-width, initial-scale=1" />
-<title>${body.match(/<h1.*?>(.*)<\/h1>/)?.[1].replace(/<.*?>/g, '') ?? 'tilewise'}</title>
-<link rel="icon" href="data:," />
-<link rel="stylesheet" href="${site}/style.css" />
-<body class="manual">
-<nav><a href="${site}/">Playground</a><a href="${site}/manual/README.html#documentation">Manual</a></nav>
-<main>${body}</main>
-</body>
-</html>
-`;
+/** What the search looks through: each section as `{url, page, heading, text}`. */
+function passagesOf({file, title, sections}) {
+  // The reference's index and its bare section headings would match every search for a function.
+  const wanted = sections.filter(({depth}) => file !== REFERENCE_PAGE || depth !== 2);
+  return wanted.map(({id, heading, tokens}) => {
+    // Prose comes first, since a result quotes the first match.
+    const [prose, code] = [false, true].map((isCode) => tokens.filter(({type}) => (type === 'code') === isCode));
+    const text = [...prose, ...code].map(plainText).join(' ').replace(/\s+/g, ' ').trim();
+    return {url: `manual/${publishedName(file)}#${id}`, page: title, heading, text};
+  });
 }
 
 /** Writes the pages under `folder`, at the paths that they have in the repository. */
 export function writeManual(folder) {
+  const targetOf = (file) => path.join(folder, publishedName(file));
   const files = new Set(['README.md']);
+  const pages = [];
   for (const file of files) {
-    const [source, target] = [path.join(root, file), path.join(folder, publishedName(file))];
-    mkdirSync(path.dirname(target), {recursive: true});
-    if (!file.endsWith('.md')) {
-      cpSync(source, target, {recursive: true});
-      continue;
-    }
-    function followLink(token) {
-      if (token.type !== 'link' || /^(\w+:|#)/.test(token.href)) return;
-      let [href, fragment = ''] = token.href.split(/(?=#)/);
-      if (existsSync(path.join(source, '..', href, 'README.md'))) href = posix.join(href, 'README.md');
-      files.add(posix.join(posix.dirname(file), href));
-      token.href = publishedName(href) + fragment;
-    }
-    const body = new Marked(gfmHeadingId(), {walkTokens: followLink}).parse(readFileSync(source, 'utf8'));
-    writeFileSync(target, pageOf(file, body));
+    mkdirSync(path.dirname(targetOf(file)), {recursive: true});
+    if (file.endsWith('.md')) {
+      pages.push(readPage(file));
+      for (const linked of pages.at(-1).linked) files.add(linked);
+    } else cpSync(path.join(root, file), targetOf(file), {recursive: true});
   }
+
+  const contents = contentsOf(pages[0]);
+  for (const page of pages) {
+    const html = fillPage('manual.html', {
+      site: siteFrom(page.file),
+      title: escapeHtml(page === pages[0] ? 'Manual' : page.title),
+      contents: contentsHtml(contents, page),
+      body: page.html,
+    });
+    writeFileSync(targetOf(page.file), html);
+  }
+  writeFileSync(path.join(folder, 'examples.json'), JSON.stringify(pages.flatMap(({examples}) => examples)));
+  // A script and not JSON, as a page that is opened from a disk can fetch nothing.
+  writeFileSync(
+    path.join(folder, 'passages.js'),
+    `self.manualPassages = ${JSON.stringify(pages.flatMap(passagesOf))};`,
+  );
 }

@@ -18,8 +18,10 @@ An example without imports assumes \`import * as tf from 'tilewise'\`. \`→\` m
 - A function without a result type returns a tensor. Type parameters are left out; [Types](migrating.md#types) explains them.
 - Most functions that take a tensor first are also methods: \`x.add(y)\` is \`tf.add(x, y)\`.
 - A \`DataType\` is the name of a [dtype](accuracy.md#dtypes), such as \`'float32'\`. \`Axes\` is an axis or a list of them, by default all.
-- \`Tensor#shape\` is a member of every tensor. A class also has the members of the one that it extends.
+- \`Tensor#shape\` is a member of every tensor.
 - [\`tilewise/tfjs-node\`](tfjs-node.md) also exports all of \`@tensorflow/tfjs\`, which is not repeated here.`;
+
+const byName = (a, b) => a.name.localeCompare(b.name, 'en');
 
 const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
 
@@ -35,15 +37,21 @@ export function render(items) {
   const links = (some) => some.map((item) => `[${item.name.split('#').at(-1)}](#${anchors.get(item)})`).join(', ');
 
   const indexLine = (section) =>
-    `- **[${section}](#${anchors.get(section)}):** ${links(within(section).filter(({owner}) => !owner))}`;
+    `- **[${section}](#${anchors.get(section)}):** ${links(
+      within(section)
+        .filter(({owner}) => !owner)
+        .sort(byName),
+    )}`;
 
   function entry(item) {
+    const bases = items.filter(({symbol}) => item.bases?.includes(symbol));
     const members = items.filter(({owner}) => owner === item);
     return [
       `### ${item.heading}`,
       fenced('ts', item.signatures.join('\n')),
       item.text,
       ...item.examples.map((example) => fenced('js', example)),
+      bases.length && `It has the members of ${links(bases)}.`,
       members.length && `Members: ${links(members)}`,
     ].filter(Boolean);
   }

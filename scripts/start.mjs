@@ -6,5 +6,10 @@ installPackages();
 run(process.execPath, ['scripts/build.mjs']);
 const {buildSite} = await import('./site.mjs');
 const {ISOLATED, serve} = await import('./server.mjs');
-const {url} = await serve({folder: await buildSite(), headers: ISOLATED, port: Number(process.env.PORT ?? 8080)});
+const port = Number(process.env.PORT ?? 8080);
+const {url} = await serve({folder: await buildSite(), headers: ISOLATED, port}).catch((error) => {
+  if (error.code !== 'EADDRINUSE') throw error;
+  console.error(`Port ${port} is in use. Choose another, as in: PORT=${port + 1} npm start`);
+  process.exit(1);
+});
 console.log(`tilewise is running at ${url}`);

@@ -13,12 +13,18 @@ export function showError(node, message) {
   node.hidden = !message;
 }
 
-/** Fills `group` with a button for each name, and presses `initial`, or else the first. */
-export function offerChoices(group, names, initial, choose) {
-  const press = (name) => {
-    for (const button of group.children) button.setAttribute('aria-pressed', button.textContent === name);
-    choose(name);
-  };
-  group.append(...names.map((name) => element('button', {onclick: () => press(name)}, name)));
-  press(names.includes(initial) ? initial : names[0]);
+/** "1 value" or "1,200 values". */
+export const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Makes `group` hold a button for each of `choices`, which are `{key, name}`, and presses the one whose key is `pressed`. */
+export function showChoices(group, choices, pressed, choose) {
+  // Buttons that stay are reused, so that they keep the keyboard's focus.
+  const old = new Map([...group.children].map((button) => [button.value, button]));
+  for (const choice of choices) {
+    const button = old.get(choice.key) ?? group.appendChild(element('button', {value: choice.key}, choice.name));
+    button.setAttribute('aria-pressed', choice.key === pressed);
+    button.onclick = () => choose(choice);
+    old.delete(choice.key);
+  }
+  for (const button of old.values()) button.remove();
 }

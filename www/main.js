@@ -1,7 +1,10 @@
+// The home page. Each section of index.html that does something has a folder here, and starts below.
 import {startBenchmark} from './benchmark/index.js';
+import {byId} from './dom.js';
 import {startPicture} from './picture/index.js';
 import {startPlayground} from './playground/index.js';
 
+byId('tarball-url').textContent = byId('tarball').href;
 startPlayground();
 startPicture();
 startBenchmark();

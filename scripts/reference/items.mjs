@@ -31,7 +31,7 @@ function withImports(example, entry, values) {
 
 /**
  * Everything public as `{section, entry, name, heading, signatures, text, examples}`, in the page's order. A member of a class also has
- * the class's item as its `owner`.
+ * the class's item as its `owner`, and a class has the symbols of its `bases`.
  */
 export function referenceItems() {
   const {program, checker, values} = publicApi();
@@ -59,14 +59,21 @@ export function referenceItems() {
     return symbol.flags & ts.SymbolFlags.Class ? members : members.filter(isFunction);
   }
 
+  const hasInstances = (symbol) => symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Interface);
+
+  /** The public classes that a class extends, as types. */
+  function basesOf(symbol) {
+    const bases = hasInstances(symbol) ? checker.getDeclaredTypeOfSymbol(symbol).getBaseTypes() : [];
+    return (bases ?? []).filter((base) => exported.has(base.symbol?.valueDeclaration));
+  }
+
   /** The members of a class's instances, but for those that a public base class shows. */
   function membersOf(symbol) {
-    if (!(symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Interface))) return [];
+    if (!hasInstances(symbol)) return [];
     const type = checker.getDeclaredTypeOfSymbol(symbol);
     const isBoilerplate = (member) => type.getProperty('message') && OF_EVERY_ERROR.has(member.name);
-    const bases = (type.getBaseTypes() ?? []).filter((base) => exported.has(base.symbol?.valueDeclaration));
     const isInherited = (member) =>
-      bases.some((base) => base.getProperty(member.name)?.declarations?.[0] === member.declarations[0]);
+      basesOf(symbol).some((base) => base.getProperty(member.name)?.declarations?.[0] === member.declarations[0]);
     return type.getProperties().filter((member) => isShown(member) && !isBoilerplate(member) && !isInherited(member));
   }
 
@@ -85,6 +92,8 @@ export function referenceItems() {
         .filter((tag) => tag.name === 'example')
         .map((tag) => withImports(ts.displayPartsToString(tag.text), entry, values)),
       file: declarationOf(described).getSourceFile(),
+      symbol: described,
+      bases: basesOf(described).map((base) => base.symbol),
       owner,
     });
     const own = describe(name, symbol);

@@ -50,7 +50,10 @@ export function signaturesOf(checker, name, symbol) {
     `${name}(${signature.parameters.map((each) => parameterText(checker, each, signature)).join(', ')})`;
   const result = (signature) =>
     `: ${typeText(checker, signature.getReturnType(), signature.typeParameters)}`.replace(/^: Tensor$/, '');
-  const constructors = type.getConstructSignatures().filter((each) => !isInternal(each) && !isClosed(each.declaration));
+  const isAbstract =
+    symbol.valueDeclaration && ts.getCombinedModifierFlags(symbol.valueDeclaration) & ts.ModifierFlags.Abstract;
+  const isForUsers = (constructor) => !isAbstract && !isInternal(constructor) && !isClosed(constructor.declaration);
+  const constructors = type.getConstructSignatures().filter(isForUsers);
   const signatures = [
     ...type.getCallSignatures().map((each) => call(each) + result(each)),
     ...constructors.map((each) => `new ${call(each)}`),

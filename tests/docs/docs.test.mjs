@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
-import {existsSync, readFileSync, readdirSync, writeFileSync} from 'node:fs';
+import {existsSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {test} from 'node:test';
 import {Marked} from 'marked';
 import {gfmHeadingId} from 'marked-gfm-heading-id';
 import {root} from '../../scripts/toolchain.mjs';
-import {examplesIn, projectFor, read, runExample, writeExample} from './examples.mjs';
+import {examplesIn, pages, projectFor, read, runExample, writeExample} from './examples.mjs';
 
-const manual = readdirSync(path.join(root, 'docs'), {recursive: true}).filter((file) => file.endsWith('.md'));
-const pages = ['README.md', ...manual.map((file) => `docs/${file}`)];
 const [API, GETTING_STARTED] = ['docs/api.md', 'docs/getting-started.md'];
 const folder = await projectFor();
 

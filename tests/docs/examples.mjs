@@ -1,8 +1,11 @@
 // Runs the manual's examples as a user's programs. A line that ends in `// → text` must print that text.
-import {mkdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
+import {mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {root} from '../../scripts/toolchain.mjs';
 import {install, run, temporaryFolder} from '../install/project.mjs';
+
+const manual = readdirSync(path.join(root, 'docs'), {recursive: true}).filter((file) => file.endsWith('.md'));
+export const pages = ['README.md', ...manual.map((file) => `docs/${file}`)];
 
 export const read = (page) => readFileSync(path.join(root, page), 'utf8');
 export const examplesIn = (page) => [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);

@@ -44,6 +44,7 @@ test('each function that an entry exports when it runs is in the reference', asy
 test('it has methods, the functions of objects, and the types that signatures name', () => {
   assert.deepEqual(itemOf('Tensor#flatten').signatures, ['Tensor#flatten(): Tensor1D']);
   assert.equal(itemOf('Tensor#add'), undefined, 'a chained method is left to its function');
+  assert.match(render(items), /### class queue\.FIFOQueue[^#]*It has the members of \[queue\.Queue\]/);
   assert.match(itemOf('node.decodePng').text, /^Decodes a PNG/);
   assert.match(itemOf('type SaveNpzOptions').signatures[0], /compressed\?: boolean/);
   assert.match(itemOf('solve').examples[0], /^import \{solve\} from 'tilewise\/linalg';\n/);

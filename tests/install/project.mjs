@@ -1,10 +1,11 @@
 // A user's project outside the checkout.
 import {execFile} from 'node:child_process';
-import {cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {promisify} from 'node:util';
+import {packInto} from '../../scripts/tarball.mjs';
 import {root} from '../../scripts/toolchain.mjs';
 
 /** What the sample app reports. */
@@ -47,15 +48,7 @@ export async function evaluate(folder, source, flags = []) {
 }
 
 /** Packs the package as it is now built. */
-export async function pack() {
-  const folder = temporaryFolder();
-  const manifest = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
-  for (const file of manifest.files) cpSync(path.join(root, file), path.join(folder, file), {recursive: true});
-  // npm 10 runs `prepare` even with --ignore-scripts, which would rebuild pkg/ under the other tests.
-  delete manifest.scripts.prepare;
-  writeFileSync(path.join(folder, 'package.json'), JSON.stringify(manifest));
-  return path.join(folder, await run(folder, 'npm', ['pack', '--silent']));
-}
+export const pack = () => packInto(temporaryFolder());
 
 /** A copy of the named folders beside this file, merged into one. */
 export function copyOf(...names) {

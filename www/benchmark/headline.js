@@ -1,6 +1,12 @@
 // Sums the results up in a few sentences, which claim only what was measured.
+import {geometricMean} from '../../bench/timer.js';
 
-const geometricMean = (values) => values.reduce((product, each) => product * each) ** (1 / values.length);
+/** Words for being `ratio` times as fast. A loss is said the other way up, where it cannot round to nothing. */
+function compared(ratio) {
+  const factor = Math.max(ratio, 1 / ratio).toFixed(1);
+  if (factor === '1.0') return 'ran about as fast as';
+  return ratio > 1 ? `ran ${factor} times as fast as` : `took ${factor} times as long as`;
+}
 
 /** `ops` has an object for each job, which gives each contestant's `{ms}` or `{error}` by its name. */
 export function headline(ops, program) {
@@ -13,11 +19,9 @@ export function headline(ops, program) {
   if (peers.length && !failures.has('tilewise')) {
     const lead = geometricMean(ops.map((job) => Math.min(...peers.map((name) => job[name].ms)) / job.tilewise.ms));
     const rival = peers.length > 1 ? 'the faster tfjs backend' : peers[0];
-    sentences.push(
-      `On one thread, tilewise ran single ops ${lead.toFixed(1)} times as fast as ${rival} (geometric mean).`,
-    );
+    sentences.push(`On one thread, tilewise's single ops ${compared(lead)} those of ${rival} (geometric mean).`);
   }
   const gain = program['JavaScript loop'].ms / program['tilewise, compiled'].ms;
-  if (gain) sentences.push(`The compiled program ran ${gain.toFixed(1)} times as fast as the JavaScript loop.`);
+  if (gain) sentences.push(`The compiled program ${compared(gain)} the JavaScript loop.`);
   return sentences.join(' ');
 }

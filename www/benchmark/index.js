@@ -19,13 +19,16 @@ const PROGRAM_ROWS = [
   ...OP_ROWS.slice(-3),
 ];
 
-const duration = (ms) => (ms < 1 ? `${Number((ms * 1000).toPrecision(3))} µs` : `${Number(ms.toPrecision(3))} ms`);
+function duration(ms) {
+  const rounded = Number(ms.toPrecision(3));
+  return rounded < 1 ? `${Number((rounded * 1000).toPrecision(3))} µs` : `${rounded} ms`;
+}
 
 function drawJob(job, results) {
   const fastest = Math.min(...Object.values(results).map(({ms = Infinity}) => ms));
   const rows = Object.entries(results).map(([name, {ms, error}]) => {
     const style = `width: ${error ? 0 : (100 * fastest) / ms}%`;
-    const bar = element('div', {className: name.startsWith('tilewise') ? 'bar own' : 'bar', style});
+    const bar = element('div', {className: name.startsWith('tilewise') ? 'speed own' : 'speed', style});
     const figure = element('span', {}, error ? 'failed' : duration(ms));
     return element('div', {className: 'result'}, element('span', {}, name), bar, figure);
   });

@@ -1,28 +1,26 @@
 // The part of a contestant's worker that does not depend on the library.
+import {time} from '../../bench/timer.js';
 import {OPS, PROGRAM} from './jobs.js';
 
-const BATCH_MS = 15;
-const BUDGET_MS = 250;
+const WARM_UP_MS = 100;
+const WARM_UP_CALLS = 5;
+/** A call that takes this long has had its loops optimised while it ran. */
+const LONGEST_WARM_UP_MS = 300;
+/** Long enough for a clock that counts whole milliseconds. */
+const BATCH_MS = 12;
 
-/** The best time of one call, in ms, over batches long enough for a coarse clock. */
-async function time(call) {
-  const deadline = performance.now() + BUDGET_MS;
-  let [count, best] = [1, Infinity];
-  do {
-    const start = performance.now();
-    for (let i = 0; i < count; i++) call();
-    const elapsed = performance.now() - start;
-    if (elapsed < BATCH_MS) count *= 2;
-    else best = Math.min(best, elapsed / count);
-    await new Promise((resolve) => setTimeout(resolve)); // lets optimised code be installed
-  } while (best === Infinity || performance.now() < deadline);
-  return best;
+/** The time of one call, in ms. The first calls compile wasm, optimise JavaScript and make plans, so they are not timed. */
+export async function timeWarm(call) {
+  const start = performance.now();
+  const spent = () => performance.now() - start;
+  for (let calls = 0; spent() < (calls < WARM_UP_CALLS ? LONGEST_WARM_UP_MS : WARM_UP_MS); calls++) call();
+  return time(call, {batchMs: BATCH_MS});
 }
 
 async function timeOp(tf, job) {
   const [shapes, call] = OPS[job];
   const inputs = shapes.map((shape) => tf.randomUniform(shape, -1, 1));
-  const ms = await time(() => call(tf, ...inputs).dispose());
+  const ms = await timeWarm(() => call(tf, ...inputs).dispose());
   tf.dispose(inputs);
   return ms;
 }
@@ -40,7 +38,7 @@ async function timeProgram(tf, form) {
     const results = arrays.slice(1).map((array) => array.slice());
     call = () => PROGRAM.loop(arrays, results);
   }
-  const ms = await time(call);
+  const ms = await timeWarm(call);
   tf.dispose(inputs);
   return ms;
 }

@@ -1,6 +1,6 @@
 /** Paints a landscape, so that there is something to filter before the visitor drops a picture. */
 export function paintSample(canvas) {
-  const [width, height] = [(canvas.width = 960), (canvas.height = 600)];
+  const {width, height} = canvas;
   const pen = canvas.getContext('2d');
   const sky = pen.createLinearGradient(0, 0, 0, height);
   ['#2b3a8c', '#e0607e', '#ffd08a', '#ffd08a'].forEach((colour, i) => sky.addColorStop(i / 3, colour));

@@ -1,54 +1,36 @@
-// Turns the visitor's values into plain data that the page can draw.
+// Turns the arguments of `show` into plain data that the page can draw.
 import {clone} from 'tilewise';
+import {DEEPEST, clipped, isTensor} from './inspect.js';
+import {Rounder, exactText} from './numbers.js';
 
 /** A larger tensor is cut down to a corner. */
 const MOST_CELLS = 1200;
 const CORNER = {matrices: 2, side: 8, vector: 24};
-/** A number that takes more characters is rounded to `DIGITS`. */
-const LONGEST_NUMBER = 7;
-const DIGITS = 4;
-const LONGEST_STRING = 24;
-const LONGEST_TEXT = 20000;
-const MOST_ITEMS = 100;
-const DEEPEST = 4;
+const LONGEST_STRING = {inCell: 24, inFull: 500};
 
-/** Ours or tfjs's. */
-const isTensor = (value) => typeof value?.dataSync === 'function';
-const isRecord = (value) => !isTensor(value) && Object.prototype.toString.call(value) === '[object Object]';
+const rounder = new Rounder();
 
-/** The fewest digits that identify `value` within its dtype, so that float32's 0.1 is not 0.10000000149011612. */
-function exactText(value, dtype) {
-  if (Object.is(value, -0)) return '-0';
-  for (let digits = 1; dtype !== 'float64' && !Number.isSafeInteger(value) && digits <= 9; digits++) {
-    const shortened = Number(value.toPrecision(digits));
-    if (Math.fround(shortened) === value) return `${shortened}`;
-  }
-  return `${value}`;
-}
-
-function shortText(value, dtype) {
-  const exact = exactText(value, dtype);
-  if (exact.length <= LONGEST_NUMBER || !Number.isFinite(value) || Number.isSafeInteger(value)) return exact;
-  // Digits before the point are all kept, as zeros in their place would look exact.
-  const rounded =
-    Math.abs(value) >= 10 ** DIGITS && Math.abs(value) < 1e9 ? value.toFixed(0) : value.toPrecision(DIGITS);
-  return Number(rounded) === Number(exact) ? exact : rounded;
-}
+const isRecord = (value) => value != null && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+const isComplex = (dtype) => dtype.startsWith('complex');
+const hasFloats = (dtype) => dtype.startsWith('float') || isComplex(dtype);
 
 /** A cell has the `text` to draw, the `exact` value as text, and a `key` that only equal values share. */
-function cellsOf(x) {
-  const [values, {dtype}] = [[...x.dataSync()], x];
-  if (dtype === 'complex64') {
-    return Array.from({length: x.size}, (_, i) => {
+function cellsOf(values, dtype) {
+  const isDouble = dtype === 'float64' || dtype === 'complex128';
+  const [short, exact] = [(value) => rounder.text(value, isDouble), (value) => exactText(value, isDouble)];
+  if (isComplex(dtype)) {
+    return Array.from({length: values.length / 2}, (_, i) => {
       const [real, imag] = [values[2 * i], values[2 * i + 1]];
-      const sum = (text) => `${text(real, dtype)}${imag < 0 ? '-' : '+'}${text(Math.abs(imag), dtype)}j`;
-      return {text: sum(shortText), exact: sum(exactText), key: imag === 0 ? `${real}` : `${real} ${imag}`};
+      const sum = (text) => `${text(real)}${text(imag).replace(/^(?!-)/, '+')}j`;
+      return {text: sum(short), exact: sum(exact), key: imag === 0 ? `${real}` : `${real} ${imag}`};
     });
   }
   return values.map((value) => {
-    if (dtype === 'string') return {text: value.slice(0, LONGEST_STRING), exact: value, key: `'${value}`};
-    if (dtype.startsWith('float'))
-      return {text: shortText(value, dtype), exact: exactText(value, dtype), key: `${value}`};
+    if (hasFloats(dtype)) return {text: short(value), exact: exact(value), key: `${value}`};
+    if (dtype === 'string') {
+      const full = clipped(value, LONGEST_STRING.inFull);
+      return {text: value.slice(0, LONGEST_STRING.inCell), exact: full, key: `'${full}`};
+    }
     const text = `${dtype === 'bool' ? value !== 0 : value}`;
     return {text, exact: text, key: `${value}`};
   });
@@ -69,47 +51,33 @@ function tensorOf(value, subject) {
   }
 }
 
-function gridOf(value, name, subject) {
+function* leavesWithin(value, name, position, depth) {
+  const isList = Array.isArray(value) && value.some((item) => isTensor(item) || isRecord(item));
+  if (depth === DEEPEST || !(isList || isRecord(value))) {
+    yield {value, name, subject: name || `argument ${position}`};
+    return;
+  }
+  for (const [key, item] of Object.entries(value)) {
+    yield* leavesWithin(item, isList ? `${name}[${key}]` : name ? `${name}.${key}` : key, position, depth + 1);
+  }
+}
+
+/** What stands for a tensor in the arguments of `show`, each named by the keys that lead to it. */
+export function* leavesOf(values) {
+  for (const [i, value] of values.entries()) yield* leavesWithin(value, '', i + 1, 0);
+}
+
+/** Reads the `values` that are to be drawn of a leaf. */
+export function sampleOf({value, name, subject}) {
   const x = tensorOf(value, subject);
   const drawn = x.size > MOST_CELLS ? x.slice(Array(x.rank).fill(0), cornerOf(x.shape)) : x;
-  const grid = {name, shape: x.shape, dtype: x.dtype, drawnShape: drawn.shape, cells: cellsOf(drawn)};
+  const sample = {name, shape: x.shape, dtype: x.dtype, drawnShape: drawn.shape, values: [...drawn.dataSync()]};
   for (const tensor of new Set([x, drawn])) tensor.dispose();
-  return grid;
+  return sample;
 }
 
-function* gridsWithin(value, name, position, depth) {
-  const isList = Array.isArray(value) && value.some((item) => isTensor(item) || isRecord(item));
-  if (depth === DEEPEST || !(isList || isRecord(value)))
-    return yield gridOf(value, name, name || `argument ${position}`);
-  for (const [key, item] of Object.entries(value).slice(0, MOST_ITEMS)) {
-    yield* gridsWithin(item, isList ? `${name}[${key}]` : name ? `${name}.${key}` : key, position, depth + 1);
-  }
-}
-
-/** A grid for each tensor in the arguments of `show`, named by the keys that lead to it. */
-export function* gridsOf(values) {
-  for (const [i, value] of values.entries()) yield* gridsWithin(value, '', i + 1, 0);
-}
-
-function inspect(value, depth) {
-  if (typeof value === 'string') return depth ? `'${value}'` : value;
-  if (typeof value === 'bigint') return `${value}n`;
-  if (isTensor(value) && value.isDisposed) return 'a disposed tensor';
-  const isList = Array.isArray(value) || value instanceof Set || (ArrayBuffer.isView(value) && 'length' in value);
-  if (!isList && !isRecord(value) && !(value instanceof Map)) return String(value);
-  const items = [];
-  for (const item of isList || value instanceof Map ? value : Object.entries(value)) {
-    if (depth === DEEPEST || items.length === MOST_ITEMS) {
-      items.push('…');
-      break;
-    }
-    items.push(isList ? inspect(item, depth + 1) : `${String(item[0])}: ${inspect(item[1], depth + 1)}`);
-  }
-  return isList ? `[${items.join(', ')}]` : `{${items.join(', ')}}`;
-}
-
-/** Any value as `console.log` would print it, cut short if it is long. */
-export function textOf(value) {
-  const text = inspect(value, 0);
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+/** The samples with `cells` for their values. They are rounded together, so that no two different values look alike. */
+export function gridsOf(samples) {
+  rounder.add(samples.flatMap(({dtype, values}) => (hasFloats(dtype) ? values : [])));
+  return samples.map(({values, ...sample}) => ({...sample, cells: cellsOf(values, sample.dtype)}));
 }

@@ -1,25 +1,9 @@
 // Turns the visitor's text into a module that can import the package as an app would.
+/* global PLAYGROUND_PACKAGES -- scripts/site.mjs defines it, and writes a module for each */
 import {parse} from 'acorn';
+import {importsIn} from './imports.js';
 
-const loadTfjs = async () => (await import('./tfjs.js')).tf;
-
-const PACKAGES = new Map([
-  ['tilewise', () => import('tilewise')],
-  ['tilewise/linalg', () => import('tilewise/linalg')],
-  ['tilewise/npy', () => import('tilewise/npy')],
-  ['tilewise/safetensors', () => import('tilewise/safetensors')],
-  ['@tensorflow/tfjs-core', loadTfjs],
-  [
-    'tilewise/tfjs',
-    async () => {
-      // A program for the backend means tfjs by `tf`.
-      self.tf = await loadTfjs();
-      return import('tilewise/tfjs');
-    },
-  ],
-]);
-
-const moduleUrl = (source) => URL.createObjectURL(new Blob([source], {type: 'text/javascript'}));
+const urlOf = (name) => new URL(`packages/${name}.js`, location).href;
 
 const at = (sourceLine, error) => Object.assign(error, {sourceLine});
 
@@ -32,29 +16,32 @@ function parseModule(code) {
   }
 }
 
-/** The URL of a module with what `declaration` imports. A worker has no import map, and the packages are bundled. */
-async function standInFor({source: {value: name}, specifiers, loc}) {
-  if (!PACKAGES.has(name)) {
-    throw at(loc.start.line, new Error(`'${name}' is not here. You can import ${[...PACKAGES.keys()].join(', ')}.`));
+/** Loads the package that `node` imports, and checks that it has the names asked for. */
+async function loadPackage({source: {value: name}, specifiers = [], loc}) {
+  const refusal = (reason) => at(loc.start.line, new Error(`'${name}' ${reason}`));
+  if (!PLAYGROUND_PACKAGES.includes(name))
+    throw refusal(`is not here. You can import ${PLAYGROUND_PACKAGES.join(', ')}.`);
+  const load = (each) =>
+    import(urlOf(each)).catch(() => Promise.reject(refusal('did not load. Check the connection, and run again.')));
+  // A program for the backend means tfjs by `tf`.
+  if (name === 'tilewise/tfjs') self.tf = await load('@tensorflow/tfjs');
+  const loaded = await load(name);
+  for (const {type, imported} of specifiers) {
+    const wanted = type === 'ImportDefaultSpecifier' ? 'default' : (imported?.name ?? imported?.value);
+    if (wanted && !(wanted in loaded)) throw refusal(`exports no ${wanted}`);
   }
-  const loaded = await PACKAGES.get(name)();
-  const missing = specifiers.find(({imported}) => imported && !((imported.name ?? imported.value) in loaded));
-  if (missing) throw at(loc.start.line, new Error(`'${name}' exports no ${missing.imported.name}`));
-  (self.packages ??= {})[name] = loaded;
-  const keys = Object.keys(loaded).filter((key) => key !== 'default');
-  const exported = keys.map((key, i) => `const $${i} = all.${key}; export {$${i} as ${key}};`);
-  return moduleUrl(`const all = packages['${name}']; export default all; ${exported.join(' ')}`);
 }
 
 /** `run` evaluates `code` as a module, and `lineOf` finds the line of it at which an error was thrown. */
 export async function loadProgram(code) {
-  const imports = parseModule(code).body.filter(({type}) => type === 'ImportDeclaration');
   let [linked, from] = ['', 0];
-  for (const declaration of imports) {
-    linked += `${code.slice(from, declaration.source.start)}'${await standInFor(declaration)}'`;
-    from = declaration.source.end;
+  for (const node of importsIn(parseModule(code))) {
+    await loadPackage(node);
+    // A worker has no import map.
+    linked += code.slice(from, node.source.start) + JSON.stringify(urlOf(node.source.value));
+    from = node.source.end;
   }
-  const url = moduleUrl(linked + code.slice(from));
+  const url = URL.createObjectURL(new Blob([linked, code.slice(from)], {type: 'text/javascript'}));
   return {
     run: () => import(url),
     lineOf: (error) => parseInt(`${error?.stack}`.split(`${url}:`)[1]) || undefined,

@@ -1,6 +1,7 @@
 // Runs each program in a worker of its own, and stops the one before.
 
 const TIME_LIMIT_MS = 10000;
+const TOO_LONG = `Stopped after ${TIME_LIMIT_MS / 1000} seconds, the most that a program gets here.`;
 
 let current, spare, deadline;
 
@@ -16,7 +17,10 @@ function stop() {
   current = undefined;
 }
 
-/** `listen` gets each `{output}`, and `{done}` or `{error}` at the end. A timer in the program may cause more after that. */
+/**
+ * `listen` gets each `{output}` and count of those `{leftOut}`, and `{done}` or `{error, line}` at the end. A timer in the
+ * program may cause more after that.
+ */
 export function runProgram(code, listen) {
   stop();
   const run = (current = spare ?? startWorker());
@@ -26,10 +30,12 @@ export function runProgram(code, listen) {
     stop();
     listen({error});
   };
-  run.failed.then(() => abort('The playground did not load. Check the connection, and edit the code to try again.'));
+  run.failed.then(() => abort('The playground did not load. Check the connection, and run again.'));
   run.worker.onmessage = ({data}) => {
     if (run !== current) return;
-    if (!data.output) {
+    // The clock starts only now, as a slow connection is not the program's fault.
+    if (data.started) deadline = setTimeout(abort, TIME_LIMIT_MS, TOO_LONG);
+    if (data.done || data.error) {
       clearTimeout(deadline);
       // Loading the next worker now keeps that time out of the next run.
       spare ??= startWorker();
@@ -37,6 +43,4 @@ export function runProgram(code, listen) {
     listen(data);
   };
   run.worker.postMessage(code);
-  const tooLong = `Stopped after ${TIME_LIMIT_MS / 1000} seconds. Is there an endless loop?`;
-  deadline = setTimeout(abort, TIME_LIMIT_MS, tooLong);
 }

@@ -1,31 +1,23 @@
 // Runs one program of the visitor's, away from the page. The page then discards this worker, which stops an endless loop and
 // frees every tensor.
 import * as tf from 'tilewise';
-import {gridsOf, textOf} from './describe.js';
+import {clipped, inspect} from './inspect.js';
+import {log, reportLeftOut, show} from './outputs.js';
 import {loadProgram} from './program.js';
 
-const MOST_OUTPUTS = 200;
+const LONGEST_ERROR = 2000;
 
-let outputs = 0;
 let lineOf = () => undefined;
+let hasFailed = false;
 
-function output(item) {
-  if (++outputs <= MOST_OUTPUTS) self.postMessage({output: item});
-  if (outputs === MOST_OUTPUTS + 1) self.postMessage({output: {text: `… (only ${MOST_OUTPUTS} outputs are shown)`}});
-}
-
+/** Only the first error is told: later ones may follow from it, and a loop can make thousands. */
 function fail(error) {
-  const reason = error instanceof Error ? (error.name === 'Error' ? error.message : `${error}`) : textOf(error);
-  const line = error?.sourceLine ?? lineOf(error);
-  self.postMessage({error: line ? `Line ${line}: ${reason}` : reason});
-}
-
-function show(...values) {
-  if (outputs <= MOST_OUTPUTS) for (const grid of gridsOf(values)) output({grid});
-}
-
-function log(...values) {
-  if (outputs <= MOST_OUTPUTS) output({text: values.map((value) => textOf(value)).join(' ')});
+  if (hasFailed) return;
+  hasFailed = true;
+  const reason =
+    error instanceof Error ? (error.name === 'Error' ? error.message : `${error}`) : `Uncaught ${inspect(error)}`;
+  reportLeftOut();
+  self.postMessage({error: clipped(reason || 'Error', LONGEST_ERROR), line: error?.sourceLine ?? lineOf(error)});
 }
 
 Object.assign(self, {tf, show});
@@ -43,7 +35,9 @@ self.onmessage = async ({data: code}) => {
   try {
     const program = await loadProgram(code);
     lineOf = program.lineOf;
+    self.postMessage({started: true});
     await program.run();
+    reportLeftOut();
     self.postMessage({done: true});
   } catch (error) {
     fail(error);

@@ -1,8 +1,8 @@
 // The demo page, as `npm start` serves it, and ways to drive it.
 import {mkdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {buildSite} from '../../scripts/site.mjs';
-import {root} from '../../scripts/toolchain.mjs';
+import {buildSite} from '../../../scripts/site.mjs';
+import {root} from '../../../scripts/toolchain.mjs';
 
 export const folder = await buildSite(path.join(root, 'target', 'site-under-test'));
 
@@ -24,29 +24,44 @@ export const isInView = (page, selector) =>
     return height > 0 && top > -1 && bottom < innerHeight + 1;
   });
 
-export const waitForRun = (page) => page.waitForSelector('#output[aria-busy=false]', {timeout: 200e3});
+export const waitForRun = (page) =>
+  page.waitForFunction(() => document.getElementById('output')?.ariaBusy === 'false', {timeout: 200e3, polling: 10});
 
-/** Replaces the playground's code, and waits until that has started to run. */
+export const codeIn = (page) => page.$eval('#code', (editor) => editor.value);
+
+/** Replaces the playground's code, and starts it at once, as Ctrl+Enter does. */
 export const enterCode = (page, code) =>
   page.$eval(
     '#code',
-    (editor, value) =>
-      new Promise((resolve) => {
-        const status = document.getElementById('status');
-        new MutationObserver(() => status.textContent === 'Running…' && resolve()).observe(status, {childList: true});
-        Object.assign(editor, {value}).dispatchEvent(new Event('input'));
-      }),
+    (editor, value) => {
+      Object.assign(editor, {value}).dispatchEvent(new Event('input'));
+      editor.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', ctrlKey: true}));
+    },
     code,
   );
 
-/** What the playground shows once `code` has run. */
+/** What the playground shows once its run has ended. */
+export async function outcome(page) {
+  await waitForRun(page);
+  return page.evaluate(() => {
+    const texts = (selector) =>
+      [...document.querySelectorAll(`#output:not([inert]) ${selector}`)].map((node) => node.textContent.trim());
+    const error = document.getElementById('error').textContent;
+    return {captions: texts('figcaption'), cells: texts('.cell'), lines: texts('pre'), error};
+  });
+}
+
 export async function outcomeOf(page, code) {
   await enterCode(page, code);
-  await waitForRun(page);
-  const [captions, cells, lines] = await Promise.all(
-    ['figcaption', '.cell', 'pre'].map((selector) => textsOf(page, `#output:not(.stale) ${selector}`)),
-  );
-  return {captions: captions.map((text) => text.trim()), cells, lines, error: await textOf(page, '#error')};
+  return outcome(page);
+}
+
+export const scrollsSideways = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+
+/** Activates the first element that matches, by keyboard. */
+export async function press(page, selector) {
+  await page.focus(selector);
+  await page.keyboard.press('Enter');
 }
 
 /** Saves a picture of the whole page in target/screenshots/, for a person to look at. */

@@ -3,14 +3,14 @@ use crate::ops::image::resize::{self, Grid};
 use crate::ops::image::suppression::{self, Limits};
 use crate::ops::image::warp::{self, Sampling};
 use crate::ops::image::{self, pixels};
-use crate::tensor::Tensor;
+use crate::tensor::{Shape, Tensor};
 
 exports! {
     deferred fn resize_images(images: Tensor, height: usize, width: usize, nearest: bool, align_corners: bool, half_pixel_centers: bool) -> Tensor {
         resize::resize(&images, [height, width], Grid { nearest, align_corners, half_pixel_centers })
     }
-    deferred fn resize_gradient(dy: Tensor, images: Tensor, nearest: bool, align_corners: bool, half_pixel_centers: bool) -> Tensor {
-        resize::resize_gradient(&dy, images.shape(), Grid { nearest, align_corners, half_pixel_centers })
+    deferred fn resize_gradient(dy: Tensor, images: Shape, nearest: bool, align_corners: bool, half_pixel_centers: bool) -> Tensor {
+        resize::resize_gradient(&dy, &images, Grid { nearest, align_corners, half_pixel_centers })
     }
     fallible fn crop_and_resize(image: Tensor, boxes: Tensor, sources: Tensor, height: usize, width: usize, nearest: bool, fill: f64) -> Tensor {
         resize::crop_and_resize(&image, &boxes, &sources, [height, width], nearest, fill)

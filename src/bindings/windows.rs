@@ -59,17 +59,23 @@ exports! {
     immediate fn pooled_shape(x: Shape, filter: Ints, window: WindowOptions) -> Shape {
         Ok(options::plan(&x, &filter, &window)?.1)
     }
-    deferred fn mean_pool_gradient(dy: Tensor, x: Tensor, filter: Ints, window: WindowOptions, counts_padding: bool) -> Tensor {
-        pooling::mean_gradient(&dy, x.shape(), &filter, &window, counts_padding)
+    deferred fn mean_pool_gradient(dy: Tensor, x_shape: Shape, filter: Ints, window: WindowOptions, counts_padding: bool) -> Tensor {
+        pooling::mean_gradient(&dy, &x_shape, &filter, &window, counts_padding)
     }
     deferred fn max_pool_gradient(dy: Tensor, x: Tensor, filter: Ints, window: WindowOptions) -> Tensor {
         pooling::max_pool_gradient(&dy, &x, &filter, &window)
+    }
+    deferred fn max_pool_places(x: Tensor, filter: Ints, window: WindowOptions) -> Tensor {
+        pooling::max_pool_places(&x, &filter, &window)
     }
     deferred fn max_pool_with_argmax(x: Tensor, filter: Ints, window: WindowOptions, include_batch: bool) -> Vec<Tensor> {
         pooling::max_pool_with_argmax(&x, &filter, &window, include_batch)
     }
     deferred fn dilate(x: Tensor, filter: Tensor, window: WindowOptions) -> Tensor {
         maxima::dilate(&x, &filter, &window)
+    }
+    deferred fn dilation_places(x: Tensor, filter: Tensor, window: WindowOptions, of_filter: bool) -> Tensor {
+        maxima::dilation_places(&x, &filter, &window, of_filter)
     }
     deferred fn dilation_gradient(x: Tensor, filter: Tensor, dy: Tensor, window: WindowOptions, of_filter: bool) -> Tensor {
         maxima::dilation_gradient(&x, &filter, &dy, &window, of_filter)

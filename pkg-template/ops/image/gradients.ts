@@ -6,7 +6,13 @@ import * as rust from '../../generated/exports.js';
 /* @__NO_SIDE_EFFECTS__ */
 function resizeGradient(name: string, nearest: boolean) {
   return op(name, (dy: Tensor, images: Tensor, alignCorners?: boolean, halfPixelCenters?: boolean): Tensor =>
-    rust.resize_gradient(asTensor(dy, 'dy'), asTensor(images, 'images'), nearest, !!alignCorners, !!halfPixelCenters),
+    rust.resize_gradient(
+      asTensor(dy, 'dy'),
+      asTensor(images, 'images').shape,
+      nearest,
+      !!alignCorners,
+      !!halfPixelCenters,
+    ),
   );
 }
 

@@ -41,7 +41,7 @@ export function depthwiseArguments(options: ConvOptions): ReturnType<typeof conv
 }
 
 /** In the order of the `pool_windows` export. */
-const POOLINGS = ['max', 'avg', 'sum'] as const;
+export const POOLINGS = ['max', 'avg', 'sum'] as const;
 
 /** @internal The filter and window parameters of a pooling export. */
 export function poolWindow(axes: number, filterSize: unknown, window: WindowArguments): [number[], readonly number[]] {

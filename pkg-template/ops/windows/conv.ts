@@ -26,7 +26,8 @@ function transposed<T extends Tensor>(
   shape: unknown,
   window: WindowArguments,
 ): T {
-  const [input, weights] = [asTensor(x, 'x', 'float32'), asTensor(filter, 'filter', 'float32')];
+  const plain = floatsAmong(x, filter);
+  const [input, weights] = [asTensor(x, 'x', plain), asTensor(filter, 'filter', plain)];
   return rust.conv_transpose(input, weights, intArray(shape, 'outputShape'), axes, windowOptions(axes, window));
 }
 

@@ -91,7 +91,7 @@ function meanGradient(name: string, axes: number) {
   return op(name, (dy: Tensor, x: Tensor, ...[filterSize, strides, pad, dimRoundingMode]: PoolGeometry): Tensor => {
     const window = poolWindow(axes, filterSize, {strides, pad, dimRoundingMode});
     // tfjs's specs give the padding a share of the gradient where it is a list, which TensorFlow does not have.
-    return rust.mean_pool_gradient(asTensor(dy, 'dy'), asTensor(x, 'x'), ...window, Array.isArray(pad));
+    return rust.mean_pool_gradient(asTensor(dy, 'dy'), asTensor(x, 'x').shape, ...window, Array.isArray(pad));
   });
 }
 

@@ -3,6 +3,7 @@
 
 pub mod conv;
 pub mod depthwise;
+pub mod double_gradients;
 pub mod gradients;
 pub mod grid;
 pub mod pooling;

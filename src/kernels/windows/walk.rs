@@ -17,6 +17,8 @@ pub struct Visit {
     pub input: usize,
     pub tap: usize,
     pub output: usize,
+    /// How many taps of this output fall on the input.
+    pub taps: usize,
 }
 
 /// The tensor that a gradient is for.
@@ -43,11 +45,13 @@ impl Walk {
         pool::for_pieces(out, (pool::TASK_BYTES / 16).next_multiple_of(channels), &|first, out| {
             out.fill(start);
             let pixels = first / channels..(first + out.len()) / channels;
-            self.visit(pixels, |visit| step(&mut out[visit.output - first..][..channels], visit));
+            self.visit(pixels, &mut |visit| step(&mut out[visit.output - first..][..channels], visit));
         });
     }
 
-    fn visit(&self, pixels: std::ops::Range<usize>, mut step: impl FnMut(Visit)) {
+    /// Calls `step` for each tap of these output pixels that falls on the input.
+    #[inline(never)]
+    pub fn visit(&self, pixels: std::ops::Range<usize>, step: &mut dyn FnMut(Visit)) {
         let ([planes, rows, columns], channels) = (&self.window, self.channels);
         let source = |slide: &Slide, at: usize, tap: usize| at * slide.stride + tap * slide.dilation - slide.before;
         let mut pixel = pixels.start;
@@ -70,7 +74,8 @@ impl Walk {
                         let first_tap = k.wrapping_mul(rows.filter).wrapping_add(i).wrapping_mul(columns.filter);
                         for j in wide.clone() {
                             let input = (line * columns.input + source(columns, x, j)) * channels;
-                            step(Visit { input, tap: first_tap.wrapping_add(j).wrapping_mul(channels), output });
+                            let tap = first_tap.wrapping_add(j).wrapping_mul(channels);
+                            step(Visit { input, tap, output, taps });
                         }
                     }
                 }

@@ -79,6 +79,7 @@ pub fn resize_gradient(dy: &Tensor, images: &Shape, grid: Grid) -> Result<Tensor
     dy.expect_min_rank(3, "dy")?;
     let shape = grid.resized(images, &dy.shape()[dy.rank() - 3..][..2])?;
     expect_gradient(dy, &shape)?;
+    dy.expect_dtype(DType::F32, "dy")?;
     if dy.size() == 0 {
         return Tensor::zeros(DType::F32, images);
     }

@@ -4,7 +4,9 @@ use super::methods;
 use super::options::{WindowOptions, convolution_dtype};
 use crate::error::{List, Result};
 use crate::kernels::windows::conv::{self, Geometry};
+use crate::kernels::windows::double_gradients;
 use crate::kernels::windows::slide::AXES;
+use crate::kernels::windows::walk::Target;
 use crate::ops::dense::fused::Fusion;
 use crate::ops::layout::{block, permute};
 use crate::tensor::{DType, PerAxis, Shape, Tensor};
@@ -46,11 +48,14 @@ pub fn input_gradient(
     options: &Options,
     fusion: &Fusion,
 ) -> Result<Tensor> {
-    filter.expect_dtype(DType::F32, "filter")?;
     let (geometry, dy) = options.plan_gradient(x_shape, dy, names, filter.shape())?;
+    filter.expect_dtype(dy.dtype(), "filter")?;
     let shape = options.with_channels_last(x_shape)?;
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
-    let dx = fusion.run(DType::F32, &shape, &|store| {
+    let dx = fusion.run(dy.dtype(), &shape, &|store| {
+        if dy.dtype() == DType::F64 {
+            return double_gradient(&geometry, false, Target::Input, filter, &dy, &shape);
+        }
         Tensor::try_build(DType::F32, &shape, |out| methods::input_gradient(&geometry, dy.data(), filter, store, out))
     });
     options.restore_channels(&dx?)
@@ -58,13 +63,32 @@ pub fn input_gradient(
 
 #[optimize(size)]
 pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &Options) -> Result<Tensor> {
-    x.expect_dtype(DType::F32, "x")?;
     let (geometry, dy) = options.plan_gradient(x.shape(), dy, ["x", "dy"], filter_shape)?;
+    x.expect_dtype(dy.dtype(), "x")?;
     let x = options.channels_last(x)?;
+    if dy.dtype() == DType::F64 {
+        return double_gradient(&geometry, false, Target::Filter, &x, &dy, filter_shape);
+    }
     if x.size() == 0 || dy.size() == 0 {
         return Tensor::zeros(DType::F32, filter_shape);
     }
     Tensor::try_build(DType::F32, filter_shape, |out| methods::filter_gradient(&geometry, x.data(), dy.data(), out))
+}
+
+/// The float64 gradient for `target`, which has `shape`. `other` is the other operand.
+#[inline(never)]
+#[optimize(size)]
+pub(super) fn double_gradient(
+    geometry: &Geometry,
+    depthwise: bool,
+    target: Target,
+    other: &Tensor,
+    dy: &Tensor,
+    shape: &Shape,
+) -> Result<Tensor> {
+    Tensor::build(DType::F64, shape, |out| {
+        double_gradients::convolution(geometry, depthwise, target, other.data(), dy.data(), out)
+    })
 }
 
 impl Options {
@@ -109,7 +133,9 @@ impl Options {
         [name, dy_name]: [&str; 2],
         filter: &Shape,
     ) -> Result<(Geometry, Tensor)> {
-        dy.expect_dtype(DType::F32, dy_name)?;
+        if !dy.dtype().is_float() {
+            return Err(dy.unsupported(dy_name));
+        }
         let (geometry, shape) = self.plan(input, name, filter)?;
         let spatial = shape.rank() - 1 - self.spatial_axes..shape.rank() - 1;
         let covers = |given: Shape| {

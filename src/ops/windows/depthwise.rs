@@ -1,6 +1,6 @@
 //! Depthwise convolution and its gradients. A filter's axes are height, width, input channels and the multiplier.
 
-use super::conv::Options;
+use super::conv::{Options, double_gradient};
 use super::options::{convolution_dtype, expect_gradient};
 use super::runs::depthwise_f64;
 use crate::error::Result;
@@ -10,7 +10,7 @@ use crate::kernels::windows::conv::{Geometry, grouped};
 use crate::kernels::windows::depthwise::{Depthwise, LANES};
 use crate::kernels::windows::gradients;
 use crate::kernels::windows::grid::Weights;
-use crate::kernels::windows::walk::Walk;
+use crate::kernels::windows::walk::{Target, Walk};
 use crate::ops::dense::fused::Fusion;
 use crate::ops::layout::pad::pad;
 use crate::ops::layout::{block, materialise, reverse};
@@ -48,12 +48,16 @@ pub fn depthwise(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion
 pub fn input_gradient(dy: &Tensor, filter: &Tensor, x_shape: &Shape, options: &Options) -> Result<Tensor> {
     let (walk, shape) = plan(x_shape, filter.shape(), options)?;
     expect_gradient(dy, &shape)?;
-    filter.expect_dtype(DType::F32, "filter")?;
+    filter.expect_dtype(dy.dtype(), "filter")?;
+    let (geometry, _) = options.plan(x_shape, "x", filter.shape())?;
+    if dy.dtype() == DType::F64 {
+        return double_gradient(&geometry, true, Target::Input, filter, dy, x_shape);
+    }
     if dy.size() == 0 || x_shape.size() == 0 {
         return Tensor::zeros(DType::F32, x_shape);
     }
     let (repeated, multiplier) = (x_shape.with(x_shape.rank() - 1, walk.channels as u64)?, filter.shape()[3]);
-    let copies = match options.plan(x_shape, "x", filter.shape())?.0.reversed() {
+    let copies = match geometry.reversed() {
         Some(Geometry { window, .. }) => {
             convolve(&Walk { window, ..walk }, dy, &reverse(filter, &[0, 1])?, None, Activation::Linear, &repeated)?
         }
@@ -71,7 +75,11 @@ pub fn input_gradient(dy: &Tensor, filter: &Tensor, x_shape: &Shape, options: &O
 pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &Options) -> Result<Tensor> {
     let (walk, shape) = plan(x.shape(), filter_shape, options)?;
     expect_gradient(dy, &shape)?;
-    x.expect_dtype(DType::F32, "x")?;
+    x.expect_dtype(dy.dtype(), "x")?;
+    if dy.dtype() == DType::F64 {
+        let (geometry, _) = options.plan(x.shape(), "x", filter_shape)?;
+        return double_gradient(&geometry, true, Target::Filter, x, dy, filter_shape);
+    }
     if x.size() == 0 || dy.size() == 0 {
         return Tensor::zeros(DType::F32, filter_shape);
     }

@@ -125,28 +125,26 @@ impl Search {
             }
         });
     }
+}
 
-    /// Sends each of `dy` to the place of its maximum in `target`, which has `shape`.
-    #[optimize(size)]
-    pub fn gradient(&self, maxima: &Tensor, dy: &Tensor, target: Target, last: bool, shape: &Shape) -> Result<Tensor> {
-        fn scatter<T: Pod + AddAssign + From<f32>>(out: &mut [T], places: &Tensor, dy: &Tensor) {
-            bytemuck::fill_zeroes(out);
-            for (&place, &dy) in places.data::<u32>().iter().zip(dy.data::<f32>()) {
-                if let Some(sum) = out.get_mut(place as usize) {
-                    *sum += dy.into();
-                }
+/// Sends each of `dy` to its place in `target`, which has `shape`.
+#[optimize(size)]
+pub fn send_to_places(dy: &Tensor, places: &Tensor, target: Target, shape: &Shape) -> Result<Tensor> {
+    fn scatter<T: Pod + AddAssign>(out: &mut [T], places: &Tensor, dy: &Tensor) {
+        bytemuck::fill_zeroes(out);
+        for (&place, &dy) in places.data::<u32>().iter().zip(dy.data::<T>()) {
+            if let Some(sum) = out.get_mut(place as usize) {
+                *sum += dy;
             }
-        }
-        expect_gradient(dy, &self.shape)?;
-        let places = self.places(maxima, target, last)?;
-        match target {
-            // A tap gathers from every pixel, which is a long sum.
-            Target::Filter => {
-                cast(&Tensor::build(DType::F64, shape, |out| scatter::<f64>(out, &places, dy))?, DType::F32)
-            }
-            _ => Tensor::build(DType::F32, shape, |out| scatter::<f32>(out, &places, dy)),
         }
     }
+    expect_gradient(dy, places.shape())?;
+    if matches!((dy.dtype(), target), (DType::F32, Target::Input)) {
+        return Tensor::build(DType::F32, shape, |out| scatter::<f32>(out, places, dy));
+    }
+    // A tap gathers from every pixel, which is a long sum.
+    let wide = cast(dy, DType::F64)?;
+    cast(&Tensor::build(DType::F64, shape, |out| scatter::<f64>(out, places, &wide))?, dy.dtype())
 }
 
 #[optimize(size)]
@@ -171,7 +169,13 @@ pub fn dilation_gradient(
     options: &WindowOptions,
     of_filter: bool,
 ) -> Result<Tensor> {
-    let search = dilation_search(x, filter, options)?;
     let (target, shape) = if of_filter { (Target::Filter, filter.shape()) } else { (Target::Input, x.shape()) };
-    search.gradient(&search.wide_maxima()?, dy, target, false, shape)
+    send_to_places(dy, &dilation_places(x, filter, options, of_filter)?, target, shape)
+}
+
+/// For each window, the flat index of its first maximum in `x` or in the filter, or -1.
+#[optimize(size)]
+pub fn dilation_places(x: &Tensor, filter: &Tensor, options: &WindowOptions, of_filter: bool) -> Result<Tensor> {
+    let search = dilation_search(x, filter, options)?;
+    search.places(&search.wide_maxima()?, if of_filter { Target::Filter } else { Target::Input }, false)
 }

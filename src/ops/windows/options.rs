@@ -101,7 +101,7 @@ pub fn plan(x: &Shape, filter: &[i32], options: &WindowOptions) -> Result<(Walk,
 #[optimize(size)]
 pub fn expect_gradient(dy: &Tensor, shape: &Shape) -> Result<()> {
     ensure!(dy.shape() == shape, "dy must have the result's shape {shape}, got {}", dy.shape());
-    dy.expect_dtype(DType::F32, "dy")
+    if dy.dtype().is_float() { Ok(()) } else { Err(dy.unsupported("dy")) }
 }
 
 /// The float dtype that `x` and `filter` share. Dividing a narrow integer gives float64, so the advice is about `x` first.

@@ -2,11 +2,10 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::maxima::Search;
+use super::maxima::{Search, send_to_places};
 use super::options::{WindowOptions, expect_gradient, plan};
 use super::runs::windows;
 use crate::error::Result;
-use crate::kernels::windows::gradients;
 use crate::kernels::windows::grid::Weights;
 pub use crate::kernels::windows::pooling::Pooling;
 use crate::kernels::windows::pooling::pool as pool_rows;
@@ -14,6 +13,7 @@ use crate::kernels::windows::run_folds::{FLOAT64_MAXIMA, FLOAT64_SUMS, INTEGER_M
 use crate::kernels::windows::runs::Windows;
 use crate::kernels::windows::slide::Slide;
 use crate::kernels::windows::walk::{Target, Walk};
+use crate::kernels::windows::{double_gradients, gradients};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
 use crate::tensor::{DType, Scratch, Shape, Tensor};
@@ -95,7 +95,11 @@ pub fn mean_gradient(
     let (walk, shape) = plan(x, filter, options)?;
     expect_gradient(dy, &shape)?;
     if dy.size() == 0 || x.size() == 0 {
-        return Tensor::zeros(DType::F32, x);
+        return Tensor::zeros(dy.dtype(), x);
+    }
+    if dy.dtype() == DType::F64 {
+        let area = counts_padding.then(|| filter.iter().map(|&length| f64::from(length)).product());
+        return Tensor::build(DType::F64, x, |dx| double_gradients::mean(&walk, area, dy.data(), dx));
     }
     let spread = |walk: &Walk, dy: &Tensor, share: f32| {
         let [_, rows, columns] = walk.window;
@@ -155,13 +159,23 @@ pub fn max_pool_with_argmax(
     Ok([maxima, search.first_places(!include_batch)?])
 }
 
-/// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.
+/// As in tfjs, the gradient of a tie goes to the first tap in two dimensions and to the last in three.
+fn last_tie_wins(filter: &[i32]) -> bool {
+    filter.len() == 3
+}
+
+/// For each window, the flat index in `x` that its gradient goes to, or -1.
+#[optimize(size)]
+pub fn max_pool_places(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
+    let (search, maxima) = max_pool(x, filter, options)?;
+    search.places(&maxima, Target::Input, last_tie_wins(filter))
+}
+
 #[optimize(size)]
 pub fn max_pool_gradient(dy: &Tensor, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
-    let ((walk, shape), last) = (plan(x.shape(), filter, options)?, filter.len() == 3);
-    if x.dtype() != DType::F32 || x.size() == 0 || shape.size() == 0 {
-        let (search, maxima) = max_pool(x, filter, options)?;
-        return search.gradient(&maxima, dy, Target::Input, last, x.shape());
+    let ((walk, shape), last) = (plan(x.shape(), filter, options)?, last_tie_wins(filter));
+    if x.dtype() != DType::F32 || dy.dtype() != DType::F32 || x.size() == 0 || shape.size() == 0 {
+        return send_to_places(dy, &max_pool_places(x, filter, options)?, Target::Input, x.shape());
     }
     expect_gradient(dy, &shape)?;
     Tensor::try_build(DType::F32, x.shape(), |dx| Ok(gradients::max_gradient(&walk, x.data(), dy.data(), last, dx)?))

@@ -14,6 +14,7 @@ import {
   type Tensor5D,
   type TensorInput,
 } from './core/tensor.js';
+import {variable, type Variable} from './core/variable.js';
 import * as chainable from './ops/chainable.js';
 import {buffer, type TensorBuffer} from './ops/create/buffer.js';
 import {cast} from './ops/elementwise/cast.js';
@@ -74,7 +75,7 @@ const bufferSync = op('bufferSync', (x: Tensor) =>
   buffer<Rank, DataType>(x.shape, x.dtype, asTensor(x, 'x').dataSync()),
 );
 /** These have type parameters of their own, so they are declared by hand below. */
-const generic = {reshapeAs, bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
+const generic = {variable, reshapeAs, bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
 
 /** The methods whose result, as in tfjs, has the type of their tensor. The others leave its type to the caller. */
 type Preserving =
@@ -101,6 +102,8 @@ type Methods<Ops> = {
 
 declare module './core/tensor.js' {
   interface Tensor<R extends Rank> extends Methods<typeof chainable>, Methods<typeof adapted> {
+    /** A variable that starts with these values. */
+    variable(trainable?: boolean, name?: string, dtype?: DataType): Variable<R>;
     /** `reshape` to the shape of `other`. */
     reshapeAs<T extends Tensor>(other: T): T;
     /** A mutable copy of the elements. */

@@ -53,7 +53,7 @@ const steps = {
   /** It comes first because it leaves its own build in pkg/. */
   checked() {
     node('scripts/build.mjs', '--checked');
-    nodeTests(testFiles('ops', 'compile', 'backend'), 'two-threads');
+    nodeTests(testFiles('ops', 'compile', 'gradients', 'backend'), 'two-threads');
   },
   /** Includes the type check. */
   build: () => node('scripts/build.mjs'),

@@ -22,6 +22,8 @@ export interface Export {
 /** Is told of each call that has made tensors, while a gradient is taken. */
 export interface Tape {
   record(exported: Export, args: readonly Argument[], result: Tensor | Tensor[]): void;
+  /** For an op that made `result` from `input` without a call that takes it, and whose gradient is zero. */
+  recordConstant(input: Tensor, result: Tensor): void;
 }
 
 /** Every export checks `isOn`, so that a call costs no more than this while nobody listens. */

@@ -1,12 +1,14 @@
 import * as rust from '../generated/exports.js';
+import {word} from './arguments.js';
 import {asTensor} from './convert.js';
+import {dtypeCode, type DataType} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {op} from './op.js';
 import type {Rank} from './rank.js';
 import {sameShape} from './shape.js';
-import {Tensor} from './tensor.js';
+import {Tensor, type TensorInput} from './tensor.js';
 
-/** @internal The variables that have not been disposed of, by name. */
+/** @internal The variables that `variable` has made and that have not been disposed of, by name. */
 export const variables = new Map<string, Variable>();
 
 const assign = op('assign', (variable: Variable, given: unknown): void => {
@@ -38,7 +40,6 @@ export class Variable<R extends Rank = Rank> extends Tensor<R> {
     this.name = name;
     this.trainable = trainable;
     this.hold(value);
-    variables.set(name, this);
   }
 
   /** @internal */
@@ -54,10 +55,50 @@ export class Variable<R extends Rank = Rank> extends Tensor<R> {
     assign(this, newValue);
   }
 
+  /** Frees its values, and its name for another variable. */
   override dispose(): void {
     if (this.isDisposed) return;
     this.value.dispose();
     this.handle = 0;
-    variables.delete(this.name);
+    if (variables.get(this.name) === this) variables.delete(this.name);
   }
+}
+
+let nextNumber = 0;
+
+function unusedName(given: unknown): string {
+  if (given != null)
+    return variables.has(word(given, 'name'))
+      ? expected('name', 'one that no live variable has', given)
+      : (given as string);
+  while (variables.has(`${nextNumber}`)) nextNumber++;
+  return `${nextNumber++}`;
+}
+
+/**
+ * A variable that starts with the values of `initialValue`, cast to `dtype` if that is given. Without a name it gets a number.
+ * @example
+ * const count = tf.variable(tf.scalar(1));
+ * count.assign(count.add(1));
+ * count.print(); // → 2
+ */
+export const variable = op(
+  'variable',
+  <R extends Rank>(
+    initialValue: TensorInput<Tensor<R>>,
+    trainable: boolean = true,
+    name?: string,
+    dtype?: DataType,
+  ): Variable<R> => {
+    const initial = asTensor(initialValue, 'initialValue', dtype);
+    const value = rust.convert<Tensor<R>>(initial, dtypeCode(dtype ?? initial.dtype));
+    const made = new Variable(value, !!trainable, unusedName(name));
+    variables.set(made.name, made);
+    return made;
+  },
+);
+
+/** Disposes of every variable that `variable` has made. */
+export function disposeVariables(): void {
+  for (const each of variables.values()) each.dispose();
 }

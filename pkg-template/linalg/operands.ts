@@ -8,7 +8,8 @@ import {asFloat, cast} from '../ops/elementwise/cast.js';
 import {broadcastShapes} from '../ops/layout/join.js';
 import {broadcastTo, expandDims, reshape, transpose} from '../ops/layout/shape.js';
 import {realTensor} from '../ops/reduce/arguments.js';
-import {run, type Routine} from './routines.js';
+import {run} from './gradients.js';
+import type {Routine} from './routines.js';
 
 function floats(value: TensorInput, name: string, partner?: TensorInput): Tensor {
   return asFloat(realTensor(value, name, floatsAmong(partner)));

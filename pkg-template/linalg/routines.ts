@@ -45,7 +45,7 @@ function refuseMatrix(status: number, first: number, a: Tensor): never {
  * The results of `routine`, which have the batch axes of `a` and then `shapes`. `b` holds a matrix for each one of `a`.
  * Neither is empty, and the results have the float dtype of the last operand.
  */
-export function run(routine: Routine, operands: [a: Tensor, b?: Tensor], shapes: number[][]): Tensor[] {
+export function compute(routine: Routine, operands: [a: Tensor, b?: Tensor], shapes: number[][]): Tensor[] {
   const [a, b = a] = operands;
   const [batch, [m, n]] = [a.shape.slice(0, -2), a.shape.slice(-2)];
   const count = sizeOf(batch);

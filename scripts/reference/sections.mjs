@@ -24,6 +24,7 @@ const SECTIONS = {
   Images: family('image', 'pixels', 'geometry'),
   Signals: family('signal', 'spectral'),
   'Random numbers': family('random'),
+  'Gradients and optimizers': ['gradients/grad.ts', 'gradients/', 'optimizers/train.ts', 'optimizers/'],
   Compiling: ['compile/'],
   'Memory and threads': ['utilities/lifetimes.ts', 'core/threads.ts'],
   Datasets: ['data/sources.ts', 'data/dataset.ts'],

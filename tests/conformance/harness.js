@@ -27,6 +27,8 @@ export function describeWithFlags(name, constraints, body) {
         ENGINE.endScope();
         ENGINE.disposeVariables();
       });
+    } else {
+      afterEach(() => tf.disposeVariables());
     }
     body({name: backendName, backendName, isDataSync: true});
   });

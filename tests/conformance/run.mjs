@@ -13,19 +13,37 @@ const {values: options, positionals} = parseArgs({
 const entry = positionals[0] ?? 'api';
 const standalone = entry === 'api';
 
-// Gradients, variables and flags are the business of tfjs's engine, which only the backend has.
+// Flags and the registry of kernels are the business of tfjs's engine, which only the backend has.
 const NEEDS_ENGINE =
-  /\b(grads?|valueAndGrads?|customGrad|variableGrads|variable|engine|backend|getBackend|setBackend|env|profile|time|op)\)?\(|ENGINE|spyOn|\.(train|backend_util|test_util|util)\b/;
+  /\b(engine|backend|getBackend|setBackend|env|profile|time|op)\)?\(|ENGINE|spyOn|\.(backend_util|test_util|util)\b/;
 const EXCLUDED = [
   {specs: /^buffer: tf.buffer string$/, why: 'holds only if undefined equals null, so tfjs fails it here too'},
-  {specs: /^(optimizers|gradients|variable)|gradient with clones/, only: 'api', why: "needs tfjs's gradient tape"},
+  {specs: /^ops\/mirror_pad: mirrorPad grad/, only: 'api', why: 'expects no gradient from the mirrored margins'},
+  {
+    specs: /avgPool gradient .* p=explicit$/,
+    only: 'api',
+    why: 'expects padding to take a share, which it has not in the mean',
+  },
+  {specs: /depthwiseConv2d gradients throws error on dilations/, only: 'api', why: 'that gradient exists here'},
+  {specs: /Optimizer serialization round-trip/, only: 'api', why: "serves tfjs's layers API"},
+  {specs: /MomentumOptimizer basic/, only: 'api', why: 'counts the scalars that the optimizer holds'},
+  {
+    specs: /AdagradOptimizer Continue training/,
+    only: 'api',
+    why: 'gives Adam the state of Adagrad, which is refused here',
+  },
   {specs: /debug mode/, only: 'api', why: "needs tfjs's flags"},
-  {specs: /sliced tensor has no mem leak|postpones disposal/, only: 'api', why: 'counts tensors from an engine reset'},
+  {
+    specs:
+      /sliced tensor has no mem leak|postpones disposal|AdamOptimizer Continue|not affected by tidy|does not dispose/,
+    only: 'api',
+    why: 'counts tensors from an engine reset',
+  },
 ];
 
 /** How many specs must end in each way, so that a file that stops loading, or a pattern that excludes too much, fails the run. */
 const EXPECTED = {
-  api: {passed: 2916, reworded: 9, failed: 0},
+  api: {passed: 3450, reworded: 9, failed: 0},
   backend: {passed: 3515, reworded: 0, failed: 0},
 };
 

@@ -29,14 +29,22 @@ const swap = {
       if (importer.endsWith('_test.js') || importer.endsWith('image_test_util.js')) {
         if (/^(jasmine_util|test_util|engine)$/.test(target)) return {path: harness};
         if (target === 'util' && path.basename(importer) === 'tensor_test.js') return {path: harness};
-        if (/^(|index|tensor|ops\/(ops|scalar|tensor\dd|gather_nd|ensure_shape|bitwise_and))$/.test(target)) {
+        if (
+          /^(|index|tensor|ops\/(ops|scalar|tensor\dd|gather_nd|ensure_shape|bitwise_and)|optimizers\/(sgd_)?optimizer)$/.test(
+            target,
+          )
+        ) {
           return {path: 'subject', namespace: 'subject'};
         }
       }
       return {path: path.join(dist, `${target.replace(/\.js$/, '')}.js`), sideEffects: true};
     });
     build.onLoad({filter: /./, namespace: 'subject'}, () => ({
-      contents: 'module.exports = {getBackend: () => conformance.backendName, ...conformance.tf}',
+      contents: `module.exports = {
+        getBackend: () => conformance.backendName,
+        SGDOptimizer: function (rate) { return conformance.tf.train.sgd(rate); },
+        ...conformance.tf,
+      }`,
     }));
   },
 };

@@ -10,6 +10,7 @@ export const lookUp = (scope, path) => path.split('.').reduce((inner, key) => in
 
 /** Datasets are lazy, so their faults show only once they are read. */
 async function read(result) {
+  if (result instanceof tf.Optimizer) return result.dispose();
   if (!(result instanceof tf.data.Dataset || result?.[Symbol.asyncIterator])) return result;
   const elements = [];
   try {

@@ -99,7 +99,7 @@ ops('diff', NUMERIC, one());
 
 // Moving elements.
 const moves = (names, call) => ops(names, DTYPES, call, selects);
-moves('clone zerosLike expandDims squeeze transpose reverse unstack', one());
+moves('clone stopGradient zerosLike expandDims squeeze transpose reverse unstack', one());
 moves('reshape', one([-1]));
 moves('ensureShape', one([null, null]));
 moves('broadcastTo', withArguments([19], [2, 19]));
@@ -184,8 +184,8 @@ ops('fused.conv2d fused.depthwiseConv2d', FLOATS, (op, x) =>
   op({x: x(1, 4, 5, 3), filter: x(3, 3, 3, 1), strides: 1, pad: 'same', activation: 'relu6'}),
 );
 ops('conv3d', FLOATS, (op, x) => op(x(1, 3, 4, 2, 5), x(2, 2, 2, 5, 3), 1, 'same'));
-ops('conv2dTranspose', ['float32'], (op, x) => op(x(1, 2, 2, 5), x(3, 3, 7, 5), [1, 4, 4, 7], 2, 'same'));
-ops('conv3dTranspose', ['float32'], (op, x) => op(x(1, 2, 2, 2, 5), x(2, 2, 2, 3, 5), [1, 4, 4, 4, 3], 2, 'same'));
+ops('conv2dTranspose', FLOATS, (op, x) => op(x(1, 2, 2, 5), x(3, 3, 7, 5), [1, 4, 4, 7], 2, 'same'));
+ops('conv3dTranspose', FLOATS, (op, x) => op(x(1, 2, 2, 2, 5), x(2, 2, 2, 3, 5), [1, 4, 4, 4, 3], 2, 'same'));
 ops('separableConv2d', FLOATS, (op, x) => op(x(1, 4, 5, 3), x(2, 2, 3, 2), x(1, 1, 6, 7), 1, 'same'));
 ops('dilation2d', REALS, (op, x) => op(x(1, 4, 5, 3), x(2, 2, 3), 1, 'same'), skipsNaN);
 ops('maxPool maxPoolWithArgmax', REALS, image(2, 1, 'same'), picks);
@@ -279,6 +279,7 @@ export const OTHERS = `
   enclosingPowerOfTwo signal.hannWindow signal.hammingWindow signal.linearToMelWeightMatrix signal.inverseStftWindowFn
   broadcastShapes upcastType multiRNNCell
   compile tidy keep dispose memory print time nextFrame ready getBackend setBackend getThreadsCount setThreadsCount Tensor TensorBuffer
+  grad grads valueAndGrad valueAndGrads variableGrads customGrad jacobian hessian variable Variable disposeVariables Optimizer train
   QuantizedMatrix dequantize enableProdMode default browser data queue util`
   .trim()
   .split(/\s+/);

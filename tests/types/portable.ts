@@ -92,3 +92,19 @@ const list: tf.TensorContainerArray = [object, vector];
 tf.dispose(list);
 tf.dispose();
 export const make = (values: tf.RecursiveArray<number>, value: tf.ScalarLike) => [tf.tensor(values), tf.scalar(value)];
+
+// Gradients and training.
+const weight = matrix.variable(true, 'weight');
+typeOf(weight).is<tf.Variable<tf.Rank.R2>>();
+typeOf(tf.variable(vector)).is<tf.Variable<tf.Rank.R1>>();
+typeOf(tf.grad((x) => x.square())([1, 2])).is<tf.Tensor>();
+typeOf(tf.grads((a, b) => a.mul(b))([matrix, vector])).is<tf.Tensor[]>();
+typeOf(tf.valueAndGrad((x: tf.Tensor2D): tf.Scalar => x.sum())(matrix).grad).is<tf.Tensor2D>();
+typeOf(tf.variableGrads(() => weight.sum(), [weight]).grads).is<tf.NamedTensorMap>();
+export const doubled = tf.customGrad((x, save) => {
+  (save as tf.GradSaveFunc)([x as tf.Tensor]);
+  return {value: (x as tf.Tensor).mul(2), gradFunc: (dy: tf.Tensor, saved: tf.Tensor[]) => [dy.mul(saved[0])]};
+});
+const optimizer: tf.Optimizer = tf.train.adam();
+optimizer.minimize(() => weight.square().sum(), true)?.print();
+await optimizer.setWeights(await optimizer.getWeights());

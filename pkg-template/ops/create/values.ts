@@ -1,4 +1,5 @@
 import {count, float, intArray} from '../../core/arguments.js';
+import {listeners} from '../../core/calls.js';
 import {asTensor, constant} from '../../core/convert.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
@@ -121,18 +122,18 @@ export const linspace = op('linspace', (start: number, stop: number, num: number
   return rust.arithmetic_sequence(start, step, num, dtypeCode('float32'));
 });
 
+function filledLike<T extends Tensor>(x: Tensor, value: number): T {
+  const result = fill(x.shape, value, x.dtype);
+  listeners.tape?.recordConstant(x, result);
+  return result as T;
+}
+
 /**
  * Zeros with the shape and dtype of `x`.
  * @example
  * tf.zerosLike([4, 5]).print(); // → [0, 0]
  */
-export const zerosLike = op('zerosLike', <T extends Tensor>(x: TensorInput<T>): T => {
-  const {shape, dtype} = asTensor(x, 'x');
-  return zeros(shape, dtype) as T;
-});
+export const zerosLike = op('zerosLike', <T extends Tensor>(x: TensorInput<T>): T => filledLike(asTensor(x, 'x'), 0));
 
 /** Ones with the shape and dtype of `x`. */
-export const onesLike = op('onesLike', <T extends Tensor>(x: TensorInput<T>): T => {
-  const {shape, dtype} = asTensor(x, 'x');
-  return ones(shape, dtype) as T;
-});
+export const onesLike = op('onesLike', <T extends Tensor>(x: TensorInput<T>): T => filledLike(asTensor(x, 'x'), 1));

@@ -4,7 +4,7 @@ import {dtypeCode} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
-import {zeros} from '../create/values.js';
+import {ones, zeros} from '../create/values.js';
 import {equal} from './comparison.js';
 import {binary, row} from './rows.js';
 import {where} from './select.js';
@@ -73,6 +73,8 @@ export const div = op('div', <T extends Tensor>(a: TensorInput, b: TensorInput):
 /** Like `div`, but 0 wherever `b` is 0. */
 export const divNoNan = op('divNoNan', <T extends Tensor>(a: TensorInput, b: TensorInput): T => {
   const divisor = operand(b, 'b', a);
-  const quotient = div(operand(a, 'a', b), divisor);
-  return where(equal(divisor, zeros([], divisor.dtype)), zeros([], quotient.dtype), quotient) as T;
+  const isZero = equal(divisor, zeros([], divisor.dtype));
+  // Dividing by 0 where the quotient is not used would still make the gradient NaN.
+  const quotient = div(operand(a, 'a', b), where(isZero, ones([], divisor.dtype), divisor));
+  return where(isZero, zeros([], quotient.dtype), quotient) as T;
 });

@@ -137,7 +137,9 @@ export const sigmoidCrossEntropy = op(
     const [labels, x] = pair(multiClassLabels, logits, ['multiClassLabels', 'logits']);
     // The large terms cancel before the small one is added, which keeps it for a confident, right prediction.
     const linear = sub(relu(x), mul(x, smoothed(labels, labelSmoothing, 2)));
-    return computeWeightedLoss(add(linear, softplus(neg(abs(x)))), weights, reduction);
+    // At 0 this takes the same side as `relu`, so that their gradients add up to the true one.
+    const negativeMagnitude = minimum(x, neg(x));
+    return computeWeightedLoss(add(linear, softplus(negativeMagnitude)), weights, reduction);
   },
 );
 

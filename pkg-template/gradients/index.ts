@@ -1,0 +1,3 @@
+export * from './custom.js';
+export {grad, grads, valueAndGrad, valueAndGrads, variableGrads} from './grad.js';
+export * from './jacobian.js';

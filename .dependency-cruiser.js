@@ -10,7 +10,7 @@ const LAYERS = [
   ['methods'],
   ['gradients'],
   ['compile', 'data', 'linalg', 'optimizers'],
-  ['npy', 'queue'],
+  ['npy', 'onnx', 'queue'],
   ['namespaces', 'safetensors'],
   ['index'],
   ['tfjs'],

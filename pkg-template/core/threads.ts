@@ -6,7 +6,8 @@ import {logicalCores} from '../runtime/workers.js';
 import {moveArea} from './boundary.js';
 import {Refusal, describe} from './errors.js';
 
-const MAX_THREADS = 64;
+/** @internal */
+export const MAX_THREADS = 64;
 /** Each lost worker leaks part of the caller's stack (see src/pool/crew.rs), so the pool restarts only this often. */
 const MAX_LOSSES = 8;
 

@@ -8,11 +8,11 @@ export const bytesIn = ({buffer, byteOffset, byteLength}: ArrayBufferView): Uint
   new Uint8Array(buffer, byteOffset, byteLength);
 
 /** @internal */
-export function asBytes(bytes: unknown): Uint8Array {
+export function asBytes(bytes: unknown, name = 'bytes'): Uint8Array {
   try {
     if (ArrayBuffer.isView(bytes)) return bytesIn(bytes);
     return bytesIn(new DataView(bytes as ArrayBuffer));
   } catch {
-    expected('bytes', "a file's contents in a Uint8Array or an ArrayBuffer", bytes);
+    expected(name, "a file's contents in a Uint8Array or an ArrayBuffer", bytes);
   }
 }

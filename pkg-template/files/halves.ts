@@ -29,3 +29,22 @@ export function widenHalves(
     for (let i = 0; i < length; i++) floats[i] = table[halves.getUint16(2 * i, !bigEndian)];
   }
 }
+
+/** The bits of the nearest float16 to each of `floats`, with ties to even. */
+export function narrowToHalves(floats: Float32Array): Uint16Array {
+  const words = new Uint32Array(floats.buffer, floats.byteOffset, floats.length);
+  const halves = new Uint16Array(floats.length);
+  for (let i = 0; i < halves.length; i++) {
+    const [sign, magnitude] = [(words[i] >>> 16) & 0x8000, words[i] & 0x7fffffff];
+    if (magnitude > 0x7f800000) {
+      halves[i] = 0x7e00;
+    } else if (magnitude < 0x38800000) {
+      // Below the normal float16s, adding 0.5 in float32 rounds to their spacing.
+      halves[i] = sign | ((Math.fround(Math.abs(floats[i]) + 0.5) - 0.5) * 2 ** 24);
+    } else {
+      const rounded = (magnitude + 0xfff + ((magnitude >> 13) & 1)) >> 13;
+      halves[i] = sign | Math.min(rounded - ((127 - 15) << 10), 0x7c00);
+    }
+  }
+  return halves;
+}

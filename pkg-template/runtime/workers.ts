@@ -1,4 +1,5 @@
 // Starts worker threads from a string, in Node or in a browser, so that there is no file to host.
+import {nodeModule} from './node.js';
 
 /** What a worker needs in order to take a seat in a crew (src/pool/crew.rs). */
 export interface Assignment {
@@ -17,23 +18,6 @@ export interface WorkerEvents {
 
 export interface Thread {
   terminate(): unknown;
-}
-
-interface NodeWorker extends Thread {
-  on(event: string, listener: (value: unknown) => void): void;
-  unref(): void;
-}
-
-interface NodeModules {
-  os: {availableParallelism(): number};
-  worker_threads: {Worker: new (source: string, options: object) => NodeWorker};
-}
-
-type NodeProcess = {getBuiltinModule?<Name extends keyof NodeModules>(name: Name): NodeModules[Name]};
-
-/** Bundlers do not take this for an import. It needs Node 20.16. */
-function nodeModule<Name extends keyof NodeModules>(name: Name): NodeModules[Name] | undefined {
-  return (globalThis as {process?: NodeProcess}).process?.getBuiltinModule?.(name);
 }
 
 /**

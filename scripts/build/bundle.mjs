@@ -109,6 +109,7 @@ export async function writeClassicScripts() {
     ['tilewise.min.js', 'tilewise', main],
     ['tilewise-linalg.min.js', 'tilewise', main + linalg],
     ['tilewise-tfjs.min.js', 'tf.tilewise', `export * from './tfjs/index.js';`],
+    ['tilewise-onnx.min.js', 'ort', `export * from './onnx/index.js';`],
   ];
   for (const [file, globalName, contents] of scripts) {
     await esbuild.build({

@@ -14,13 +14,14 @@ export const ENTRIES = {
   npy: 'npy/index',
   safetensors: 'safetensors/index',
   linalg: 'linalg/index',
+  onnx: 'onnx/index',
 };
 
 /** The one entry that has no build for browsers. */
 export const TFJS_NODE = {name: 'tfjs-node', entry: 'tfjs-node/index'};
 
-/** The entries that are also their own default export, as tfjs's packages are in Node. */
-export const WITH_DEFAULT = ['index', TFJS_NODE.name];
+/** The entries that are also their own default export, as tfjs's packages are in Node and onnxruntime's everywhere. */
+export const WITH_DEFAULT = ['index', 'onnx', TFJS_NODE.name];
 
 export const PEER = '@tensorflow/tfjs-core';
 

@@ -1,0 +1,88 @@
+// Checks the inputs of a run, and copies them into wasm memory.
+import {intArray} from '../core/arguments.js';
+import {describe, expected, refuse} from '../core/errors.js';
+import {sameShape, sizeOf} from '../core/shape.js';
+import type {Tensor as Stored} from '../core/tensor.js';
+import {bytesIn} from '../files/bytes.js';
+import {quoted, within} from './errors.js';
+import {fromBytes} from './file/stored.js';
+import type {Port} from './metadata.js';
+import {Tensor, holdsType, isUnread, type TensorData, type TensorType} from './tensor.js';
+import * as tf from './tf.js';
+import {MAX_SMALL, Small} from './values/small.js';
+import {elementsOf} from './values/value.js';
+
+/** A `Tensor`, or one of onnxruntime's, which is what Transformers.js passes. */
+export interface Feed {
+  readonly type: string;
+  readonly dims: readonly number[];
+  readonly data: ArrayLike<unknown>;
+}
+
+function checkedData(feed: Feed, {metadata: {type, shape}, hasShape}: Port): TensorData {
+  if (typeof feed?.type !== 'string') expected('it', 'a Tensor', feed);
+  if (feed.type !== type) refuse(`it must be ${type}, got ${feed.type}`);
+  const dims = intArray(feed.dims, 'its dims');
+  const fits = (length: number | string, axis: number) => typeof length === 'string' || length === dims[axis];
+  if (hasShape && (dims.length !== shape.length || !shape.every(fits)))
+    refuse(`it must have shape [${shape.map((length) => (length === '' ? '?' : length))}], got [${dims}]`);
+  const data = feed instanceof Tensor ? (feed.peek() ?? refuse('it is disposed')) : feed.data;
+  if (!holdsType(data, type)) refuse(`its data must hold ${type}, got ${describe(data)}`);
+  if (data.length !== sizeOf(dims)) refuse(`its dims [${dims}] do not fit its ${data.length} elements`);
+  return data as TensorData;
+}
+
+function upload(type: TensorType, dims: readonly number[], data: TensorData): Stored {
+  if (Array.isArray(data)) return tf.tensor(data, dims, 'string');
+  // A detached array looks empty, and refuses to be viewed.
+  return fromBytes(type, dims, data.length ? bytesIn(data) : new Uint8Array(0));
+}
+
+/** @internal */
+export class Feeds {
+  /**
+   * The copies of those inputs of the last run that were outputs of some run, and whose data nobody has asked for. A decoder is given
+   * the same keys and values of its encoder at every step, and they are larger than its weights.
+   */
+  #copies = new Map<Feed, Stored>();
+
+  constructor(private readonly ports: readonly Port[]) {}
+
+  /** The values of the model's inputs. Call it within a scope. */
+  read(feeds: Readonly<Record<string, Feed>>): (Stored | Small)[] {
+    if (typeof feeds !== 'object' || !feeds || Array.isArray(feeds) || feeds instanceof Tensor)
+      expected('feeds', 'an object of tensors by name', feeds);
+    const names = this.ports.map(({metadata}) => metadata.name);
+    const missing = names.filter((name) => feeds[name] === undefined);
+    if (missing.length)
+      refuse(`feeds lacks the input${missing.length > 1 ? 's' : ''} ${missing.map(quoted).join(', ')}`);
+    const stray = Object.keys(feeds).find((name) => !names.includes(name));
+    if (stray !== undefined)
+      refuse(`${quoted(stray)} is not among the model's inputs, ${names.map(quoted).join(', ')}`);
+
+    const given = names.map((name) => feeds[name]);
+    this.#forget((feed, copy) => !given.includes(feed) || !isUnread(feed) || !sameShape(feed.dims, copy.shape));
+    return given.map((feed, at) => within(`the input ${quoted(names[at])}`, () => this.#valueOf(feed, this.ports[at])));
+  }
+
+  dispose(): void {
+    this.#forget(() => true);
+  }
+
+  #forget(isStale: (feed: Feed, copy: Stored) => boolean): void {
+    for (const [feed, copy] of this.#copies) {
+      if (!isStale(feed, copy)) continue;
+      copy.dispose();
+      this.#copies.delete(feed);
+    }
+  }
+
+  #valueOf(feed: Feed, port: Port): Stored | Small {
+    const data = checkedData(feed, port);
+    const tensor = this.#copies.get(feed) ?? upload(port.metadata.type, feed.dims, data);
+    if (tensor.size <= MAX_SMALL && tensor.dtype !== 'string')
+      return new Small(tensor.dtype, tensor.shape, elementsOf(tensor));
+    if (isUnread(feed)) this.#copies.set(feed, tf.keep(tensor));
+    return tensor;
+  }
+}

@@ -1,0 +1,90 @@
+// Runs programs. This is the JavaScript that every run of a session goes through, under `compile`.
+import {refuse} from '../../core/errors.js';
+import type {Tensor} from '../../core/tensor.js';
+import {at} from '../errors.js';
+import {Body} from '../operators/operator.js';
+import * as tf from '../tf.js';
+import {forEachTensor, type Held} from '../values/value.js';
+import {NO_SLOT, type Block, type Program, type Step} from './nodes.js';
+
+export class Machine {
+  /** The value of each edge. Runs are synchronous, so one list serves them all. */
+  slots: Held[] = [];
+  /** How many slots need each tensor, as an op may pass its input on. Weights are kept, and not counted. */
+  readonly #holders = new Map<Tensor, number>();
+
+  readonly #hold = (tensor: Tensor): void => {
+    if (!tensor.kept) this.#holders.set(tensor, (this.#holders.get(tensor) ?? 0) + 1);
+  };
+
+  /** Gives whether that was its last holder. */
+  readonly #letGo = (tensor: Tensor): boolean => {
+    const holders = this.#holders.get(tensor) ?? 0;
+    if (holders > 1) this.#holders.set(tensor, holders - 1);
+    else this.#holders.delete(tensor);
+    return holders === 1;
+  };
+
+  readonly #free = (tensor: Tensor): void => {
+    if (this.#letGo(tensor)) tensor.dispose();
+  };
+
+  /** The outputs of `program` for `inputs`, where `constants` has the value of each constant's slot. Call it within a scope. */
+  start(program: Program, constants: readonly Held[], inputs: readonly Held[]): Held[] {
+    this.slots = [...constants];
+    try {
+      return this.#run(program, inputs);
+    } finally {
+      this.slots = [];
+      this.#holders.clear();
+    }
+  }
+
+  readonly bodyOf = ({inputs, outputs, program}: Block): Body =>
+    new Body(inputs.length, outputs.length, (values) => this.#run(program, values));
+
+  #run(program: Program, inputs: readonly Held[]): Held[] {
+    // The inputs are the caller's, so this hold outlasts that of their slots.
+    for (const input of inputs) forEachTensor(input, this.#hold);
+    program.inputs.forEach((slot, place) => this.#store(slot, inputs[place]));
+    for (const step of program.steps) this.#step(step);
+    const outputs = program.outputs.map((slot) => this.slots[slot]);
+    for (const slot of program.left) this.#clear(slot, this.#letGo);
+    for (const input of inputs) forEachTensor(input, this.#letGo);
+    return outputs;
+  }
+
+  #step({label, run, inputs, outputs, spent}: Step): void {
+    const operands = inputs.map((slot) => this.slots[slot]) as never[];
+    try {
+      const results = tf.tidy(() => {
+        const result = run(...operands);
+        if (!Array.isArray(result)) return outputs.length === 1 ? result : picked([result], outputs);
+        return picked(result, outputs);
+      });
+      if (Array.isArray(results)) outputs.forEach((slot, place) => this.#store(slot, results[place]));
+      else this.#store(outputs[0], results);
+    } catch (error) {
+      throw at(label, error);
+    }
+    for (const slot of spent) this.#clear(slot, this.#free);
+  }
+
+  #store(slot: number, value: Held): void {
+    this.slots[slot] = value;
+    forEachTensor(value, this.#hold);
+  }
+
+  #clear(slot: number, release: (tensor: Tensor) => unknown): void {
+    forEachTensor(this.slots[slot], release);
+    this.slots[slot] = undefined;
+  }
+}
+
+/** Those of a node's results that have a slot. */
+function picked(results: readonly Held[], slots: readonly number[]): Held[] {
+  return slots.map((slot, place) => {
+    if (slot !== NO_SLOT && place >= results.length) refuse(`output ${place} is not supported`);
+    return slot === NO_SLOT ? undefined : results[place];
+  });
+}

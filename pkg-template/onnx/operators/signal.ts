@@ -1,0 +1,89 @@
+// Fourier transforms and their windows. ONNX has no complex dtype: a last axis holds the real part and any imaginary one.
+import {refuse} from '../../core/errors.js';
+import type {Tensor} from '../../core/tensor.js';
+import {swapWithLast} from '../../ops/layout/axes.js';
+import {frame} from '../../ops/signal/frames.js';
+import {dtypeOfCode} from '../element-types.js';
+import * as tf from '../tf.js';
+import {converted, plain} from '../values/layout.js';
+import {numberIn} from '../values/reading.js';
+import {axisOf, shapeOf, type Value} from '../values/value.js';
+import {NUMBER, operator, optional, type Operator} from './operator.js';
+import {unsqueezed} from './shapes.js';
+import {cut, padded, sliced} from './slicing.js';
+
+/** The real part of `x`, and the imaginary part if it has one. */
+function partsOf(x: Value): Tensor[] {
+  const count = x.shape.at(-1);
+  if (count !== 1 && count !== 2) refuse(`the last axis must have length 1 or 2, got shape [${x.shape}]`);
+  return tf.unstack(plain(x), x.shape.length - 1);
+}
+
+const withLength = (rows: Tensor, length: number): Tensor =>
+  plain(padded(rows, [0, length - rows.shape.at(-1)!], [rows.rank - 1]));
+
+const halfLength = (length: number): number => Math.floor(length / 2) + 1;
+
+/** Transforms rows, which are given and returned as their parts. */
+function transform([real, imaginary]: Tensor[], isInverse: boolean, isOneSided: boolean): Tensor[] {
+  const whole = () => (isInverse ? tf.ifft : tf.fft)(tf.complex(real, imaginary ?? tf.zerosLike(real)));
+  const spectrum = isOneSided && !imaginary ? tf.rfft(real) : whole();
+  const parts = [tf.real(spectrum), tf.imag(spectrum)];
+  return isOneSided ? parts.map((part) => plain(cut(part, -1, 0, halfLength(real.shape.at(-1)!)))) : parts;
+}
+
+/** The real rows of `length` whose spectra start with these halves. */
+function fromHalves(halves: Tensor[], length: number): Tensor[] {
+  const spectrum = halves.map((part, at) => {
+    const half = withLength(part, halfLength(length));
+    const mirrored = length > 2 ? plain(sliced(half, [length - halfLength(length)], [0], [-1], [-1])) : undefined;
+    return mirrored ? tf.concat([half, at === 0 ? mirrored : tf.neg(mirrored)], -1) : half;
+  });
+  return transform(spectrum, true, false).slice(0, 1);
+}
+
+/** A sum of cosines, with these weights for the whole multiples of the window's frequency. */
+function cosineWindow(...weights: number[]): Operator {
+  return operator('size', {output_datatype: 1, periodic: 1}, (p) => {
+    const dtype = dtypeOfCode(p.output_datatype);
+    return (size) => {
+      const length = numberIn(size, 'size');
+      const angles = tf.mul(tf.range(0, length, 1, 'float64'), (2 * Math.PI) / (p.periodic ? length : length - 1));
+      const terms = weights.map((weight, multiple) => tf.mul(tf.cos(tf.mul(angles, multiple)), weight));
+      return converted(tf.addN(terms), dtype);
+    };
+  });
+}
+
+export const SIGNAL = {
+  DFT: operator(
+    'input dft_length? axis?',
+    {axis: optional(NUMBER), inverse: 0, onesided: 0},
+    (p, {opset}) =>
+      (x, givenLength, givenAxis) => {
+        const rank = shapeOf(x, 'input', 2, Infinity).length;
+        const axis = axisOf(givenAxis ? numberIn(givenAxis, 'axis') : (p.axis ?? (opset < 20 ? 1 : -2)), rank);
+        if (axis === rank - 1) refuse('axis must not be the last, which holds the parts of a number');
+        const isToReal = p.inverse && p.onesided;
+        const ownLength = isToReal ? 2 * (x.shape[axis] - 1) : x.shape[axis];
+        const length = givenLength ? numberIn(givenLength, 'dft_length') : ownLength;
+        const rows = partsOf(x).map((part) => swapWithLast(part, axis));
+        const fitted = isToReal ? rows : rows.map((part) => withLength(part, length));
+        const parts = isToReal ? fromHalves(fitted, length) : transform(fitted, !!p.inverse, !!p.onesided);
+        const restored = parts.map((part) => converted(swapWithLast(part, axis), x.dtype));
+        return tf.stack(restored, rank - 1);
+      },
+  ),
+  STFT: operator('signal frame_step window? frame_length?', {onesided: 1}, (p) => (x, step, window, givenLength) => {
+    const length = givenLength ? numberIn(givenLength, 'frame_length') : window?.size;
+    if (length === undefined) refuse('window or frame_length must be given');
+    const frames = partsOf(shapeOf(x, 'signal', 2, 3).length === 2 ? unsqueezed(x, [2]) : x).map((part) => {
+      const cutUp = frame(part, length, numberIn(step, 'frame_step'));
+      return window ? tf.mul(cutUp, plain(window)) : cutUp;
+    });
+    return converted(tf.stack(transform(frames, false, !!p.onesided), 3), x.dtype);
+  }),
+  HannWindow: cosineWindow(0.5, -0.5),
+  HammingWindow: cosineWindow(25 / 46, -21 / 46),
+  BlackmanWindow: cosineWindow(0.42, -0.5, 0.08),
+};

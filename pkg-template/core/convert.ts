@@ -1,10 +1,10 @@
 // Turns an op's tensor arguments into tensors. Those made here belong to the op's scope.
 import * as rust from '../generated/exports.js';
-import {DTYPES, dtypeCode, holds, isInteger, isTfjsDtype, type DataType} from './dtype.js';
+import {DTYPES, dtypeCode, holds, isBigInt, isInteger, isTfjsDtype, type DataType} from './dtype.js';
 import {expected, refuse} from './errors.js';
-import {MAX_RANK} from './shape.js';
+import {everyLeaf} from './infer.js';
 import {Tensor, type Scalar} from './tensor.js';
-import {inferDtype, nestingOf, upload} from './upload.js';
+import {nestingOf, upload} from './upload.js';
 
 const isPlain = (value: unknown): boolean =>
   typeof value === 'object' ? Array.isArray(value) || ArrayBuffer.isView(value) : value !== undefined;
@@ -13,10 +13,11 @@ const isPlain = (value: unknown): boolean =>
 export function asTensor(value: unknown, name: string, dtype?: DataType): Tensor {
   if (value instanceof Tensor) return value.isDisposed ? refuse(`${name} is disposed`) : value;
   if (!isPlain(value)) expected(name, 'a tensor, or values that make one', value);
-  const inferred = inferDtype(value);
-  const adaptable = inferred === 'float32' || inferred === 'bool' || (inferred === 'int32' && dtype === 'bool');
-  return upload(value, undefined, adaptable ? dtype : inferred, name);
+  return upload(value, undefined, undefined, name, dtype && preferring(dtype));
 }
+
+const preferring = (dtype: DataType) => (own: DataType) =>
+  own === 'float32' || own === 'bool' || (own === 'int32' && dtype === 'bool') ? dtype : own;
 
 /** A list of live tensors. `read` converts each plain item, given the tensor in the list that it should follow. */
 export function asTensors(values: unknown, name: string, read = wholeOperand): Tensor[] {
@@ -46,12 +47,16 @@ export function constant(value: unknown, name: string, dtype: DataType): Scalar 
   return upload(dtype === 'string' && value === 0 ? '' : value, undefined, dtype, name);
 }
 
-function allHeld(dtype: DataType, value: unknown, depth = 0): boolean {
-  if (!Array.isArray(value)) return (typeof value === 'number' || typeof value === 'bigint') && holds(dtype, value);
-  // Unlike `every`, this stops at a hole, of which an array may have billions.
-  for (const item of value) if (depth === MAX_RANK || !allHeld(dtype, item, depth + 1)) return false;
-  return true;
+function allHeld(dtype: DataType, value: unknown): boolean {
+  return everyLeaf(value, (leaf) => holds(dtype, leaf as number));
 }
+
+/** Gives numbers and BigInts the `dtype` of their partner if that holds them, and else one that does. */
+const following = (dtype: DataType, value: unknown) => (own: DataType) => {
+  if (own !== 'float32' && !isBigInt(own)) return own;
+  if (isInteger(dtype) && allHeld(dtype, value)) return dtype;
+  return isInteger(dtype) && isBigInt(own) ? own : 'float64';
+};
 
 /**
  * `value` as a tensor to combine with `partner`. Beside a tensor of one of tfjs's dtypes, plain numbers are float32, as they
@@ -62,11 +67,9 @@ export function operand(value: unknown, name: string, partner: unknown, exact = 
   if (value instanceof Tensor || !(partner instanceof Tensor) || ArrayBuffer.isView(value))
     return asTensor(value, name);
   const {dtype} = partner;
-  const inferred = inferDtype(value);
   const follows = !isTfjsDtype(dtype) || (exact && dtype === 'int32');
-  if (!follows || !isPlain(value) || (inferred !== 'float32' && inferred !== 'int64')) return asTensor(value, name);
-  const fallback = inferred === 'int64' && isInteger(dtype) ? 'int64' : 'float64';
-  return upload(value, undefined, isInteger(dtype) && allHeld(dtype, value) ? dtype : fallback, name);
+  if (!follows || !isPlain(value)) return asTensor(value, name);
+  return upload(value, undefined, undefined, name, following(dtype, value));
 }
 
 /** Like `operand`, but whole numbers stay int32 beside int32, for ops that give int32 there in tfjs. */

@@ -59,6 +59,9 @@ export function dtypeCode(dtype: unknown, name = 'dtype'): number {
 /** @internal */
 export const isInteger = (dtype: DataType): boolean => dtype.includes('int');
 
+/** @internal Integers and bools. */
+export const isIntegral = (dtype: DataType): boolean => dtype === 'bool' || isInteger(dtype);
+
 /** @internal */
 export const isBigInt = (dtype: DataType): boolean => dtype === 'int64' || dtype === 'uint64';
 

@@ -3,6 +3,7 @@ import * as rust from '../generated/exports.js';
 import {intArray} from './arguments.js';
 import {dtypeCode, isBigInt, storedDtype, type DataType, type TypedArray} from './dtype.js';
 import {describe, expected, refuse} from './errors.js';
+import {commonDtype, firstDtype} from './infer.js';
 import {MAX_RANK, sizeOf} from './shape.js';
 import {keyOf, sweepStrings} from './strings.js';
 import {Tensor} from './tensor.js';
@@ -36,18 +37,6 @@ export function nestingOf(values: unknown, dtype?: DataType): number[] {
   for (let level = values; isRow(level, dtype) && lengths.length < DEEPEST; level = level[0])
     lengths.push(level.length);
   return lengths;
-}
-
-/** The dtype that the first value suggests. As in tfjs, bytes give int32. */
-export function inferDtype(values: unknown): DataType {
-  let first = values;
-  for (let depth = 0; Array.isArray(first) && depth < DEEPEST; depth++) first = first[0];
-  if (typeof first === 'number') return 'float32';
-  if (typeof first === 'boolean') return 'bool';
-  if (typeof first === 'bigint') return 'int64';
-  if (typeof first === 'string') return 'string';
-  const stored = storedDtype(first) ?? 'float32';
-  return stored === 'uint8' ? 'int32' : stored;
 }
 
 /** `shape`, if the values fit it: their outer arrays match its leading axes, and their rows fill the rest. */
@@ -95,7 +84,8 @@ function copyRow(view: TypedArray, row: unknown, at: number, name: string): void
   }
 }
 
-function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: string): void {
+/** Returns whether some leaf suggests another dtype than `guess`, if there is one. */
+function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: string, guess?: DataType): boolean {
   const {dtype} = tensor;
   const view = tensor.view();
   const slots = view as {[at: number]: number | bigint};
@@ -104,35 +94,51 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
   const isFloat = dtype.startsWith('float');
   const encode = encoder(dtype, name);
   let at = 0;
+  let agrees = !!guess;
+  const encodeOther = (value: unknown) => {
+    agrees &&= firstDtype(value) === guess;
+    return value === null && isFloat ? NaN : encode(value);
+  };
   const write = (level: unknown, axis: number): void => {
     if (!isRow(level, dtype) || level.length !== nesting[axis]) {
       expected(name, `evenly nested, with ${nesting[axis]} items in each array at depth ${axis}`, level);
     }
     if (axis < nesting.length - 1) {
       for (let i = 0; i < level.length; i++) write(level[i], axis + 1);
-    } else if (storedDtype(level) === dtype) {
+      return;
+    }
+    agrees &&= firstDtype(level) === guess;
+    if (storedDtype(level) === dtype) {
       copyRow(view, level, at, name);
       at += level.length;
     } else {
       for (let i = 0; i < level.length; i++) {
         const value = level[i];
-        slots[at++] =
-          storesNumbers && typeof value === 'number' ? value : value === null && isFloat ? NaN : encode(value);
+        slots[at++] = storesNumbers && typeof value === 'number' ? value : encodeOther(value);
       }
     }
   };
   if (nesting.length) write(values, 0);
   else slots[0] = encode(values);
+  return !!guess && !agrees;
 }
 
-/** A tensor of `values`: one value, a typed array or nested arrays. */
+const unchanged = (dtype: DataType): DataType => dtype;
+
+/**
+ * A tensor of `values`: one value, a typed array or nested arrays. With no dtype `given`, it has the values' own, or what
+ * `adapt` makes of that.
+ */
 export function upload<T extends Tensor>(
   values: unknown,
   shape: unknown,
-  dtype: DataType | undefined,
+  given: DataType | undefined,
   name: string,
+  adapt = unchanged,
 ): T {
-  dtype ??= inferDtype(values);
+  // The first value nearly always speaks for all. The copy checks that, which saves a pass.
+  const guess = given == null ? firstDtype(values) : undefined;
+  const dtype = given ?? adapt(guess!);
   if (typeof values === 'number' && dtype === 'float32' && shape == null) return rust.float_scalar(values);
   const code = dtypeCode(dtype);
   if (dtype === 'complex64') refuse('complex64 tensors come from tf.complex(real, imag), not from values');
@@ -142,8 +148,11 @@ export function upload<T extends Tensor>(
   const stored = dtype === 'string' ? undefined : storedDtype(values);
   const tensor = allocate<T>(lengths, stored ?? dtype);
   if (!stored) {
-    writeNested(values, nesting, tensor, name);
-    return tensor;
+    const isMixed = writeNested(values, nesting, tensor, name, guess);
+    const common = isMixed ? adapt(commonDtype(values, name)) : dtype;
+    if (common === dtype) return tensor;
+    tensor.dispose();
+    return upload(values, shape, common, name);
   }
   copyRow(tensor.view(), values, 0, name);
   return stored === dtype ? tensor : rust.convert(tensor, code);

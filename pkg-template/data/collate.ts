@@ -3,9 +3,10 @@ import {intArray} from '../core/arguments.js';
 import {asTensor} from '../core/convert.js';
 import {dtypeCode, storedDtype, type DataType} from '../core/dtype.js';
 import {Refusal, describe, expected, refuse} from '../core/errors.js';
+import {commonDtype, firstDtype} from '../core/infer.js';
 import {MAX_RANK} from '../core/shape.js';
 import {Tensor, type ScalarLike} from '../core/tensor.js';
-import {inferDtype, nestingOf, upload} from '../core/upload.js';
+import {nestingOf, upload} from '../core/upload.js';
 import {fill} from '../ops/create/values.js';
 import {paddedStack, stack} from '../ops/layout/join.js';
 import {checkHeld} from './checks.js';
@@ -51,17 +52,18 @@ function forComponent(path: string, values: readonly unknown[], make: () => Tens
 function chosenDtype(values: readonly unknown[], option: unknown, path: string): DataType | undefined {
   if (option == null) return undefined;
   dtypeCode(option, `dtype for ${path}`);
-  return values.some((value) => value instanceof Tensor || inferDtype(value) === 'string')
+  return values.some((value) => value instanceof Tensor || firstDtype(value) === 'string')
     ? undefined
     : (option as DataType);
 }
 
-/** Unless one is chosen, plain values take the dtype of the first component that shows one, which an empty array does not. */
+/** Unless one is chosen, plain values take the dtype of a tensor among them, or else the one that they have together. */
 function asTensorsOfOneDtype(values: readonly unknown[], chosen?: DataType): Tensor[] {
-  if (chosen) return values.map((value) => upload(value, undefined, chosen, 'each value'));
-  const sample = values.find((value) => !Array.isArray(value) || !nestingOf(value).includes(0));
-  const dtype = sample instanceof Tensor ? sample.dtype : inferDtype(sample);
-  return values.map((value) => asTensor(value, 'each value', dtype));
+  const model = values.find((value) => value instanceof Tensor);
+  if (model) return values.map((value) => asTensor(value, 'each value', model.dtype));
+  const filled = values.filter((value) => !Array.isArray(value) || !nestingOf(value).includes(0));
+  const dtype = chosen ?? commonDtype(filled, 'the values');
+  return values.map((value) => upload(value, undefined, dtype, 'each value'));
 }
 
 function stackValues(values: readonly unknown[], dtype?: DataType): Tensor {
@@ -154,7 +156,7 @@ function padVectors(
   values: readonly unknown[],
   {shape, value: padding = 0, dtype: chosen}: Padding,
 ): Tensor | undefined {
-  const dtype = chosen ?? inferDtype(values[0]);
+  const dtype = chosen ?? firstDtype(values[0]);
   const storesNumbers = /^(float|u?int(?!64))/.test(dtype) && (chosen || dtype === 'float32');
   const isVector = (value: unknown): value is ArrayLike<number> =>
     Array.isArray(value)

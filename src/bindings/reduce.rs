@@ -1,6 +1,6 @@
 use super::arguments::Ints;
-use crate::ops::reduce;
-use crate::tensor::Tensor;
+use crate::ops::{parts, reduce};
+use crate::tensor::{Shape, Tensor};
 
 exports! {
     deferred fn sum(x: Tensor, axes: Ints, keep_dims: bool) -> Tensor { reduce::sum(&x, &axes, keep_dims) }
@@ -10,6 +10,9 @@ exports! {
     deferred fn max(x: Tensor, axes: Ints, keep_dims: bool) -> Tensor { reduce::max(&x, &axes, keep_dims) }
     deferred fn all(x: Tensor, axes: Ints, keep_dims: bool) -> Tensor { reduce::all(&x, &axes, keep_dims) }
     deferred fn any(x: Tensor, axes: Ints, keep_dims: bool) -> Tensor { reduce::any(&x, &axes, keep_dims) }
+    deferred fn quantile(x: Tensor, q: Tensor, axes: Ints, keep_dims: bool) -> Tensor {
+        reduce::quantile(&x, &q, &axes, keep_dims)
+    }
     deferred fn arg_max(x: Tensor, axis: i32) -> Tensor { reduce::arg_max(&x, axis) }
     deferred fn arg_min(x: Tensor, axis: i32) -> Tensor { reduce::arg_min(&x, axis) }
     deferred fn top_k(x: Tensor, k: i32) -> Vec<Tensor> { reduce::top_k(&x, k) }
@@ -25,5 +28,10 @@ exports! {
     }
     deferred fn softmax(logits: Tensor, axis: i32, logarithm: bool) -> Tensor {
         reduce::softmax(&logits, axis, logarithm)
+    }
+
+    immediate fn is_large(size: usize) -> bool { Ok(parts::is_large(size)) }
+    immediate fn part_shape(whole: Shape, reduced: Ints, whole_rows: bool) -> Shape {
+        parts::part_shape(&whole, &reduced, whole_rows)
     }
 }

@@ -7,6 +7,7 @@ pub mod fusion;
 pub mod image;
 pub mod indexing;
 pub mod layout;
+pub mod parts;
 pub mod random;
 pub mod reduce;
 pub mod signal;

@@ -99,7 +99,7 @@ impl<T> SharedPtr<T> {
 
 type PairedTask<'a, T, S> = dyn Fn(usize, &mut [T], &mut [S]) + Sync + 'a;
 
-/// [`for_pieces`], where each task also gets its own `scratch_len` elements of `scratch`.
+/// [`for_pieces`], where each task also gets its own `scratch_len` elements of `scratch`, or what is left of it.
 #[inline]
 pub fn for_paired_pieces<T: Send, S: Send>(
     out: &mut [T],
@@ -108,12 +108,13 @@ pub fn for_paired_pieces<T: Send, S: Send>(
     scratch_len: usize,
     task: &PairedTask<T, S>,
 ) {
-    assert!(out.len().div_ceil(piece_len) <= scratch.len() / scratch_len);
-    let start = SharedPtr::new(scratch.as_mut_ptr());
+    assert!(out.len().div_ceil(piece_len) <= scratch.len().div_ceil(scratch_len));
+    let (len, start) = (scratch.len(), SharedPtr::new(scratch.as_mut_ptr()));
     for_pieces(out, piece_len, &|at, piece| {
+        let first = at / piece_len * scratch_len;
         // SAFETY: there is a part of the scratch for each piece, and the parts do not overlap.
         task(at, piece, unsafe {
-            std::slice::from_raw_parts_mut(start.get().add(at / piece_len * scratch_len), scratch_len)
+            std::slice::from_raw_parts_mut(start.get().add(first), scratch_len.min(len - first))
         });
     });
 }

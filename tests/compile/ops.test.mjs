@@ -8,7 +8,7 @@ import {assertSame, warningsOf} from './programs.mjs';
 
 /** These read their operands in JavaScript, or give shapes that depend on them. */
 const UNCOMPILED =
-  /^(string\.|image\.nonMax|ragged|sparse\.sparse(Fill|Segment)|unique$|booleanMask$|nonzero$|broadcastArgs$)/;
+  /^(string\.|image\.nonMax|ragged|sparse\.sparse(Fill|Segment)|allClose$|unique$|booleanMask$|nonzero$|broadcastArgs$)/;
 
 const tensorsIn = (result) => (result instanceof tf.Tensor ? [result] : Object.values(result).flatMap(tensorsIn));
 

@@ -280,13 +280,23 @@ test('batching refuses a plain value that the dtype would change', async (own) =
     array([Int32Array.of(1)]).paddedBatch(2, {paddingValues: 0.5}),
     array([[true]]).paddedBatch(2, {paddingValues: -1}),
     bytes.concatenate(array([[300]])).paddedBatch(3),
-    array([Int32Array.of(1), [0.5]]).batch(2),
-    array([true, 5]).batch(2),
   ]) {
     await assert.rejects(dataset.toArray(), /must be a value of dtype/);
   }
   const putBack = ({enqueue}) => enqueue([[256]]);
   await assert.rejects(bytes.prependFromQueueAndPaddedBatch(2).forEachAsync(putBack), {code: 'InvalidArgument'});
+});
+
+test('every element has a say in the dtype of a batch', async () => {
+  for (const elements of [
+    [Int32Array.of(1), [0.5]],
+    [[true], [5]],
+    [[0.5], Float64Array.of(0.1)],
+  ]) {
+    const want = [elements.map((element) => Array.from(element, Number))];
+    assert.deepEqual(await valuesOf(array(elements).batch(2)), want);
+    assert.deepEqual(await valuesOf(array(elements).paddedBatch(2)), want);
+  }
 });
 
 test('a padding value may be a scalar tensor', async (own) => {

@@ -25,7 +25,7 @@ const CASES = [
   [Buffer.from([1, 200]), 'uint8', [1, 200]],
   [[Uint8Array.of(1, 2), Uint8Array.of(3, 4)], 'uint8', [[1, 2], [3, 4]]],
   [[Int32Array.of(1, 2), [0.1, -3.5]], 'float64', [[1, 2], [0.1, -3.5]]],
-  [[Int8Array.of(-1, 2), Uint32Array.of(4e9, 0)], 'float64', [[-1, 2], [4e9, 0]]],
+  [[Int8Array.of(-1, 2), Uint32Array.of(4e9, 0)], 'int64', [[-1n, 2n], [4000000000n, 0n]]],
   ...[Int8Array, Uint8Array, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array].map(
     (Kind) => [Kind.of(-1, 0.1), Kind.name.slice(0, -'Array'.length).toLowerCase(), [...Kind.of(-1, 0.1)]],
   ),

@@ -11,10 +11,7 @@ test('reductions, products and elementwise ops need no room for a converted copy
   const size = 34 << 20;
   const x = tf.ones([size], 'uint8');
   const total = (compute) => tf.tidy(() => Number(compute().sum().arraySync()));
-  assert.deepEqual(
-    [x.sum(), x.mean(), x.argMax(), x.prod()].map((result) => result.arraySync()),
-    [size, 1, 0, 1],
-  );
+  assert.deepEqual([x.sum(), x.mean(), x.argMax(), x.prod()].map(Number), [size, 1, 0, 1]);
   for (const compute of [
     () => x.cast('bool').reshape([-1, 4096]).sum(0),
     () => x.cast('int8').reshape([-1, 32]).min(1).sum().mul(32),
@@ -49,16 +46,70 @@ test('reductions, products and elementwise ops need no room for a converted copy
     assert.equal(total(compute), size, String(compute));
   }
   assert.equal(
-    total(() =>
-      x
-        .slice(0, size / 2)
-        .cumsum()
-        .slice(size / 2 - 1),
-    ),
-    size / 2,
-  );
-  assert.equal(
     total(() => x.slice(0, 9 << 20).cast('int64')),
     9 << 20,
   );
+});
+
+test('nor do einsum, searches, comparisons and losses', () => {
+  const size = 34 << 20;
+  const x = tf.ones([size / 1024, 1024], 'uint8');
+  const labels = tf.zeros([size / 1024], 'int32');
+  const {losses} = tf;
+  for (const [compute, want] of [
+    [() => tf.einsum('ij,j->i', x, tf.ones([1024])).mean(), 1024],
+    [() => tf.einsum('ij,->', x, tf.scalar(1)), size],
+    [() => tf.einsum('ij,ij->i', x, x).max(), 0],
+    [
+      () =>
+        x
+          .reshape([-1, 8, 8])
+          .matMul(tf.ones([8, 1], 'uint8'))
+          .max(),
+      8,
+    ],
+    [
+      () =>
+        tf
+          .ones([size / 4096, 1], 'uint8')
+          .matMul(tf.ones([1, 4096], 'uint8'))
+          .sum(),
+      size,
+    ],
+    [() => tf.unique(x).values.sum(), 1024],
+    [() => tf.upperBound(x.flatten(), [0, 1]).sum(), size],
+    [() => tf.denseBincount(x, x, 2).sum(), size],
+    [() => tf.unsortedSegmentSum(x, x, 2).sum(), size],
+    [() => tf.unsortedSegmentMean(x, labels, 1).sum(), 1024],
+    [() => tf.histogram(x.cast('bool')).counts.sum(), size],
+    [() => tf.allClose(x, x), 1],
+    [() => tf.isClose(x.slice(0, size / 2048), 1).sum(), size / 2],
+    [() => losses.computeWeightedLoss(x, x), 1],
+    [() => losses.absoluteDifference(x, x), 0],
+    [() => losses.meanSquaredError(x, x, x), 0],
+    [() => losses.huberLoss(x, x), 0],
+    [() => losses.hingeLoss(x, x), 0],
+    [() => losses.logLoss(x, x).round().abs(), 0],
+    [() => losses.sigmoidCrossEntropy(x, x).mul(100).round(), 31],
+    [() => losses.softmaxCrossEntropy(x, x).round(), 7098],
+    [() => losses.cosineDistance(x, x, 1), -1023],
+  ]) {
+    assert.equal(
+      tf.tidy(() => Number(compute())),
+      want,
+      String(compute),
+    );
+  }
+});
+
+test('a running sum needs room for little more than its result', () => {
+  const size = 9 << 20;
+  const totals = tf.ones([size], 'uint8').cumsum();
+  assert.equal(Number(totals.slice(size - 1)), size);
+});
+
+test('a quantile needs room for one copy', () => {
+  const x = tf.ones([50 << 20], 'uint8');
+  assert.equal(x.median().arraySync(), 1);
+  assert.deepEqual(x.reshape([-1, 2]).quantile(0.9, 0).arraySync(), [1, 1]);
 });

@@ -31,11 +31,11 @@ const CASES = [
   [[1, 30, 280001], 'bool'],
 ];
 
-test('reductions in blocks match those of a converted copy', () => {
+test('reductions in parts match those of a converted copy', () => {
   for (const [shape, dtype] of CASES) {
     tf.tidy(() => {
       const x = large(shape, dtype);
-      const wide = x.cast('int32');
+      const wide = x.cast('int64');
       for (const reduce of [
         (x) => x.sum(1),
         (x) => x.min(1),
@@ -49,14 +49,14 @@ test('reductions in blocks match those of a converted copy', () => {
       ]) {
         tf.tidy(() => assertSame(reduce(x), reduce(wide), `${reduce} of ${dtype} [${shape}]`));
       }
-      assertSame(x.mean(1), x.cast(x.mean().dtype).mean(1), `mean of ${dtype} [${shape}]`);
+      assertSame(x.mean(1), x.cast('float64').mean(1).cast('float32'), `mean of ${dtype} [${shape}]`);
     });
   }
   const odd = tf.tidy(() => large([8400001], 'int8').mod(2).mul(2).add(1));
-  assertSame(odd.cumprod(0, true), odd.cast('int32').cumprod(0, true), 'cumprod');
+  assertSame(odd.cumprod(0, true), odd.cast('int64').cumprod(0, true), 'cumprod');
 });
 
-test('elementwise ops in slabs match those of converted copies', () => {
+test('elementwise ops in parts match those of converted copies', () => {
   for (const [shape, dtype] of CASES) {
     tf.tidy(() => {
       const x = large(shape, dtype);
@@ -113,10 +113,12 @@ test('rows and segments in parts match those of converted copies', () => {
       const levels = x.abs().flatten();
       assertSame(tf.bincount(levels, [], 90), tf.bincount(levels.cast('int32'), [], 90), 'bincount');
       const rows = x.reshape([-1, shape.at(-1)]);
+      const bins = rows.abs();
+      assertSame(tf.denseBincount(bins, rows, 90), tf.denseBincount(bins, rows.cast('float64'), 90), 'denseBincount');
       const ids = tf.range(0, rows.shape[0], 1, 'int32').floorDiv(5000).sub(tf.scalar(1, 'int32'));
       for (const name of ['unsortedSegmentSum', 'unsortedSegmentMax', 'unsortedSegmentMin']) {
         const segments = ids.max().arraySync() + 1;
-        assertSame(tf[name](rows, ids, segments), tf[name](rows.cast('int32'), ids, segments).cast(dtype), name);
+        assertSame(tf[name](rows, ids, segments), tf[name](rows.cast('float64'), ids, segments), name);
       }
     });
   }
@@ -140,9 +142,38 @@ test('statistics in parts match those of a converted copy', () => {
         tf.tidy(() => {
           const [got, want, label] = [statistic(x), statistic(wide), `${statistic} of ${dtype} [${shape}]`];
           assert.deepEqual([got.dtype, got.shape], [statistic(small).dtype, want.shape], label);
-          assert.ok(tf.allClose(got, want, 1e-5, 1e-5).arraySync(), label);
+          assert.ok(tf.allClose(got, want, 1e-5, 1e-5), label);
         });
       }
     });
   }
+});
+
+test('searches in parts match those of converted copies', () => {
+  const [many, few] = [large([2, 4200001], 'int8'), large([2, 50], 'int8')];
+  const sortedMany = tf.range(0, 4200001, 1, 'int32').floorDiv(20000).sub(100).cast('int8').broadcastTo(many.shape);
+  for (const [sorted, values] of [
+    [few.sort(), many],
+    [sortedMany, few],
+  ]) {
+    assertSame(tf.upperBound(sorted, values), tf.upperBound(sorted.cast('int32'), values.cast('int32')), 'upperBound');
+  }
+});
+
+test('losses in parts match those of converted copies', () => {
+  const [a, b] = [large([8401, 1000], 'int8'), large([8401, 1000], 'uint8')];
+  const [wideA, wideB] = [a.cast('float64'), b.cast('float64')];
+  for (const weights of [null, random.tensor([1000]).abs(), a.greater(0)]) {
+    for (const reduction of [tf.Reduction.NONE, tf.Reduction.MEAN, undefined]) {
+      tf.tidy(() => {
+        const got = tf.losses.meanSquaredError(a, b, weights, reduction);
+        const want = tf.losses.meanSquaredError(wideA, wideB, weights, reduction);
+        assert.deepEqual([got.dtype, got.shape], ['float32', want.shape]);
+        assert.ok(tf.allClose(got, want), `reduction ${reduction}`);
+      });
+    }
+  }
+  const [got, want] = [b, wideB].map((labels) => tf.losses.softmaxCrossEntropy(labels, a, null, 0, tf.Reduction.NONE));
+  assert.ok(tf.allClose(got, want));
+  assertSame(tf.isClose(a, b, 0, 20), tf.isClose(wideA, wideB, 0, 20), 'isClose');
 });

@@ -52,7 +52,8 @@ async function run(name, dtype, like, {edit = (value) => value, empty} = {}) {
   };
   const op = name.split('.').reduce((scope, key) => scope[key], tf);
   if (empty) soil();
-  const results = tensorsIn(await TABLE[name].call(op, x));
+  const answer = await TABLE[name].call(op, x);
+  const results = tensorsIn(typeof answer === 'boolean' ? tf.scalar(answer) : answer);
   const data = results.map((result) => ({shape: result.shape, dtype: result.dtype, values: result.dataSync()}));
   tf.dispose([results, operands]);
   return Object.assign(data, {operands: position, lengths: new Set(operands.flatMap(({shape}) => shape))});

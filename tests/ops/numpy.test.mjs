@@ -19,6 +19,7 @@ function decode(value) {
 
 /** Where the result is an object, only the parts that are unique were recorded. */
 function compare(got, want, label) {
+  if (typeof want === 'boolean') return assert.equal(got, want, label);
   if (!want.dtype) return Object.keys(want).forEach((key) => compare(got[key], want[key], `${label}.${key}`));
   assertTensor(got, want.shape, decode(want).dataSync(), {dtype: want.dtype, tolerance: TOLERANCES[want.dtype], label});
 }
@@ -48,11 +49,13 @@ test('what NumPy refuses is refused, by name', () => {
   ];
   for (const [name, args, reason] of [
     ['quantile', [[1, 2], 50], 'q must be from 0 to 1, got 50'],
-    ['median', [wide, [1, -1]], 'names an axis twice'],
+    ['median', [wide, [1, -1]], 'names axis 1 twice'],
     ['histogram', [[1, NaN]], 'x spans NaN to NaN; give a finite range'],
     ['histogram', [[1], 0], 'bins must be 1 or more'],
     ['histogram', [[1], 2, [1, 0]], 'range must be finite and not falling'],
     ['histogram', [[1], [0, 2, 1]], 'edges in bins must not fall'],
+    ['histogram', [Float64Array.of(1e17, 1e17), 4], 'float64 cannot tell 4 bins apart'],
+    ['histogram', [[1e6, 1e6 + 1], 100], 'float32 cannot tell 100 bins apart from 1000000 to 1000001'],
     ['histogram', [[1], 'auto'], "got 'auto'"],
     ['roll', [wide, [1, 2, 3], [0, 1]], 'shift has 3 entries, but axis has 2'],
     ['diff', [wide, -1], 'n must be 0 or more'],
@@ -91,5 +94,11 @@ test('int32 values that float32 would round keep their spread', () => {
   const {mean, variance} = tf.moments(x, 1);
   assert.deepEqual(mean.dataSync(), Float32Array.of(1700000002, 1700000008));
   assert.deepEqual(variance.dataSync(), Float32Array.of(2 / 3, 8 / 3));
-  assert.deepEqual(tf.std(x, 1, false, 1).dataSync(), Float32Array.of(1, 2));
+  assert.deepEqual(tf.std(x, 1, false, 1).dataSync(), Float64Array.of(1, 2));
+  const near = x.sub(tf.scalar(1700000000, 'int32')).cast('float32');
+  for (const name of ['layerNorm', 'logSoftmax']) {
+    assertTensor(tf[name](x), [2, 3], tf[name](near).dataSync(), {dtype: 'float32', tolerance: 1e-6, label: name});
+  }
+  const later = x.add(tf.scalar(2, 'int32'));
+  assertTensor(tf.losses.meanSquaredError(x, later), [], [4], {dtype: 'float32'});
 });

@@ -80,3 +80,9 @@ export function assertRefuses(call, message) {
   assert.throws(call, {name: 'Error', message});
   assert.equal(tf.memory().numTensors, before, 'live tensors after the error');
 }
+
+/** The dtype of sums and products of `dtype`. */
+export function totalDtype(dtype) {
+  if (dtype === 'bool') return 'int32';
+  return dtype !== 'int32' && INTEGERS.includes(dtype) ? dtype.replace(/\d+/, '64') : dtype;
+}

@@ -4,7 +4,7 @@ import * as rust from '../../generated/exports.js';
 import {add, div, mul, sub} from '../../ops/elementwise/arithmetic.js';
 import {cast} from '../../ops/elementwise/cast.js';
 import {equal} from '../../ops/elementwise/comparison.js';
-import {exp, rsqrt, square} from '../../ops/elementwise/math.js';
+import {ceil, exp, floor, rsqrt, square} from '../../ops/elementwise/math.js';
 import {gather} from '../../ops/indexing/gather.js';
 import {broadcastTo, reshape, transpose} from '../../ops/layout/shape.js';
 import {cumprod, cumsum, mean, sum} from '../../ops/reduce/reductions.js';
@@ -32,14 +32,28 @@ function aligned(reduced: Tensor, {shape, rank}: Tensor, axes: Ints): Tensor {
 const extreme: Rule<'max'> = (call, x, axes) =>
   call.pass(x, [x, call.result], (dy, x, y) => masked(aligned(dy, x, axes), equal(x, aligned(y, x, axes))));
 
-/** For each element, the product of the others that it is reduced with. Nothing is divided, as some may be 0. */
-function productOfOthers(x: Tensor, axes: Ints): Tensor {
+/** A row for each result of a reduction of `x`, and how its axes were moved for that. */
+function asRows(x: Tensor, axes: Ints): {rows: Tensor; order: Ints; movedShape: Ints} {
   const kept = [...x.shape.keys()].filter((axis) => !isAmong(axes, axis, x.rank));
   const order = [...kept, ...axes];
   const moved = transpose(x, order);
   const rows = reshape(moved, [sizeOf(moved.shape.slice(0, kept.length)), sizeOf(moved.shape.slice(kept.length))]);
+  return {rows, order, movedShape: moved.shape};
+}
+
+/** For each element, the product of the others that it is reduced with. Nothing is divided, as some may be 0. */
+function productOfOthers(x: Tensor, axes: Ints): Tensor {
+  const {rows, order, movedShape} = asRows(x, axes);
   const products = mul(cumprod(rows, 1, true), cumprod(rows, 1, true, true));
-  return transpose(reshape(products, moved.shape), inverseOrder(order));
+  return transpose(reshape(products, movedShape), inverseOrder(order));
+}
+
+/** The quantiles by way of a sort, which unlike a selection tells where its elements came from. */
+function sortedQuantiles(x: Tensor, q: Tensor, axes: Ints): Tensor {
+  const [sorted] = rust.sort_rows(asRows(x, axes).rows, true);
+  const ranks = mul(reshape(q, [-1]), sorted.shape[1]! - 1);
+  const [low, high] = [floor, ceil].map((round) => gather(sorted, cast(round(ranks), 'int32'), 1));
+  return transpose(add(low, mul(sub(ranks, floor(ranks)), sub(high, low))));
 }
 
 /**
@@ -74,6 +88,11 @@ export const REDUCE: Rules = {
     call.pass(x, [x], (dy, x) => mul(aligned(dy, x, axes), productOfOthers(cast(x, dy.dtype), axes))),
   min: extreme,
   max: extreme,
+  quantile(call, x, q, axes) {
+    const {shape, dtype} = call.result;
+    if (x.size) call.sameAs([x, q], (x, q) => reshape(cast(sortedQuantiles(x, q, axes), dtype), shape));
+    else [x, q].forEach((input) => call.ignore(input));
+  },
   arg_max: stepwise,
   arg_min: stepwise,
   top_k: sorting,

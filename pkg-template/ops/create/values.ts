@@ -3,10 +3,11 @@ import {listeners} from '../../core/calls.js';
 import {asTensor, constant} from '../../core/convert.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
+import {firstDtype} from '../../core/infer.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
 import type {Scalar, ScalarLike, Tensor, Tensor1D, TensorInput, TensorLike} from '../../core/tensor.js';
-import {inferDtype, nestingOf, upload} from '../../core/upload.js';
+import {nestingOf, upload} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 
 /**
@@ -27,7 +28,7 @@ export const tensor = op(
  * tf.scalar(3).print(); // → 3
  */
 export const scalar = op('scalar', (value: ScalarLike, dtype?: DataType): Scalar =>
-  constant(value, 'value', dtype ?? inferDtype(value)),
+  constant(value, 'value', dtype ?? firstDtype(value)),
 );
 
 /** A tensor of rank 1. */
@@ -72,7 +73,7 @@ export const tensor6d = ofRank<Rank.R6>(6);
 export const fill = op(
   'fill',
   <R extends Rank>(shape: readonly number[], value: ScalarLike, dtype?: DataType): Tensor<R> =>
-    rust.broadcast_to(constant(value, 'value', dtype ?? inferDtype(value)), intArray(shape, 'shape')),
+    rust.broadcast_to(constant(value, 'value', dtype ?? firstDtype(value)), intArray(shape, 'shape')),
 );
 
 /**

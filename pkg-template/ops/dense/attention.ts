@@ -1,9 +1,9 @@
 import {float, optionsOf} from '../../core/arguments.js';
 import {asTensor, floatsAmong, optionalTensor} from '../../core/convert.js';
 import {expected} from '../../core/errors.js';
+import {firstDtype} from '../../core/infer.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import {inferDtype} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {intTensor} from '../layout/arguments.js';
 
@@ -35,7 +35,7 @@ export const attention = op(
       queries,
       asTensor(k, 'k', plain),
       asTensor(v, 'v', plain),
-      optionalTensor(mask, 'mask', inferDtype(mask) === 'bool' ? 'bool' : plain),
+      optionalTensor(mask, 'mask', firstDtype(mask) === 'bool' ? 'bool' : plain),
       length == null ? undefined : intTensor(length, 'length'),
       float(scale ?? 1 / Math.sqrt(queries.shape.at(-1) || 1), 'scale'),
       !!causal,

@@ -1,4 +1,5 @@
 import {asTensors, operand} from '../../core/convert.js';
+import type {DataType} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -7,6 +8,7 @@ import {mul} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
 import {reshape, transpose} from '../layout/shape.js';
 import {sum} from '../reduce/reductions.js';
+import {reduceTerms} from '../reduce/terms.js';
 import {diagonal} from './diagonal.js';
 import {parseEquation} from './equation.js';
 import {matMul} from './matmul.js';
@@ -22,12 +24,13 @@ const LONG_DOT = 64;
 
 const lengthOf = ({tensor, labels}: Term, label: string) => tensor.shape[labels.indexOf(label)];
 
-/** Sums over the axes whose labels are not `needed`. */
-function reduce(term: Term, needed: string[]): Term {
+/** Sums over the axes whose labels are not `needed`, in the result's `dtype`. */
+function reduce(term: Term, needed: string[], dtype: DataType): Term {
   const axes = term.labels.flatMap((label, axis) => (needed.includes(label) ? [] : [axis]));
   if (!axes.length) return term;
+  const promoted = (part: Tensor) => cast(part, dtype);
   return {
-    tensor: cast(sum(term.tensor, axes), term.tensor.dtype),
+    tensor: promoted(reduceTerms(sum, [term.tensor], promoted, axes)),
     labels: term.labels.filter((label) => needed.includes(label)),
   };
 }
@@ -75,15 +78,15 @@ function asMatrices(term: Term, batch: string[], rows: string[], columns: string
   return [reshape(arrange(term, groups.flat()), shape), transposed];
 }
 
-function multiply(left: Tensor, right: Tensor, transposeA: boolean, transposeB: boolean): Tensor {
+function multiply(left: Tensor, right: Tensor, transposeA: boolean, transposeB: boolean, dtype: DataType): Tensor {
   const [count, rows, depth] = left.shape;
   const areDots = rows === 1 && right.shape[2] === 1 && !transposeA && !transposeB;
-  if (!areDots || (depth >= LONG_DOT && left.dtype === 'float32')) return matMul(left, right, transposeA, transposeB);
-  return cast(sum(mul(left, reshape(right, [count, 1, depth])), 2), left.dtype);
+  if (!areDots || (depth >= LONG_DOT && dtype === 'float32')) return matMul(left, right, transposeA, transposeB);
+  return cast(reduceTerms(sum, [left, reshape(right, [count, 1, depth])], mul, 2), dtype);
 }
 
 /** Multiplies two terms, summing over the labels that both have and `output` lacks. */
-function contract(a: Term, b: Term, output: string[]): Term {
+function contract(a: Term, b: Term, output: string[], dtype: DataType): Term {
   const shared = a.labels.filter((label) => b.labels.includes(label));
   for (const label of shared) {
     const [first, second] = [lengthOf(a, label), lengthOf(b, label)];
@@ -95,7 +98,7 @@ function contract(a: Term, b: Term, output: string[]): Term {
   const [rows, columns] = [a, b].map(({labels}) => labels.filter((label) => !shared.includes(label)));
   const [left, transposeA] = asMatrices(a, batch, rows, summed);
   const [right, transposeB] = asMatrices(b, batch, summed, columns);
-  const product = summed.length ? multiply(left, right, transposeA, transposeB) : mul(left, right);
+  const product = summed.length ? multiply(left, right, transposeA, transposeB, dtype) : mul(left, right);
   const labels = [...batch, ...rows, ...columns];
   const shape = labels.map((label) => lengthOf(columns.includes(label) ? b : a, label));
   return {tensor: reshape(product, shape), labels};
@@ -110,11 +113,11 @@ function contract(a: Term, b: Term, output: string[]): Term {
  */
 export const einsum = op('einsum', (equation: string, ...tensors: TensorInput[]): Tensor => {
   const operands = asTensors(tensors, 'tensors', operand);
-  const promoted = operands.map((x) => cast(x, upcastType(operands[0].dtype, operands.at(-1)!.dtype)));
-  const {inputs, output} = parseEquation(equation, promoted);
-  const terms = promoted.map((tensor, i) => withoutRepeats({tensor, labels: inputs[i]}));
-  if (terms.length === 1) return arrange(reduce(terms[0], output), output);
+  const {inputs, output} = parseEquation(equation, operands);
+  const dtype = upcastType(operands[0].dtype, operands.at(-1)!.dtype);
+  const terms = operands.map((tensor, i) => withoutRepeats({tensor, labels: inputs[i]}));
+  if (terms.length === 1) return arrange(reduce(terms[0], output, dtype), output);
   const pair = terms.map((term, i) => withoutStretched(term, terms[1 - i]));
-  const [a, b] = pair.map((term, i) => reduce(term, [...output, ...pair[1 - i].labels]));
-  return arrange(contract(a, b, output), output);
+  const [a, b] = pair.map((term, i) => reduce(term, [...output, ...pair[1 - i].labels], dtype));
+  return arrange(contract(a, b, output, dtype), output);
 });

@@ -1,10 +1,12 @@
 // Elementwise maths. docs/accuracy.md gives each function's dtypes and its error.
 import {float} from '../../core/arguments.js';
 import {asTensor, operand} from '../../core/convert.js';
+import {isIntegral, isTfjsDtype} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
+import {asFloat} from './cast.js';
 import {binary, unary} from './rows.js';
 
 /**
@@ -108,16 +110,20 @@ export const atanh = unary('atanh');
 export const erf = unary('erf');
 
 /**
- * `base` to the power `exp`; the two broadcast. Integers wrap, and a negative integer power is truncated towards zero.
+ * `base` to the power `exp`; the two broadcast. Integers wrap, and a negative power in an integer tensor is truncated
+ * towards zero.
  * @example
  * tf.pow([[2], [10]], [1, 2, 3]).print();
  */
-export const pow = op('pow', <T extends Tensor>(base: TensorInput, exp: TensorInput): T =>
-  rust.power(operand(base, 'base', exp), operand(exp, 'exp', base)),
-);
+export const pow = op('pow', <T extends Tensor>(base: TensorInput, exp: TensorInput): T => {
+  const x = operand(base, 'base', exp);
+  // In the base's dtype, a negative power of an integer would be truncated to 0.
+  const isReciprocal = typeof exp === 'number' && exp < 0 && !isTfjsDtype(x.dtype);
+  return rust.power(x, isReciprocal ? asTensor(exp, 'exp', 'float64') : operand(exp, 'exp', base));
+});
 
 /**
- * Limits each element to the given range. The dtype stays as it is, and so does NaN.
+ * Limits each element to the given range. NaN stays, and so does the dtype, unless integers meet a fractional bound.
  * @example
  * tf.clipByValue([-5, 0.5, 7], 0, 1).print();
  */
@@ -127,6 +133,8 @@ export const clipByValue = op(
     const input = asTensor(x, 'x');
     if (!(float(clipValueMin, 'clipValueMin') <= float(clipValueMax, 'clipValueMax')))
       refuse(`clipValueMin must be at most clipValueMax, got ${clipValueMin} and ${clipValueMax}`);
-    return rust.clip_by_value(input, clipValueMin, clipValueMax);
+    // Truncated, a bound such as 0.5 would let through a value beyond it.
+    const needsFloats = isIntegral(input.dtype) && (clipValueMin % 1 || clipValueMax % 1);
+    return rust.clip_by_value(needsFloats ? asFloat(input) : input, clipValueMin, clipValueMax);
   },
 );

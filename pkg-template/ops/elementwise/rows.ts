@@ -1,5 +1,5 @@
 // Makes ops of the rows of Rust's elementwise tables (src/ops/elementwise/), which go by the same names.
-import {asTensor, operand} from '../../core/convert.js';
+import {asTensor, constant, operand} from '../../core/convert.js';
 import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -33,9 +33,23 @@ interface BinaryOptions {
   strings?: (a: Tensor, b: Tensor) => [Tensor, Tensor];
 }
 
-/** Promotion would round an int32 to its partner's float32, and so make different numbers compare as equal. */
-const losslessBeside = (x: Tensor, partner: Tensor): Tensor =>
-  x.dtype === 'int32' && partner.dtype === 'float32' ? rust.convert(x, dtypeCode('float64')) : x;
+const less = row('less');
+
+/** Operands that compare as `a` and `b` do. Promotion to a float could make different numbers equal. */
+function comparedExactly(a: Tensor, b: Tensor): [Tensor, Tensor] {
+  const dtypes = [a.dtype, b.dtype];
+  if (dtypes.includes('int32') && dtypes.includes('float32')) {
+    // The op itself then converts the larger, in parts.
+    const widened = (x: Tensor) => rust.convert(x, dtypeCode('float64'));
+    return a.size < b.size ? [widened(a), b] : [a, widened(b)];
+  }
+  if (b.dtype === 'uint64' && a.dtype.startsWith('int')) return comparedExactly(b, a).reverse() as [Tensor, Tensor];
+  if (a.dtype !== 'uint64' || !b.dtype.startsWith('int')) return [a, b];
+  // A negative number is below every uint64, as 0 is below 1.
+  const [zero, one] = [0, 1].map((value) => constant(value, 'a bound', 'uint64'));
+  const isNegative = rust.binary(less(), b, zero);
+  return [rust.select(isNegative, one, a), rust.select(isNegative, zero, rust.convert(b, dtypeCode('uint64')))];
+}
 
 /* @__NO_SIDE_EFFECTS__ */
 export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOptions = {}): BinaryOp {
@@ -48,10 +62,7 @@ export function binary(name: string, {plain, exact, mirrorOf, strings}: BinaryOp
     let first = read(a, 'a', b);
     let second = read(b, 'b', a);
     if (strings && first.dtype === 'string') [first, second] = strings(first, second);
-    if (exact && !plain && first.dtype !== second.dtype) {
-      first = losslessBeside(first, second);
-      second = losslessBeside(second, first);
-    }
+    if (exact && !plain && first.dtype !== second.dtype) [first, second] = comparedExactly(first, second);
     return rust.binary(code(), mirrorOf ? second : first, mirrorOf ? first : second);
   });
 }

@@ -1,13 +1,13 @@
 // Ops that sort elements into classes, segments or bins. Plain numbers that stand for those are read as int32.
 import {count, int} from '../../core/arguments.js';
-import {asTensor, constant} from '../../core/convert.js';
-import type {DataType} from '../../core/dtype.js';
+import {asTensor, constant, floatDtype, floatsAmong} from '../../core/convert.js';
+import {isBigInt, type DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
 import {ones} from '../create/values.js';
 import {div, maximum} from '../elementwise/arithmetic.js';
-import {asFloat} from '../elementwise/cast.js';
+import {cast} from '../elementwise/cast.js';
 import {reshape} from '../layout/shape.js';
 
 /**
@@ -34,7 +34,7 @@ export const oneHot = op(
 );
 
 /**
- * Adds up the slices of `x` that have the same segment id. Slices with a negative id are left out.
+ * Adds up the slices of `x` that have the same segment id, with the dtype of `sum`. Slices with a negative id are left out.
  * @example
  * tf.unsortedSegmentSum([1, 2, 4, 8], [1, 0, 1, 2], 3).print();
  */
@@ -48,20 +48,19 @@ export const unsortedSegmentSum = op(
     ),
 );
 
-/** Like `unsortedSegmentSum`, giving each segment's mean as floats, or 0 for one with no slices. */
+/** Like `unsortedSegmentSum`, giving each segment's mean with the dtype of `variance`, or 0 for one with no slices. */
 export const unsortedSegmentMean = op(
   'unsortedSegmentMean',
   <T extends Tensor>(x: TensorInput<T>, segmentIds: TensorInput, numSegments: number): T => {
     const ids = asTensor(segmentIds, 'segmentIds', 'int32');
-    const sums = unsortedSegmentSum(asFloat(asTensor(x, 'x')), ids, numSegments);
-    const counts = maximum(unsortedSegmentSum(ones(ids.shape), ids, numSegments), 1);
-    return div(
-      sums,
-      reshape(
-        counts,
-        sums.shape.map((length, axis) => (axis ? 1 : length)),
-      ),
-    );
+    const input = asTensor(x, 'x');
+    // The sums of other integers cannot wrap.
+    const couldWrap = input.dtype === 'int32' || isBigInt(input.dtype);
+    const values = couldWrap ? cast(input, 'float64') : input;
+    const sums = unsortedSegmentSum(values, ids, numSegments);
+    const counts = cast(unsortedSegmentSum(ones(ids.shape, 'bool'), ids, numSegments), floatsAmong(values));
+    const perSegment = sums.shape.map((length, axis) => (axis ? 1 : length));
+    return div(cast(sums, floatDtype(values.dtype)), reshape(maximum(counts, 1), perSegment));
   },
 );
 
@@ -92,7 +91,7 @@ const countBins = <T extends Tensor>(
 
 /**
  * How often each number below `size` occurs in `x`, or the sum of its `weights` unless those are empty. The result has
- * their dtype.
+ * the dtype of their `sum`.
  * @example
  * tf.bincount([1, 1, 2], [], 4).print();
  */

@@ -6,7 +6,7 @@ import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
 import {range as sequence, scalar, zeros} from '../create/values.js';
 import {cast} from '../elementwise/cast.js';
-import {lessEqual} from '../elementwise/comparison.js';
+import {less, lessEqual} from '../elementwise/comparison.js';
 import {where} from '../elementwise/select.js';
 import {bincount} from '../indexing/groups.js';
 import {upperBound} from '../indexing/search.js';
@@ -22,6 +22,11 @@ function spanOf(x: Tensor): Range {
   return Number.isFinite(high - low) ? [low, high] : refuse(`x spans ${low} to ${high}; give a finite range`);
 }
 
+/** Whether each edge is `ordered` before the next. */
+function neighboursAre(ordered: typeof less, edges: Tensor): boolean {
+  return !!all(ordered(slice(edges, 0, edges.size - 1), slice(edges, 1))).dataSync()[0];
+}
+
 function evenEdges(x: Tensor, bins: number, range: Range): Tensor {
   if (count(bins, 'bins') === 0) expected('bins', '1 or more', bins);
   if (!Array.isArray(range) || range.length !== 2) expected('range', '[low, high]', range);
@@ -29,7 +34,11 @@ function evenEdges(x: Tensor, bins: number, range: Range): Tensor {
   if (!(width >= 0 && width < Infinity)) expected('range', 'finite and not falling', range);
   const [low, high] = width ? range : [range[0] - 0.5, range[1] + 0.5];
   const starts = rust.arithmetic_sequence(low, (high - low) / bins, bins, dtypeCode('float64'));
-  return cast(concat([starts, [high]]), x.dtype === 'float32' ? x.dtype : 'float64');
+  const edges = cast(concat([starts, [high]]), x.dtype === 'float32' ? x.dtype : 'float64');
+  if (!neighboursAre(less, edges)) {
+    refuse(`${edges.dtype} cannot tell ${bins} bins apart from ${low} to ${high}; give fewer bins or a wider range`);
+  }
+  return edges;
 }
 
 function givenEdges(x: Tensor, bins: TensorInput): Tensor {
@@ -37,7 +46,7 @@ function givenEdges(x: Tensor, bins: TensorInput): Tensor {
   const edges = realTensor(bins, 'bins', x.dtype === 'float32' ? x.dtype : 'float64');
   if (edges.rank !== 1 || edges.size < 2)
     refuse(`bins must be a number or two or more edges, got shape [${edges.shape}]`);
-  if (!all(lessEqual(slice(edges, 0, edges.size - 1), slice(edges, 1))).dataSync()[0]) {
+  if (!neighboursAre(lessEqual, edges)) {
     refuse(`the edges in bins must not fall, nor hold NaN, got ${describe(bins)}`);
   }
   return edges;
@@ -45,6 +54,7 @@ function givenEdges(x: Tensor, bins: TensorInput): Tensor {
 
 /** For each narrow dtype, the unsigned one of its width, and how many values that has. */
 const LEVELS: Partial<Record<DataType, [DataType, number]>> = {
+  bool: ['uint8', 2],
   int8: ['uint8', 1 << 8],
   uint8: ['uint8', 1 << 8],
   int16: ['uint16', 1 << 16],

@@ -1,6 +1,7 @@
 // Each loss is computed in floats for each element, multiplied by `weights`, which broadcast, and combined by `reduction`.
 import {float} from '../../core/arguments.js';
-import {operand} from '../../core/convert.js';
+import {floatsAmong, operand} from '../../core/convert.js';
+import {isIntegral} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {sameShape} from '../../core/shape.js';
@@ -10,19 +11,20 @@ import {relu, softplus} from '../elementwise/activations.js';
 import {add, divNoNan, minimum, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
 import {asFloat, cast} from '../elementwise/cast.js';
 import {abs, log, neg} from '../elementwise/math.js';
+import {inParts, type Compute} from '../layout/parts.js';
+import {realTensor} from './arguments.js';
 import {Reduction} from './loss-reduction.js';
 import {sum} from './reductions.js';
 import {logSoftmax} from './softmax.js';
+import {reduceTerms} from './terms.js';
 
 type Weights = TensorInput | null;
 
-function floats(value: unknown, name: string, partner?: unknown): Tensor {
-  const x = asFloat(operand(value, name, partner));
-  return x.dtype.startsWith('float') ? x : refuse(`${name} must hold real numbers, got dtype ${x.dtype}`);
-}
+const reals = (value: unknown, name: string, partner: unknown): Tensor =>
+  realTensor(operand(value, name, partner), name);
 
 function pair(labels: unknown, outputs: unknown, [first, second] = ['labels', 'predictions']): [Tensor, Tensor] {
-  const [a, b] = [floats(labels, first, outputs), floats(outputs, second, labels)];
+  const [a, b] = [reals(labels, first, outputs), reals(outputs, second, labels)];
   if (!sameShape(a.shape, b.shape)) refuse(`${first} has shape [${a.shape}], but ${second} has shape [${b.shape}]`);
   return [a, b];
 }
@@ -32,6 +34,35 @@ function smoothed(labels: Tensor, amount: number, classes: number): Tensor {
   return float(amount, 'labelSmoothing') > 0 ? add(mul(labels, 1 - amount), amount / classes) : labels;
 }
 
+/** `loss` for operands of any real dtype. Two integers are subtracted in float64, as float32 could round them to one number. */
+function inFloats(loss: Compute): Compute {
+  return (a, b) => {
+    const couldRound = isIntegral(a.dtype) && isIntegral(b.dtype) && (a.dtype === 'int32' || b.dtype === 'int32');
+    if (!couldRound) return loss(asFloat(a), asFloat(b));
+    return cast(loss(cast(a, 'float64'), cast(b, 'float64')), floatsAmong(a, b));
+  };
+}
+
+/** Weights and combines what the elementwise `loss` makes of one or two `operands`. */
+function combine<O extends Tensor>(operands: Tensor[], loss: Compute, weights?: Weights, given?: Reduction): O {
+  const reduction = given ?? Reduction.SUM_BY_NONZERO_WEIGHTS;
+  if (!Object.values(Reduction).includes(reduction)) expected('reduction', 'one of tf.Reduction', reduction);
+  const factors = weights == null ? undefined : realTensor(weights, 'weights', floatsAmong(...operands));
+  const inputs = factors ? [...operands, factors] : operands;
+  let count = 0;
+  const weighted: Compute = (...parts) => {
+    const losses = factors ? mul(loss(...parts), asFloat(parts[operands.length])) : loss(...parts);
+    count += losses.size;
+    return losses;
+  };
+  if (reduction === Reduction.NONE) return inParts(inputs, weighted) as O;
+  const total = reduceTerms(sum, inputs, weighted);
+  if (reduction === Reduction.SUM || !count) return total as O;
+  if (!factors) return divNoNan(total, scalar(count, total.dtype));
+  const counted = (part: Tensor) => cast(reduction === Reduction.MEAN ? part : cast(part, 'bool'), total.dtype);
+  return divNoNan(total, mul(reduceTerms(sum, [factors], counted), count / factors.size));
+}
+
 /** Weights `losses` and combines them. As in TensorFlow, an average over no weight at all is 0. */
 export const computeWeightedLoss = op(
   'losses.computeWeightedLoss',
@@ -39,21 +70,11 @@ export const computeWeightedLoss = op(
     losses: TensorInput<T>,
     weights?: Weights,
     reduction: Reduction = Reduction.SUM_BY_NONZERO_WEIGHTS,
-  ): O => {
-    if (!Object.values(Reduction).includes(reduction)) expected('reduction', 'one of tf.Reduction', reduction);
-    const plain = floats(losses, 'losses', weights);
-    const factors = weights == null ? undefined : floats(weights, 'weights', plain);
-    const weighted = factors ? mul(plain, factors) : plain;
-    if (reduction === Reduction.NONE) return weighted as O;
-    if (reduction === Reduction.SUM || !weighted.size) return sum(weighted);
-    if (!factors) return divNoNan(sum(weighted), scalar(weighted.size, weighted.dtype));
-    const counted = cast(reduction === Reduction.MEAN ? factors : cast(factors, 'bool'), weighted.dtype);
-    return divNoNan(sum(weighted), mul(sum(counted), weighted.size / factors.size));
-  },
+  ): O => combine([reals(losses, 'losses', weights)], asFloat, weights, reduction),
 );
 
 /* @__NO_SIDE_EFFECTS__ */
-function elementwiseLoss(name: string, loss: (labels: Tensor, predictions: Tensor) => Tensor) {
+function elementwiseLoss(name: string, loss: Compute) {
   return op(
     `losses.${name}`,
     <T extends Tensor, O extends Tensor>(
@@ -61,7 +82,7 @@ function elementwiseLoss(name: string, loss: (labels: Tensor, predictions: Tenso
       predictions: TensorInput,
       weights?: Weights,
       reduction?: Reduction,
-    ): O => computeWeightedLoss(loss(...pair(labels, predictions)), weights, reduction),
+    ): O => combine(pair(labels, predictions), inFloats(loss), weights, reduction),
   );
 }
 
@@ -89,7 +110,10 @@ export const cosineDistance = op(
     axis: number,
     weights?: Weights,
     reduction?: Reduction,
-  ): O => computeWeightedLoss(sub(1, sum(mul(...pair(labels, predictions)), axis, true)), weights, reduction),
+  ): O => {
+    const dots = reduceTerms(sum, pair(labels, predictions), inFloats(mul), axis, true);
+    return computeWeightedLoss(sub(1, dots), weights, reduction);
+  },
 );
 
 /** Half the squared error up to an error of `delta`, and a straight line from there on. */
@@ -102,9 +126,12 @@ export const huberLoss = op(
     delta: number = 1,
     reduction?: Reduction,
   ): O => {
-    const error = abs(sub(...pair(labels, predictions)));
-    const slope = minimum(error, float(delta, 'delta'));
-    return computeWeightedLoss(mul(slope, sub(error, mul(slope, 0.5))), weights, reduction);
+    const loss: Compute = (a, b) => {
+      const error = abs(sub(a, b));
+      const slope = minimum(error, float(delta, 'delta'));
+      return mul(slope, sub(error, mul(slope, 0.5)));
+    };
+    return combine(pair(labels, predictions), inFloats(loss), weights, reduction);
   },
 );
 
@@ -118,9 +145,9 @@ export const logLoss = op(
     epsilon: number = 1e-7,
     reduction?: Reduction,
   ): O => {
-    const [truth, chance] = pair(labels, predictions);
     const term = (share: Tensor, p: Tensor) => mul(share, log(add(p, float(epsilon, 'epsilon'))));
-    return computeWeightedLoss(neg(add(term(truth, chance), term(sub(1, truth), sub(1, chance)))), weights, reduction);
+    const loss: Compute = (truth, chance) => neg(add(term(truth, chance), term(sub(1, truth), sub(1, chance))));
+    return combine(pair(labels, predictions), inFloats(loss), weights, reduction);
   },
 );
 
@@ -134,12 +161,14 @@ export const sigmoidCrossEntropy = op(
     labelSmoothing: number = 0,
     reduction?: Reduction,
   ): O => {
-    const [labels, x] = pair(multiClassLabels, logits, ['multiClassLabels', 'logits']);
-    // The large terms cancel before the small one is added, which keeps it for a confident, right prediction.
-    const linear = sub(relu(x), mul(x, smoothed(labels, labelSmoothing, 2)));
-    // At 0 this takes the same side as `relu`, so that their gradients add up to the true one.
-    const negativeMagnitude = minimum(x, neg(x));
-    return computeWeightedLoss(add(linear, softplus(negativeMagnitude)), weights, reduction);
+    const loss: Compute = (labels, x) => {
+      // The large terms cancel before the small one is added, which keeps it for a confident, right prediction.
+      const linear = sub(relu(x), mul(x, smoothed(labels, labelSmoothing, 2)));
+      // At 0 this takes the same side as `relu`, so that their gradients add up to the true one.
+      const negativeMagnitude = minimum(x, neg(x));
+      return add(linear, softplus(negativeMagnitude));
+    };
+    return combine(pair(multiClassLabels, logits, ['multiClassLabels', 'logits']), inFloats(loss), weights, reduction);
   },
 );
 
@@ -157,9 +186,9 @@ export const softmaxCrossEntropy = op(
     labelSmoothing: number = 0,
     reduction?: Reduction,
   ): O => {
-    const [labels, x] = pair(onehotLabels, logits, ['onehotLabels', 'logits']);
-    const classes = x.shape.at(-1) ?? refuse('logits must have an axis of classes, got a scalar');
-    const losses = neg(sum(mul(smoothed(labels, labelSmoothing, classes), logSoftmax(x)), -1));
-    return computeWeightedLoss(losses, weights, reduction);
+    const operands = pair(onehotLabels, logits, ['onehotLabels', 'logits']);
+    const classes = operands[1].shape.at(-1) ?? refuse('logits must have an axis of classes, got a scalar');
+    const loss: Compute = (labels, x) => neg(sum(mul(smoothed(labels, labelSmoothing, classes), logSoftmax(x)), -1));
+    return computeWeightedLoss(inParts(operands, inFloats(loss), [], true), weights, reduction);
   },
 );

@@ -16,13 +16,13 @@ function reduction(name: string, reduce: typeof rust.sum, plain?: DataType) {
 }
 
 /**
- * Adds up along the axes. Long float sums do not drift. Integers wrap; bools and those under 32 bits give int32.
+ * Adds up along the axes. Long float sums do not drift. Bools and int32 give int32, which wraps, and other integers 64 bits.
  * @example
  * tf.sum([[1, 2], [3, 4]], 1).print();
  */
 export const sum = reduction('sum', rust.sum);
 /**
- * Multiplies along the axes. Integers wrap; bools and those under 32 bits give int32.
+ * Multiplies along the axes, with the dtype of `sum`.
  * @example
  * tf.prod([2, 3, 4]).print(); // → 24
  */

@@ -7,13 +7,14 @@ import {logicalNot} from '../elementwise/comparison.js';
 import {isNaN} from '../elementwise/math.js';
 import {where} from '../elementwise/select.js';
 import {realTensor} from './arguments.js';
-import {all, max, mean, min, sum} from './reductions.js';
+import {all, max, min, sum} from './reductions.js';
+import {exactMean} from './terms.js';
 
 /** `reduce` applies a reduction along the axes that the user chose. */
 type OnFloats = (x: Tensor, missing: Tensor, reduce: (reduction: typeof sum, x: Tensor) => Tensor) => Tensor;
 
 /* @__NO_SIDE_EFFECTS__ */
-function skippingNaN(name: string, plain: typeof sum, onFloats: OnFloats) {
+function skippingNaN(name: string, plain: typeof exactMean, onFloats: OnFloats) {
   return op(name, <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => {
     const input = realTensor(x, 'x');
     if (!input.dtype.startsWith('float')) return plain(input, axis, keepDims);
@@ -32,11 +33,11 @@ function extreme(name: string, reduction: typeof sum, loser: number) {
 export const nanSum = skippingNaN('nanSum', sum, (x, missing, reduce) => reduce(sum, where(missing, 0, x)));
 
 /**
- * The `mean` of the elements that are not NaN, or NaN if there are none.
+ * The mean of the elements that are not NaN, or NaN if there are none. It has the dtype of `variance`.
  * @example
  * tf.nanMean([1, NaN, 3]).print();
  */
-export const nanMean = skippingNaN('nanMean', mean, (x, missing, reduce) =>
+export const nanMean = skippingNaN('nanMean', exactMean, (x, missing, reduce) =>
   div(reduce(sum, where(missing, 0, x)), reduce(sum, logicalNot(missing))),
 );
 

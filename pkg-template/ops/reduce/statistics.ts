@@ -12,7 +12,10 @@ import {where} from '../elementwise/select.js';
 import {reshape} from '../layout/shape.js';
 import {realTensor} from './arguments.js';
 import {max, mean, min, sum} from './reductions.js';
-import {reduceTerms} from './terms.js';
+import {exactMean, reduceTerms} from './terms.js';
+
+const varianceAbout = (x: Tensor, centre: Tensor, axis: Axes | undefined, keepDims: boolean): Tensor =>
+  reduceTerms(mean, [x, centre], squaredDifference, axis, keepDims);
 
 /**
  * The mean and the population variance along the axes. The variance is taken about the mean, so an offset costs no accuracy.
@@ -23,19 +26,16 @@ export const moments = op(
   'moments',
   (x: TensorInput, axis?: Axes, keepDims: boolean = false): {mean: Tensor; variance: Tensor} => {
     const input = asTensor(x, 'x');
-    // int32 gives float32 results, but rounding its values to that first would lose the spread of, say, timestamps.
-    const isWidened = input.dtype === 'int32';
-    const narrowed = (result: Tensor) => (isWidened ? cast(result, 'float32') : result);
-    const centre = isWidened
-      ? reduceTerms(mean, input, axis, true, (part) => cast(part, 'float64'))
-      : mean(input, axis, true);
-    const spread = reduceTerms(mean, input, axis, keepDims, squaredDifference, centre);
+    const narrowed = (result: Tensor) => (input.dtype === 'int32' ? cast(result, 'float32') : result);
+    const centre = exactMean(input, axis, true);
+    const spread = varianceAbout(input, centre, axis, keepDims);
     return {mean: reshape(narrowed(centre), spread.shape), variance: narrowed(spread)};
   },
 );
 
 /**
  * The sum of squared distances from the mean along the axes, over their number less `ddof`: 1 gives a sample's variance.
+ * Integers of 32 or 64 bits give float64, and narrower ones float32.
  * @example
  * tf.variance([1, 2, 3, 4], null, false, 1).print();
  */
@@ -43,7 +43,7 @@ export const variance = op(
   'variance',
   <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false, ddof: number = 0): T => {
     const input = realTensor(x, 'x');
-    const population = moments(input, axis, keepDims).variance as T;
+    const population = varianceAbout(input, exactMean(input, axis, true), axis, keepDims) as T;
     const count = input.size / population.size;
     return float(ddof, 'ddof') === 0 ? population : mul(population, count / Math.max(0, count - ddof));
   },
@@ -69,9 +69,8 @@ export const logSumExp = op(
     const peak = asFloat(max(input, axis, true));
     // Subtracting an infinite peak from itself would give NaN.
     const shift = where(isFinite(peak), peak, 0);
-    const result = log(
-      reduceTerms(sum, input, axis, keepDims, (part, offset) => exp(sub(asFloat(part), offset)), shift),
-    );
+    const powers = (part: Tensor, offset: Tensor) => exp(sub(asFloat(part), offset));
+    const result = log(reduceTerms(sum, [input, shift], powers, axis, keepDims));
     return add(result, reshape(shift, result.shape));
   },
 );
@@ -94,7 +93,7 @@ export const norm = op(
     if (axis != null && !isMatrix && axes.length !== 1) expected('axis', 'one axis or two', axis);
     if (ord === 'euclidean' || ord === (isMatrix ? 'fro' : 2)) {
       const squares = (part: Tensor) => square(part.dtype === 'complex64' ? abs(part) : asFloat(part));
-      return sqrt(reduceTerms(sum, input, axes, keepDims, squares));
+      return sqrt(reduceTerms(sum, [input], squares, axes, keepDims));
     }
     if (ord !== 1 && ord !== Infinity && ord !== -Infinity) {
       expected('ord', `'euclidean', ${isMatrix ? "'fro'" : 2}, 1, Infinity or -Infinity`, ord);
@@ -102,8 +101,8 @@ export const norm = op(
     // tfjs keeps int32 here.
     const magnitudes = (part: Tensor) => abs(part.dtype === 'int32' ? part : asFloat(part));
     const extreme = ord === -Infinity ? min : max;
-    if (isMatrix) return extreme(reduceTerms(sum, input, axes[ord === 1 ? 0 : 1], true, magnitudes), axes, keepDims);
-    return reduceTerms(ord === 1 ? sum : extreme, input, axes, keepDims, magnitudes);
+    if (isMatrix) return extreme(reduceTerms(sum, [input], magnitudes, axes[ord === 1 ? 0 : 1], true), axes, keepDims);
+    return reduceTerms(ord === 1 ? sum : extreme, [input], magnitudes, axes, keepDims);
   },
 );
 

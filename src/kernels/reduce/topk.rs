@@ -9,6 +9,7 @@ use bytemuck::Pod;
 
 use super::radix::sort_falling;
 use super::results_per_task;
+use super::select::order;
 use super::walk::indices;
 use crate::pool;
 use crate::simd::*;
@@ -184,60 +185,5 @@ fn top_indices<T: Ranked>(Job { len, k, rising, .. }: Job, src: &[u8], scratch: 
             found
         };
         indices(k).for_each(|at| best[at] = ordered[at].index() as i32);
-    }
-}
-
-/// Gives the places in `wanted` the items that a falling sort would, with all larger items before them.
-#[inline(never)]
-fn order<T: Ord + Copy>(items: &mut [T], wanted: std::ops::Range<usize>) {
-    order_part(items, 0..items.len(), &wanted, &mut 1);
-}
-
-/// A quicksort that skips the parts outside `wanted`. Pivots are picked at random, so that no natural order is a bad case.
-fn order_part<T: Ord + Copy>(
-    items: &mut [T],
-    mut part: std::ops::Range<usize>,
-    wanted: &std::ops::Range<usize>,
-    seed: &mut u32,
-) {
-    while part.len() > 1 && part.start < wanted.end && wanted.start < part.end {
-        let items_in_part = &mut items[part.clone()];
-        if part.len() <= LANES {
-            return sort_few(items_in_part);
-        }
-        *seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        let middle = part.start + partition(items_in_part, ((u64::from(*seed) * part.len() as u64) >> 32) as usize);
-        let (before, after) = (part.start..middle, middle + 1..part.end);
-        // Recursing into the shorter side bounds the depth.
-        let (shorter, longer) = if before.len() < after.len() { (before, after) } else { (after, before) };
-        order_part(items, shorter, wanted, seed);
-        part = longer;
-    }
-}
-
-/// Moves the items larger than the one at `pivot` before it, without a branch on them, and returns its new place.
-#[inline(always)]
-fn partition<T: Ord + Copy>(items: &mut [T], pivot: usize) -> usize {
-    let last = items.len() - 1;
-    items.swap(pivot, last);
-    let (pivot, mut larger) = (items[last], 0);
-    for at in indices(last) {
-        let item = items[at];
-        items.swap(at, larger);
-        larger += usize::from(item > pivot);
-    }
-    items.swap(larger, last);
-    larger
-}
-
-/// An insertion sort without a branch on the items: each one sinks through all those before it.
-#[inline(always)]
-fn sort_few<T: Ord + Copy>(items: &mut [T]) {
-    for end in 1..items.len() {
-        let mut item = items[end];
-        for at in indices(end) {
-            (items[at], item) = (item.max(items[at]), item.min(items[at]));
-        }
-        items[end] = item;
     }
 }

@@ -6,9 +6,10 @@ use super::fused::Fusion;
 use super::weights;
 use crate::error::Result;
 use crate::kernels::dense::gemm::{Batches, Left, Matrix, Scalar, Size, Store, gemm, plain_product};
+use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::{cast, common_dtype};
-use crate::ops::layout::parts::{Parts, part};
 use crate::ops::layout::permute;
+use crate::ops::parts::{Compute, REDUCED, Split, in_parts, is_large, needs_parts};
 use crate::plan::Nest;
 use crate::tensor::{DType, PerAxis, Shape, Tensor};
 
@@ -17,10 +18,10 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     let mut batches = Nest::new();
     let plan = Plan::new(a, b, transposed, &mut batches)?;
     if (a.dtype() != b.dtype() || dtype.width() < 4)
-        && fusion.is_none()
-        && let Some(product) = in_parts([a, b], transposed, dtype, &plan.shape)
+        && (dtype != DType::F32 || fusion.is_none())
+        && let Some(large) = largest_converted(a, b, dtype, &plan.shape)
     {
-        return product;
+        return product_in_parts([a, b], transposed, large, dtype, &plan.shape, fusion);
     }
     fusion.run(dtype, &plan.shape, &|store| match dtype {
         DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, store),
@@ -30,28 +31,31 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     })
 }
 
-/// The product, if an operand is too large to convert whole. That one is cut along its longer side.
+/// Which of `a`, `b` and the result is too large to convert whole, if any is.
 #[inline(never)]
 #[optimize(size)]
-fn in_parts(operands: [&Tensor; 2], transposed: [bool; 2], dtype: DType, shape: &Shape) -> Option<Result<Tensor>> {
-    let depth_axis = |i: usize| operands[i].rank() - 1 - (i ^ usize::from(transposed[i]));
+fn largest_converted(a: &Tensor, b: &Tensor, dtype: DType, result: &Shape) -> Option<usize> {
     let working = if dtype.width() < 4 { DType::I32 } else { dtype };
-    (0..2).find_map(|large| {
-        let (x, last) = (operands[large], operands[large].rank() - 1);
-        let axis = last - usize::from(x.shape()[last - 1] > x.shape()[last]);
-        let parts = Parts::along(x, axis, working).filter(|_| shape.size() > 0)?;
-        let is_depth = axis == depth_axis(large);
-        let product = |range| {
-            let cut = |i: usize| match i {
-                _ if is_depth => part(operands[i], depth_axis(i), &range),
-                _ if i == large => part(x, axis, &range),
-                _ => Ok(operands[i].clone()),
-            };
-            mat_mul(&cut(0)?, &cut(1)?, transposed, &Fusion::NONE)
-        };
-        let joined_axis = shape.rank() - 2 + large;
-        Some(if is_depth { parts.fold("add", &product) } else { parts.join(dtype, shape, joined_axis, &product) })
-    })
+    let is_result_large = working != dtype && is_large(result.size());
+    [needs_parts(a, working), needs_parts(b, working), is_result_large].iter().position(|&large| large)
+}
+
+#[inline(never)]
+#[optimize(size)]
+fn product_in_parts(
+    operands: [&Tensor; 2],
+    transposed: [bool; 2],
+    large: usize,
+    dtype: DType,
+    shape: &Shape,
+    fusion: &Fusion,
+) -> Result<Tensor> {
+    let labels = [if transposed[0] { "km" } else { "mk" }, if transposed[1] { "nk" } else { "kn" }, "mn"];
+    let add: Compute = &|pair| apply("add", pair);
+    let split = Split { large, labels: &labels, grain: &[REDUCED, REDUCED], fold: Some(add) };
+    let product =
+        in_parts(&operands, dtype, shape, &split, &|parts| mat_mul(parts[0], parts[1], transposed, &Fusion::NONE))?;
+    fusion.run(dtype, shape, &|_| Ok(product.clone()))
 }
 
 struct Plan<'a> {

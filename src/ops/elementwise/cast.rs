@@ -1,9 +1,9 @@
 //! Changing a tensor's dtype.
 
 use super::map;
-use super::slabs::{CONVERTED_WHOLE, in_slabs};
 use crate::error::Result;
 use crate::kernels::elementwise::cast::step;
+use crate::ops::parts::{Split, in_parts, is_large};
 use crate::tensor::{DType, Tensor};
 
 /// Floats truncate towards zero, integers wrap, anything non-zero is true, and a complex number keeps its real part.
@@ -13,8 +13,8 @@ pub fn cast(x: &Tensor, dtype: DType) -> Result<Tensor> {
     while x.dtype() != dtype {
         ensure!(x.dtype().promote(dtype).is_some(), "cannot convert dtype {} to {dtype}", x.dtype());
         x = match step(x.dtype(), dtype) {
-            (next, Some(_)) if x.size() > CONVERTED_WHOLE && next != dtype && step(next, dtype).1.is_some() => {
-                in_slabs(&[&x], dtype, x.shape(), &|parts| cast(parts[0], dtype))?
+            (next, Some(_)) if is_large(x.size()) && next != dtype && step(next, dtype).1.is_some() => {
+                in_parts(&[&x], dtype, x.shape(), &Split::unlabelled(0), &|parts| cast(parts[0], dtype))?
             }
             (next, Some(kernel)) => map(&kernel, &[&x], next)?,
             (next, None) => x.reinterpreted(next, x.shape()),

@@ -29,12 +29,11 @@ mod comparison;
 pub mod complex;
 mod math;
 pub mod power;
-pub mod slabs;
 
 use crate::error::Result;
 use crate::kernels::elementwise::{self, Kernel};
 use crate::ops::elementwise::cast::{cast, common_dtype};
-use crate::ops::elementwise::slabs::{CONVERTED_WHOLE, in_slabs, with_each};
+use crate::ops::parts::{Split, in_parts, is_large, needs_parts, with_each};
 use crate::plan::{Loop, Nest};
 use crate::simd::*;
 use crate::tensor::{DType, Shape, Tensor};
@@ -128,14 +127,14 @@ fn map_converted(
             cast(&map(kernel, converted, computed)?, result)
         })
     };
-    let has_large_copy = operands.iter().zip(dtypes).any(|(x, dtype)| x.dtype() != dtype && x.size() > CONVERTED_WHOLE);
+    let has_large_copy = operands.iter().zip(dtypes).any(|(x, dtype)| needs_parts(x, dtype));
     if has_large_copy || computed != result {
         let mut shape = Shape::SCALAR;
         for x in operands {
             shape = shape.broadcast(x.shape())?;
         }
-        if has_large_copy || shape.size() > CONVERTED_WHOLE {
-            return in_slabs(operands, result, &shape, &compute);
+        if has_large_copy || is_large(shape.size()) {
+            return in_parts(operands, result, &shape, &Split::unlabelled(operands.len()), &compute);
         }
     }
     compute(operands)

@@ -44,7 +44,7 @@ pub fn kernel_for_exponent(exponent: f32) -> Option<Kernel> {
     })
 }
 
-/// The result keeps the dtype of `x`, so each bound becomes the nearest value of that dtype, rounding towards zero.
+/// The result keeps the dtype of `x`, so each bound becomes the nearest value of that dtype.
 /// The wrapper, which can print floats, has checked that `low <= high`.
 pub fn clip_by_value(x: &Tensor, low: f64, high: f64) -> Result<Tensor> {
     if !x.dtype().is_real() {

@@ -1,32 +1,48 @@
 //! Histograms.
 
 use super::indices::{index_list, index_vector, saturated, tally};
-use super::segment::sum_rows;
+use super::segment::{sum_rows, summed_dtype};
 use crate::error::Result;
+use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
-use crate::ops::layout::parts::{Parts, part};
+use crate::ops::parts::{Compute, Split, in_parts, is_large};
 use crate::tensor::{DType, Shape, Tensor};
 
 /// Counts the values below `size` in `x`, or in each of its rows if it is a matrix and `by_row` is set. The result has the
-/// dtype of `weights`, which are added up instead unless there are none. `binary` only marks the values that occur.
+/// dtype of a sum of `weights`, which are added up instead unless there are none. `binary` only marks the values that occur.
+#[optimize(size)]
 pub fn bincount(x: &Tensor, weights: &Tensor, size: usize, by_row: bool, binary: bool) -> Result<Tensor> {
     ensure!(!by_row || x.rank() <= 2, "x must have rank 2 or less, got shape {}", x.shape());
     let valid = weights.size() == 0 || weights.size() == x.size();
     ensure!(valid, "weights must be empty or match x of shape {}, got shape {}", x.shape(), weights.shape());
     let batch = &x.shape()[..usize::from(by_row && x.rank() == 2)];
-    let shape = Shape::join(&[batch, &[size]])?;
-    if batch.is_empty()
-        && weights.size() == 0
-        && let Some(parts) = Parts::to_fold(x, &shape)
-    {
-        let none = Tensor::zeros(DType::I32, weights.shape())?;
-        let counts = parts.fold("add", &|range| bincount(&part(x, 0, &range)?, &none, size, false, false))?;
-        return as_result(&counts, weights, binary);
-    }
+    let (shape, dtype) = (Shape::join(&[batch, &[size]])?, summed_dtype(weights, "weights")?);
+    let rows = if batch.is_empty() { x.reshaped(&Shape::new(&[x.size()])?) } else { x.clone() };
+    let is_weighted = weights.size() > 0 && !binary;
+    let operands: &[&Tensor] = if is_weighted { &[&rows, &weights.reshaped(rows.shape())] } else { &[&rows] };
+    let total = if is_weighted { dtype } else { DType::I32 };
+    let compute: Compute = &|operands| bin_totals(operands[0], operands.get(1).copied(), size, total);
+    // Sums of floats are more exact whole, and the bins then take no more room than the weights.
+    let widens = if is_weighted { dtype != weights.dtype() } else { x.dtype() != DType::I32 };
+    let totals = if widens && is_large(x.size()) && x.dtype().is_integer() && size > 0 {
+        let labels = &["n", "n", "s"][2 - operands.len()..];
+        let split = Split { large: 0, labels, grain: &[size], fold: Some(&|pair| apply("add", pair)) };
+        in_parts(operands, total, &shape, &split, compute)?
+    } else {
+        compute(operands)?
+    };
+    cast(&cast(&totals, if binary { DType::Bool } else { total })?, dtype)
+}
+
+/// The counts, or the sums of `weights` as `dtype`, for the vector `x` or for each row of the matrix.
+#[inline(never)]
+#[optimize(size)]
+fn bin_totals(x: &Tensor, weights: Option<&Tensor>, size: usize, dtype: DType) -> Result<Tensor> {
+    let shape = x.shape().with(x.rank() - 1, size as u64)?;
     let mut bins = saturated(x, "x")?;
     let least = bins.data::<i32>().iter().fold(0, |least, &bin| least.min(bin));
     ensure!(least >= 0, "x must not hold a negative number, got {least}");
-    if !batch.is_empty() {
+    if x.rank() == 2 {
         bins = index_list(x.size() as u64, &mut |out| {
             let (columns, size) = (x.shape()[1], size as u32);
             for (row, (out, bins)) in out.chunks_mut(columns).zip(bins.data::<u32>().chunks(columns)).enumerate() {
@@ -36,17 +52,12 @@ pub fn bincount(x: &Tensor, weights: &Tensor, size: usize, by_row: bool, binary:
             }
         })?;
     }
-    if weights.size() > 0 && !binary {
-        return Ok(sum_rows(weights, "weights", None, bins.data(), &Shape::new(&[shape.size()])?)?.reshaped(&shape));
+    match weights {
+        Some(weights) => {
+            Ok(sum_rows(weights, None, bins.data(), dtype, &Shape::new(&[shape.size()])?)?.reshaped(&shape))
+        }
+        None => histogram(&bins, &shape),
     }
-    as_result(&histogram(&bins, &shape)?, weights, binary)
-}
-
-#[inline(never)]
-#[optimize(size)]
-fn as_result(counts: &Tensor, weights: &Tensor, binary: bool) -> Result<Tensor> {
-    let dtype = if weights.dtype() == DType::Bool { DType::I32 } else { weights.dtype() };
-    cast(&cast(counts, if binary { DType::Bool } else { DType::I32 })?, dtype)
 }
 
 #[optimize(size)]

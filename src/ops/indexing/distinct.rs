@@ -1,16 +1,17 @@
 //! Finding equal elements and slices, by hashing. The `seed` of the hash never shows in a result: the wrapper draws it at
 //! random, so that no input is always slow.
 
+use bytemuck::Pod;
+
 use super::gather::gather;
 use super::indices::{index_list, true_positions};
 use crate::error::Result;
 use crate::ops::elementwise::apply;
-use crate::ops::elementwise::cast::cast;
 use crate::ops::layout::join::concat;
 use crate::ops::layout::permute;
 use crate::tensor::{DType, PerAxis, Scratch, Tensor};
 
-/// `x` as whole 32-bit words that are equal where its elements are. All NaNs count as one value, as do both zeros.
+/// `x` as bytes that are equal where its elements are. All NaNs count as one value, as do both zeros.
 fn canonical(x: &Tensor) -> Result<Tensor> {
     macro_rules! floats {
         ($float:ty) => {
@@ -24,21 +25,27 @@ fn canonical(x: &Tensor) -> Result<Tensor> {
     match x.dtype() {
         DType::F32 | DType::Complex64 => floats!(f32),
         DType::F64 => floats!(f64),
-        dtype => cast(x, if x.width() < 4 { DType::I32 } else { dtype }),
+        _ => Ok(x.clone()),
     }
 }
 
 /// Labels each key of `words` words, in an open-addressed `table` of the positions at which keys first occur, plus one.
 /// Returns the number of labels.
 #[inline(always)]
-fn label_keys(keys: &[u32], words: usize, seed: i32, table: &mut [u32], labels: &mut [u32]) -> u32 {
+fn label_keys<T: Pod + Eq + Into<u64>>(
+    keys: &[T],
+    words: usize,
+    seed: i32,
+    table: &mut [u32],
+    labels: &mut [u32],
+) -> u32 {
     /// 2^64 over the golden ratio.
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let mix = |hash: u64| (hash ^ hash >> 32).wrapping_mul(ODD);
     let (key, mut count) = (|position: usize| &keys[position * words..][..words], 0);
     for position in 0..labels.len() {
         let wanted = key(position);
-        let hash = mix(wanted.iter().fold(mix(seed as u64), |hash, &word| mix(hash ^ u64::from(word))));
+        let hash = mix(wanted.iter().fold(mix(seed as u64), |hash, &word| mix(hash ^ word.into())));
         let mut slot = (((hash >> 32) * table.len() as u64) >> 32) as usize;
         labels[position] = loop {
             let Some(first) = (table[slot] as usize).checked_sub(1) else {
@@ -60,12 +67,14 @@ fn label_keys(keys: &[u32], words: usize, seed: i32, table: &mut [u32], labels: 
 #[optimize(size)]
 pub fn label(x: &Tensor, seed: i32) -> Result<(Tensor, Tensor)> {
     let (keys, rows, mut count) = (canonical(x)?, x.shape()[0], 0);
-    let keys = keys.data::<u32>();
-    let mut table = Scratch::zeroed(if keys.is_empty() { 1 } else { 2 * rows })?;
+    let key_bytes = keys.bytes().len() / rows.max(1);
+    let most_distinct = if key_bytes < 4 { rows.min(1 << (8 * key_bytes)) } else { rows };
+    let mut table = Scratch::zeroed(2 * most_distinct)?;
     let labels = index_list(rows as u64, &mut |labels| {
-        count = match keys.len() / rows {
-            1 => label_keys(keys, 1, seed, &mut table, labels),
-            words => label_keys(keys, words, seed, &mut table, labels),
+        count = match key_bytes {
+            4 => label_keys::<u32>(keys.data(), 1, seed, &mut table, labels),
+            _ if key_bytes.is_multiple_of(4) => label_keys::<u32>(keys.data(), key_bytes / 4, seed, &mut table, labels),
+            _ => label_keys(keys.bytes(), key_bytes, seed, &mut table, labels),
         };
     })?;
     let firsts = index_list(count.into(), &mut |firsts| {

@@ -3,10 +3,9 @@
 use super::distinct::label;
 use super::gather::gather;
 use super::indices::{places, saturated};
-use super::segment::sum_rows;
+use super::segment::{sum_rows, summed_dtype};
 use crate::error::Result;
 use crate::kernels::layout::{fill, put};
-use crate::ops::elementwise::cast::cast;
 use crate::ops::layout::pad::constant;
 use crate::tensor::{Scratch, Shape, Tensor};
 
@@ -89,9 +88,8 @@ pub fn scatter_nd(indices: &Tensor, updates: &Tensor, shape: &Shape, seed: i32) 
     /// With this many rows for each update, totals are kept only for the rows that get one.
     const SPARSE: usize = 8;
     let Points { rows, merged, .. } = Points::for_updates(indices, updates, shape)?;
-    let sum = |targets: &Tensor, shape: &Shape| {
-        cast(&sum_rows(updates, "updates", None, targets.data(), shape)?, updates.dtype())
-    };
+    summed_dtype(updates, "updates")?;
+    let sum = |targets: &Tensor, shape: &Shape| sum_rows(updates, None, targets.data(), updates.dtype(), shape);
     if merged[0] / SPARSE <= rows.size() {
         return Ok(sum(&rows, &merged)?.reshaped(shape));
     }

@@ -5,7 +5,9 @@ use bytemuck::{Pod, cast_slice};
 use super::gather::gather;
 use super::indices::{saturated, true_positions, unravel};
 use crate::error::Result;
+use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::{cast, common_dtype};
+use crate::ops::parts::{Compute, Split, WHOLE, in_parts, needs_parts};
 use crate::pool;
 use crate::tensor::DType::{self, *};
 use crate::tensor::{Shape, Tensor};
@@ -51,10 +53,10 @@ impl Order {
         Order { dtype, insertion_points: insertion_points::<T>, rank: rank::<T> }
     }
 
-    /// The loops for a dtype that holds every value of `x`.
-    fn find(x: &Tensor, name: &str) -> Result<&'static Order> {
-        Ok(match x.dtype() {
-            Complex64 | String => return Err(x.unsupported(name)),
+    /// The loops for a dtype that holds every value of `dtype`, if that is real.
+    fn find(dtype: DType) -> Option<&'static Order> {
+        Some(match dtype {
+            Complex64 | String => return None,
             F32 => &const { Order::of::<f32>(F32) },
             F64 => &const { Order::of::<f64>(F64) },
             I64 | U32 => &const { Order::of::<i64>(I64) },
@@ -93,8 +95,6 @@ fn rank<T: Pod + PartialOrd>(row: &[u8], index: usize) -> usize {
 /// Where each value would go in its row of `sorted`. One sorted row serves values of any shape.
 #[optimize(size)]
 pub fn search_sorted(sorted: &Tensor, values: &Tensor, side: &str) -> Result<Tensor> {
-    /// The searches that make a task.
-    const SEARCHES: usize = 4096;
     ensure!(matches!(side, "left" | "right"), "side must be 'left' or 'right', got '{side}'");
     sorted.expect_min_rank(1, "sortedSequence")?;
     let rows_of = |x: &Tensor| x.shape()[..x.rank().saturating_sub(1)].iter().product::<usize>();
@@ -107,10 +107,38 @@ pub fn search_sorted(sorted: &Tensor, values: &Tensor, side: &str) -> Result<Ten
     );
     // Mixed dtypes that promote to float32 are compared in float64, as float32 would round large int32s.
     let common = common_dtype([sorted.dtype(), values.dtype()])?;
-    let sorted = cast(sorted, if common == F32 && sorted.dtype() != values.dtype() { F64 } else { common })?;
-    let order = Order::find(&sorted, "sortedSequence")?;
-    let (sorted, wide) = (cast(&sorted, order.dtype)?, cast(values, order.dtype)?);
-    Tensor::build(I32, values.shape(), |out: &mut [u32]| {
+    let order = Order::find(if common == F32 && sorted.dtype() != values.dtype() { F64 } else { common });
+    let Some(order) = order else { refuse!("values of dtype {common} have no order") };
+    if values.size() == 0 || !(needs_parts(sorted, order.dtype) || needs_parts(values, order.dtype)) {
+        return search_rows(order, sorted, values, rows, right);
+    }
+    let as_rows = |x: &Tensor| Shape::new(&[rows, x.size() / rows]).map(|shape| x.reshaped(&shape));
+    let cut_values: Compute = &|operands| {
+        let (sorted, values) = (cast(operands[0], order.dtype)?, operands[1]);
+        let split = Split { labels: &["n", "v", "v"], ..Split::unlabelled(1) };
+        in_parts(&[&sorted, values], I32, values.shape(), &split, &|parts| {
+            search_rows(order, parts[0], parts[1], parts[0].shape()[0], right)
+        })
+    };
+    let operands = [&as_rows(sorted)?, &as_rows(values)?];
+    let points = if needs_parts(sorted, order.dtype) {
+        // A value's place in a row is the sum of its places in the row's parts.
+        let (labels, grain) = (&["n", "v", "v"], &[values.size() / rows]);
+        let split = Split { large: 0, labels, grain, fold: Some(&|pair| apply("add", pair)) };
+        in_parts(&operands, I32, operands[1].shape(), &split, cut_values)?
+    } else {
+        cut_values(&operands)?
+    };
+    Ok(points.reshaped(values.shape()))
+}
+
+#[inline(never)]
+#[optimize(size)]
+fn search_rows(order: &Order, sorted: &Tensor, values: &Tensor, rows: usize, right: bool) -> Result<Tensor> {
+    /// The searches that make a task.
+    const SEARCHES: usize = 4096;
+    Tensor::try_build(I32, values.shape(), |out: &mut [u32]| {
+        let (sorted, wide) = (cast(sorted, order.dtype)?, cast(values, order.dtype)?);
         let (sorted, values, width) = (sorted.bytes(), wide.bytes(), wide.width());
         let (unit, columns) = (sorted.len() / rows, out.len() / rows);
         pool::for_pieces(out, SEARCHES, &|mut start, mut out| {
@@ -125,6 +153,7 @@ pub fn search_sorted(sorted: &Tensor, values: &Tensor, side: &str) -> Result<Ten
                 (start, out) = (start + now.len(), later);
             }
         });
+        Ok(())
     })
 }
 
@@ -132,16 +161,25 @@ pub fn search_sorted(sorted: &Tensor, values: &Tensor, side: &str) -> Result<Ten
 #[optimize(size)]
 pub fn in_top_k(predictions: &Tensor, targets: &Tensor, k: usize) -> Result<Tensor> {
     predictions.expect_min_rank(2, "predictions")?;
-    let (shape, order) = (predictions.shape(), Order::find(predictions, "predictions")?);
+    let (shape, order) =
+        (predictions.shape(), Order::find(predictions.dtype()).ok_or_else(|| predictions.unsupported("predictions"))?);
     let (batch, classes) = (&shape[..shape.rank() - 1], shape[shape.rank() - 1]);
     let valid = targets.shape()[..] == *batch;
     ensure!(valid, "targets of shape {} must have an entry for each row of predictions, {shape}", targets.shape());
     ensure!((1..=classes).contains(&k), "k must be from 1 to the {classes} classes, got {k}");
-    let (scores, targets) = (cast(predictions, order.dtype)?, saturated(targets, "targets")?);
-    Tensor::build(Bool, targets.shape(), |out: &mut [u8]| {
-        let rows = scores.bytes().chunks_exact(classes * scores.width());
-        for ((slot, row), &target) in out.iter_mut().zip(rows).zip(targets.data::<u32>()) {
-            *slot = u8::from((target as usize) < classes && (order.rank)(row, target as usize) < k);
-        }
-    })
+    let compute: Compute = &|operands| {
+        let (scores, targets) = (cast(operands[0], order.dtype)?, operands[1]);
+        Tensor::build(Bool, targets.shape(), |out: &mut [u8]| {
+            let rows = scores.bytes().chunks_exact(classes * scores.width());
+            for ((slot, row), &target) in out.iter_mut().zip(rows).zip(targets.data::<u32>()) {
+                *slot = u8::from((target as usize) < classes && (order.rank)(row, target as usize) < k);
+            }
+        })
+    };
+    let operands = [predictions, &saturated(targets, "targets")?];
+    if !needs_parts(predictions, order.dtype) {
+        return compute(&operands);
+    }
+    let split = Split { labels: &["c"], grain: &[WHOLE], ..Split::unlabelled(0) };
+    in_parts(&operands, Bool, targets.shape(), &split, compute)
 }

@@ -9,24 +9,23 @@ use crate::kernels::layout::{copy_rows, fill};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
 use crate::ops::elementwise::power::saturated as nearest_value;
-use crate::ops::layout::parts::{Parts, part};
+use crate::ops::parts::{Compute, REDUCED, Split, in_parts, is_large};
+use crate::ops::reduce::{real_dtype, total_dtype};
 use crate::pool;
-use crate::tensor::DType::*;
+use crate::tensor::DType::{self, *};
 use crate::tensor::{MAX_ELEMENTS, Shape, Tensor};
 
 /// A tensor of `shape` in which row `t` is the sum of the rows of `x` whose target is `t`; other targets are left out.
-/// The targets are those of the rows that `picks` names, or else of all. Bools are counted, as int32.
+/// The targets are those of the rows that `picks` names, or else of all. `result` is the dtype of `x`, or for integers any other.
 #[inline(never)]
 #[optimize(size)]
-pub fn sum_rows(x: &Tensor, name: &str, picks: Option<&Tensor>, targets: &[u32], shape: &Shape) -> Result<Tensor> {
-    let (summer, dtype, total_dtype) = match x.dtype() {
-        String => return Err(x.unsupported(name)),
-        F32 | Complex64 => (&segment::F32, x.dtype(), F64),
+pub fn sum_rows(x: &Tensor, picks: Option<&Tensor>, targets: &[u32], result: DType, shape: &Shape) -> Result<Tensor> {
+    let (summer, dtype, total_dtype) = match result {
+        F32 | Complex64 => (&segment::F32, result, F64),
         F64 => (&segment::F64, F64, F64),
         I64 | U64 => (&segment::I64, I64, I64),
         _ => (&segment::I32, I32, I32),
     };
-    let result = if x.dtype() == Bool { I32 } else { x.dtype() };
     if shape.size() == 0 {
         return Tensor::zeros(result, shape);
     }
@@ -56,51 +55,75 @@ pub fn sum_rows(x: &Tensor, name: &str, picks: Option<&Tensor>, targets: &[u32],
     cast(&sums, result)
 }
 
-/// The result's shape, and `ids` as int32. Their shape is the start of that of `x`. Rows with a negative id are left out.
+/// The dtype of sums of the argument `name`.
 #[inline(never)]
-#[optimize(size)]
-fn plan_unsorted(x: &Tensor, ids: &Tensor, segments: usize) -> Result<(Shape, Tensor)> {
-    let Some(rest) = x.shape().strip_prefix(&ids.shape()[..]) else {
-        refuse!("the shape of segmentIds, {}, must be the start of that of x, {}", ids.shape(), x.shape());
-    };
-    let (shape, ids) = (Shape::join(&[&[segments], rest])?, saturated(ids, "segmentIds")?);
-    let largest = ids.data::<i32>().iter().fold(-1, |largest, &id| largest.max(id));
-    ensure!(largest < segments as i32, "segmentIds holds {largest}, which is out of range for numSegments {segments}");
-    Ok((shape, ids))
-}
-
-/// Reduces the rows of `x` in each segment with `reduce`. Narrow integers are converted for that, so many are taken in parts, whose
-/// results the elementwise op called `fold` combines.
-#[inline(never)]
-#[optimize(size)]
-fn reduce_unsorted(x: &Tensor, ids: &Tensor, segments: usize, fold: &str, reduce: Reduce) -> Result<Tensor> {
-    let (shape, ids) = plan_unsorted(x, ids, segments)?;
-    match Parts::to_fold(x, &shape).filter(|_| ids.rank() > 0) {
-        Some(parts) => parts.fold(fold, &|rows| reduce(&part(x, 0, &rows)?, part(&ids, 0, &rows)?.data(), &shape)),
-        None => reduce(x, ids.data(), &shape),
-    }
+pub fn summed_dtype(x: &Tensor, name: &str) -> Result<DType> {
+    if x.dtype() == String { Err(x.unsupported(name)) } else { Ok(total_dtype(x.dtype())) }
 }
 
 /// From rows, their segments and the result's shape.
 type Reduce<'a> = &'a dyn Fn(&Tensor, &[u32], &Shape) -> Result<Tensor>;
 
+/// Reduces the rows of `x` in each segment. The shape of `ids` is the start of that of `x`, and rows with a negative id are left
+/// out. Where `reduce` widens them, many are taken in parts, whose results the elementwise op called `fold` combines.
+#[inline(never)]
+#[optimize(size)]
+fn by_segment(
+    x: &Tensor,
+    ids: &Tensor,
+    segments: usize,
+    dtype: DType,
+    fold: Option<&str>,
+    reduce: Reduce,
+) -> Result<Tensor> {
+    let Some(rest) = x.shape().strip_prefix(&ids.shape()[..]) else {
+        refuse!("the shape of segmentIds, {}, must be the start of that of x, {}", ids.shape(), x.shape());
+    };
+    let compute = |x: &Tensor, ids: &Tensor, shape: &Shape| {
+        let ids = saturated(ids, "segmentIds")?;
+        let largest = ids.data::<i32>().iter().fold(-1, |largest, &id| largest.max(id));
+        ensure!(
+            largest < segments as i32,
+            "segmentIds holds {largest}, which is out of range for numSegments {segments}"
+        );
+        reduce(x, ids.data(), shape)
+    };
+    let shape = Shape::join(&[&[segments], rest])?;
+    let Some(fold) = fold.filter(|_| is_large(x.size()) && segments > 0 && ids.dtype().is_integer()) else {
+        return compute(x, ids, &shape);
+    };
+    let (count, inner) = (ids.size(), x.size() / ids.size());
+    let (rows, ids) = (x.reshaped(&Shape::new(&[count, inner])?), ids.reshaped(&Shape::new(&[count])?));
+    // An extremum of bools is int32.
+    let combine: Compute = &|pair| cast(&apply(fold, pair)?, dtype);
+    let split = Split { large: 0, labels: &["ri", "r", "si"], grain: &[segments, REDUCED], fold: Some(combine) };
+    let reduced = in_parts(&[&rows, &ids], dtype, &Shape::new(&[segments, inner])?, &split, &|parts| {
+        compute(parts[0], parts[1], &parts[0].shape().with(0, segments as u64)?)
+    })?;
+    Ok(reduced.reshaped(&shape))
+}
+
+#[inline(never)]
+fn sum_segments(x: &Tensor, ids: &Tensor, segments: usize, dtype: DType) -> Result<Tensor> {
+    let fold = (dtype != x.dtype()).then_some("add");
+    by_segment(x, ids, segments, dtype, fold, &|x, targets, shape| sum_rows(x, None, targets, dtype, shape))
+}
+
 pub fn unsorted_segment_sum(x: &Tensor, ids: &Tensor, segments: usize) -> Result<Tensor> {
-    reduce_unsorted(x, ids, segments, "add", &|x, targets, shape| sum_rows(x, "x", None, targets, shape))
+    sum_segments(x, ids, segments, summed_dtype(x, "x")?)
 }
 
 /// As in TensorFlow, a segment with no rows gives the finite value at the other end of the dtype's range.
 pub fn unsorted_segment_extreme(x: &Tensor, ids: &Tensor, segments: usize, largest: bool) -> Result<Tensor> {
-    let fold = if largest { "maximum" } else { "minimum" };
-    let found = reduce_unsorted(x, ids, segments, fold, &|x, targets, shape| extreme_rows(x, targets, shape, largest))?;
-    // The fold turns bools into int32.
-    cast(&found, x.dtype())
+    let dtype = real_dtype(x)?;
+    let fold = (!dtype.is_float() && dtype.width() < 8).then_some(if largest { "maximum" } else { "minimum" });
+    by_segment(x, ids, segments, dtype, fold, &|x, targets, shape| extreme_rows(x, targets, shape, largest))
 }
 
 #[optimize(size)]
 fn extreme_rows(x: &Tensor, targets: &[u32], shape: &Shape, largest: bool) -> Result<Tensor> {
     let segments = shape[0];
     let (dtype, improve): (_, fn(&Groups, &mut [u8])) = match x.dtype() {
-        Complex64 | String => return Err(x.unsupported("x")),
         F32 => (F32, extremes::improve::<f32>),
         I64 => (I64, extremes::improve::<i64>),
         U64 => (U64, extremes::improve::<u64>),
@@ -126,17 +149,21 @@ fn extreme_rows(x: &Tensor, targets: &[u32], shape: &Shape, largest: bool) -> Re
 pub fn sparse_segment(data: &Tensor, indices: &Tensor, ids: &Tensor, mean: bool) -> Result<Tensor> {
     data.expect_min_rank(1, "data")?;
     let picks = index_vector(indices, data.shape()[0], "indices")?;
-    let ids = rising_indices(ids, MAX_ELEMENTS, "segmentIds")?;
-    let ids = ids.data::<u32>();
+    let segment_ids = rising_indices(ids, MAX_ELEMENTS, "segmentIds")?;
+    let ids = segment_ids.data::<u32>();
     ensure!(ids.len() == picks.size(), "segmentIds has {} entries, but indices has {}", ids.len(), picks.size());
     let shape = data.shape().with(0, ids.last().map_or(0, |&last| u64::from(last) + 1))?;
     let dtype = data.dtype();
     if mean && dtype == Bool {
         return Err(data.unsupported("data"));
     }
-    // The mean of narrow integers fits their dtype even where their sum does not.
-    let wide = if mean && dtype.is_integer() && dtype != U64 { I64 } else { dtype };
-    let sums = sum_rows(&cast(data, wide)?, "data", Some(&picks), ids, &shape)?;
+    // The mean of int32 fits it even where the sum does not.
+    let total = if mean && dtype == I32 { I64 } else { summed_dtype(data, "data")? };
+    let sums = if total == dtype {
+        sum_rows(data, Some(&picks), ids, total, &shape)?
+    } else {
+        sum_segments(&gather(data, &picks, 0, 0)?, &segment_ids, shape[0], total)?
+    };
     if !mean {
         return Ok(sums);
     }

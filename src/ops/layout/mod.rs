@@ -4,7 +4,6 @@ pub mod batch;
 pub mod broadcast;
 pub mod join;
 pub mod pad;
-pub mod parts;
 pub mod placed;
 pub mod rearrange;
 

@@ -3,7 +3,6 @@
 use super::*;
 use crate::kernels::reduce::normalise::{self as kernel, Settings};
 use crate::ops::layout::broadcast::broadcast_to;
-use crate::ops::layout::parts::map_rows;
 
 /// Scales each row to a mean square of 1, after taking away its mean if `centred`.
 #[optimize(size)]
@@ -21,7 +20,7 @@ pub fn normalise(
         "epsilon must be 0 or more, got {}",
         if epsilon < 0.0 { "a negative number" } else { "NaN" }
     );
-    let (shape, mut dtype) = (x.shape(), F32);
+    let (shape, mut result) = (x.shape(), F32);
     let row = Shape::new(&shape[shape.rank() - 1..])?;
     for (given, name) in [(Some(x), "x"), (gain, "gain"), (bias, "bias")] {
         let Some(given) = given else { continue };
@@ -35,17 +34,18 @@ pub fn normalise(
             given.shape()
         );
         if given.dtype().to_float() == F64 {
-            dtype = F64;
+            result = F64;
         }
     }
     if x.size() == 0 {
-        return cast(x, dtype);
+        return cast(x, result);
     }
+    let dtype = if result == F64 { F64 } else { exact_float(x.dtype()) };
     // Adding -0 changes nothing, not even the sign of a zero.
     let (gain, bias) = (per_column(gain, 1.0, dtype, &row)?, per_column(bias, -0.0, dtype, &row)?);
     let normalise = if dtype == F32 { kernel::single } else { kernel::double };
     let settings = Settings { gain: gain.bytes(), bias: bias.bytes(), epsilon, centred };
-    map_rows(x, dtype, &|x| {
+    map_rows(x, dtype, result, &|x| {
         Tensor::build(dtype, x.shape(), |out: &mut [u8]| kernel::for_rows(normalise, x.bytes(), &settings, out))
     })
 }

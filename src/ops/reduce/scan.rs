@@ -1,53 +1,46 @@
 //! Running sums and products.
 
-use bytemuck::{cast_slice, cast_slice_mut};
-
-use super::blocks::{for_blocks, narrow_element};
 use super::*;
 use crate::kernels::reduce::scan::{Direction, PRODUCTS, SUMS};
-use crate::tensor::Scratch;
+use crate::ops::elementwise::apply;
 
 #[optimize(size)]
 fn scan(x: &Tensor, axis: i32, direction: Direction, multiplies: bool) -> Result<Tensor> {
-    let (extent, dtype) = (extent(x.shape(), x.shape().axis(axis, "axis")?), widened(x)?);
+    let (along, dtype) = (x.shape().axis(axis, "axis")?, total_dtype(real_dtype(x)?));
+    let extent = extent(x.shape(), along);
     if extent.len == 1 && !direction.exclusive {
         return cast(x, dtype);
     }
-    let (kernels, Extent { len, inner, .. }) = (if multiplies { &PRODUCTS } else { &SUMS }, extent);
-    // A block carries on from the one before. Only narrow dtypes come in blocks, and they are totalled as int32.
-    let combine = |a: i32, b: i32| if multiplies { a.wrapping_mul(b) } else { a.wrapping_add(b) };
     Tensor::try_build(dtype, x.shape(), |out: &mut [u8]| {
-        // With spans of one row, every block is contiguous.
-        for_blocks(x, dtype, extent, 1, direction.reverse, &mut |block| {
-            let ([outer, row, column], part) = (block.corner, block.extent);
-            let start = (outer * len + row) * inner + column;
-            let run = |src: &[u8], out: &mut [u8]| {
-                kernels[kernel_index(dtype)].run(part, direction, src, &mut out[start * dtype.width()..][..src.len()]);
-            };
-            // Where the row that is totalled first lies in the block, and the one before it in the result.
-            let (first, previous) = match direction.reverse {
-                false if row > 0 => (0, start - inner),
-                true if row + part.len < len => ((part.len - 1) * inner, start + part.len * inner),
-                _ => {
-                    run(block.bytes, out);
-                    return Ok(());
-                }
-            };
-            let carry = |out: &[u8], column: usize| {
-                let total = cast_slice::<_, i32>(out)[previous + column];
-                if direction.exclusive { combine(total, narrow_element(x, previous + column)) } else { total }
-            };
-            let mut src = Scratch::<i32>::new(part.len * part.inner)?;
-            src.copy_from_slice(cast_slice(block.bytes));
-            for (column, value) in src[first..][..part.inner].iter_mut().enumerate() {
-                *value = combine(*value, carry(out, column));
+        if needs_parts(x, dtype) {
+            return scan_in_parts(x, extent, direction, multiplies, out);
+        }
+        let kernels = if multiplies { &PRODUCTS } else { &SUMS };
+        kernels[kernel_index(dtype)].run(extent, direction, cast(x, dtype)?.bytes(), out);
+        Ok(())
+    })
+}
+
+/// Each part is scanned by itself, and then takes on the total of the rows before it.
+#[inline(never)]
+#[optimize(size)]
+fn scan_in_parts(x: &Tensor, extent: Extent, direction: Direction, multiplies: bool, out: &mut [u8]) -> Result<()> {
+    let combine = |a: &Tensor, b: &Tensor| apply(if multiplies { "mul" } else { "add" }, &[a, b]);
+    let whole = Shape::new(&[extent.outer, extent.len, extent.inner])?;
+    for_parts(&whole, &[REDUCED, 1], direction.reverse, &mut |part| {
+        let mut totals = scan(&part.of(x)?, 1, direction, multiplies)?;
+        let row_before = if direction.reverse { part.range(1).end } else { part.corner[1].wrapping_sub(1) };
+        if row_before < extent.len {
+            let mut before = *part;
+            before.set_range(1, row_before..row_before + 1);
+            let mut carry = before.read(totals.dtype(), out)?;
+            if direction.exclusive {
+                carry = combine(&carry, &before.of(x)?)?;
             }
-            run(cast_slice(&src), out);
-            for column in (0..part.inner).filter(|_| direction.exclusive) {
-                cast_slice_mut::<_, i32>(out)[start + first + column] = carry(out, column);
-            }
-            Ok(())
-        })
+            totals = combine(&totals, &carry)?;
+        }
+        part.write(&totals, out);
+        Ok(())
     })
 }
 

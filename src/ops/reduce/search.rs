@@ -1,40 +1,51 @@
 //! Where the extreme elements are.
 
-use super::blocks::{for_blocks, narrow_element};
 use super::*;
 use crate::kernels::reduce::argmax::SEARCHES;
 use crate::kernels::reduce::topk::{self, RANKINGS};
-use crate::tensor::{Output, Scratch};
-
-/// The fewest rows in a block, which makes comparing the blocks' extremes a small part of the work.
-const SEARCHED_SPAN: usize = 128;
+use crate::tensor::Scratch;
 
 #[optimize(size)]
 fn arg_extremum(x: &Tensor, axis: i32, smallest: bool) -> Result<Tensor> {
-    let (shape, axis, dtype) = (x.shape(), x.shape().axis(axis, "axis")?, widened(x)?);
+    let (shape, axis, dtype) = (x.shape(), x.shape().axis(axis, "axis")?, widened(real_dtype(x)?));
     ensure!(shape[axis] > 0, "axis {axis} of shape {shape} is empty, so there is no extreme element");
-    let flip = bits_to_flip(dtype, smallest);
-    let extent @ Extent { len, inner, .. } = extent(shape, axis);
     Tensor::try_build(I32, &Shape::join(&[&shape[..axis], &shape[axis + 1..]])?, |out: &mut [i32]| {
-        for_blocks(x, dtype, extent, SEARCHED_SPAN, false, &mut |block| {
-            let ([outer, row, column], part, search) = (block.corner, block.extent, &SEARCHES[kernel_index(dtype)]);
-            let best = &mut out[outer * inner + column..][..part.outer * part.inner];
-            if row == 0 {
-                search.run(part, block.bytes, flip, best);
-                return Ok(());
-            }
-            // Only narrow dtypes come in blocks. A later one's extreme counts if it beats the best so far.
-            let mut found = Scratch::new(best.len())?;
-            search.run(part, block.bytes, flip, &mut found);
-            for (column, (best, found)) in (column..).zip(best.iter_mut().zip(&*found)) {
-                let rank = |row: i32| narrow_element(x, (outer * len + row as usize) * inner + column) ^ flip as i32;
-                if rank(row as i32 + found) > rank(*best) {
-                    *best = row as i32 + found;
-                }
-            }
-            Ok(())
-        })
+        let extent = extent(shape, axis);
+        if needs_parts(x, dtype) {
+            return search_in_parts(x, extent, smallest, out);
+        }
+        SEARCHES[kernel_index(dtype)].run(extent, cast(x, dtype)?.bytes(), bits_to_flip(dtype, smallest), out);
+        Ok(())
     })
+}
+
+/// For bools and narrow integers. A later part's extreme counts if it beats the best so far.
+#[inline(never)]
+#[optimize(size)]
+fn search_in_parts(x: &Tensor, Extent { outer, len, inner }: Extent, smallest: bool, out: &mut [i32]) -> Result<()> {
+    let flip = bits_to_flip(I32, smallest) as i32;
+    for_parts(&Shape::new(&[outer, len, inner])?, &[REDUCED, 1], false, &mut |part| {
+        let found = arg_extremum(&part.of(x)?, 1, smallest)?;
+        let [block, first_row, first_column, ..] = part.corner;
+        // Only a part that has the whole axis and every column spans several blocks.
+        let bests = &mut out[block * inner + first_column..];
+        for ((best, found), column) in bests.iter_mut().zip(found.data::<i32>()).zip(first_column..) {
+            let rank = |row: i32| narrow_element(x, (block * len + row as usize) * inner + column) ^ flip;
+            let row = first_row as i32 + found;
+            if first_row == 0 || rank(row) > rank(*best) {
+                *best = row;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The element at `index` of a tensor of bools, or of integers narrower than 32 bits.
+#[inline(never)]
+fn narrow_element(x: &Tensor, index: usize) -> i32 {
+    let bits = if x.width() == 1 { x.bytes()[index].into() } else { i32::from(x.data::<u16>()[index]) };
+    let spare = if x.dtype().is_signed_integer() { 32 - 8 * x.width() } else { 0 };
+    bits << spare >> spare
 }
 
 /// Flipping the sign bit reverses the order of floats, and makes unsigned integers order as signed ones.
@@ -71,21 +82,27 @@ pub fn sort_rows(x: &Tensor, rising: bool) -> Result<[Tensor; 2]> {
 #[optimize(size)]
 fn rank_rows(x: &Tensor, k: usize, rising: bool) -> Result<[Tensor; 2]> {
     let (shape, len) = (x.shape().with(x.rank() - 1, k as u64)?, x.shape()[x.rank() - 1]);
-    let wide = if x.dtype() == U32 { U64 } else { widened(x)? };
+    let wide = if x.dtype() == U32 { U64 } else { widened(real_dtype(x)?) };
     let ranking = &RANKINGS[if wide == U64 { 4 } else { kernel_index(wide) }];
-    let mut values = Output::new(x.dtype(), &shape)?;
-    let indices = Tensor::try_build(I32, &shape, |indices: &mut [i32]| {
-        for_blocks(x, wide, extent(x.shape(), x.rank() - 1), len, false, &mut |block| {
-            let job = topk::Job { len, k, rows: block.extent.outer, rising };
+    let best_indices: Compute = &|rows| {
+        let job = topk::Job { len, k, rows: rows[0].size() / len.max(1), rising };
+        let part_shape = if job.rows * k == shape.size() { shape } else { Shape::new(&[job.rows, k])? };
+        Tensor::try_build(I32, &part_shape, |indices| {
             let mut scratch = Scratch::<u8>::with_lengths(&ranking.scratch_lengths(job))?;
-            ranking.run(job, block.bytes, &mut scratch, &mut indices[block.corner[0] * k..][..job.rows * k]);
+            ranking.run(job, cast(rows[0], wide)?.bytes(), &mut scratch, indices);
             Ok(())
-        })?;
-        let rows = x.bytes().chunks(len * x.width()).zip(values.data::<u8>().chunks_mut(k * x.width()));
-        for ((row, out), indices) in rows.zip(indices.chunks(k)) {
-            crate::kernels::layout::take(row, bytemuck::cast_slice(indices), x.width(), out);
+        })
+    };
+    let indices = if needs_parts(x, wide) {
+        in_parts(&[x], I32, &shape, &Split { grain: &[WHOLE], ..Split::unlabelled(0) }, best_indices)?
+    } else {
+        best_indices(&[x])?
+    };
+    let values = Tensor::build(x.dtype(), &shape, |out: &mut [u8]| {
+        let rows = x.bytes().chunks(len * x.width()).zip(out.chunks_mut(k * x.width()));
+        for ((row, out), indices) in rows.zip(indices.data::<u32>().chunks(k)) {
+            crate::kernels::layout::take(row, indices, x.width(), out);
         }
-        Ok(())
     })?;
-    Ok([values.finish(), indices])
+    Ok([values, indices])
 }

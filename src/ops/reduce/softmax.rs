@@ -3,7 +3,6 @@
 use super::*;
 use crate::kernels::reduce::softmax as kernel;
 use crate::ops::elementwise::apply;
-use crate::ops::layout::parts::map_rows;
 
 /// `axis` must name the last axis, as in tfjs. A scalar counts as one row.
 #[optimize(size)]
@@ -13,7 +12,7 @@ pub fn softmax(logits: &Tensor, axis: i32, logarithm: bool) -> Result<Tensor> {
     if !(logits.dtype().is_float() || logarithm && logits.dtype().is_real()) {
         return Err(logits.unsupported("logits"));
     }
-    map_rows(logits, logits.dtype().to_float(), &|x| of_floats(x, logarithm))
+    map_rows(logits, exact_float(logits.dtype()), logits.dtype().to_float(), &|x| of_floats(x, logarithm))
 }
 
 #[optimize(size)]

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as tf from 'tilewise';
-import {INTEGERS, REALS, assertRefuses, assertTensor, seeded, sizeOf, test} from '../../support/index.mjs';
+import {INTEGERS, REALS, assertRefuses, assertTensor, seeded, sizeOf, test, totalDtype} from '../../support/index.mjs';
 
 /** Both sides of the width at which sums change their method, and of its multiples. */
 const ROWS = [[], [0], [1], [3], [15], [16], [17], [2, 16], [5, 7]];
@@ -50,14 +50,14 @@ test('segment sums and means agree with plain loops', () => {
   for (let round = 0; round < 400; round++) {
     const [count, groups, rest] = [pick([1, 2, 9, 40, 120]), int(1, 12), pick(ROWS)];
     const [x, inner] = [tensor([count, ...rest], pick(REALS)), sizeOf(rest)];
-    const dtype = x.dtype === 'bool' ? 'int32' : x.dtype;
+    const dtype = totalDtype(x.dtype);
     const ids = Array.from({length: count}, () => int(-1, groups - 1));
     const got = x.unsortedSegmentSum(tf.tensor(ids, [count], pick(['int8', 'int32', 'int64'])), groups);
-    assertTensor(got, [groups, ...rest], sumsOf(x, inner, ids, groups), closeIn(dtype));
+    assertTensor(got, [groups, ...rest], sumsOf(x.cast(dtype), inner, ids, groups), closeIn(dtype));
 
     const sorted = Array.from({length: int(0, 30)}, () => int(0, groups)).sort((a, b) => a - b);
     const [picks, used] = [sorted.map(() => int(0, count - 1)), (sorted.at(-1) ?? -1) + 1];
-    const sums = sumsOf(x, inner, sorted, used, picks);
+    const sums = sumsOf(x.cast(dtype), inner, sorted, used, picks);
     assertTensor(tf.sparse.sparseSegmentSum(x, picks, sorted), [used, ...rest], sums, closeIn(dtype));
     if (x.dtype === 'bool' || x.dtype === 'uint64') continue;
     const rounded = INTEGERS.includes(dtype) ? Math.trunc : Number;
@@ -117,8 +117,9 @@ test('histograms agree with plain loops', () => {
     const flat = bins.map((bin) => (bin < size ? bin : -1));
     const cells = flat.map((bin, at) => (bin < 0 ? -1 : Math.floor(at / columns) * size + bin));
     const counts = sumsOf(tf.ones(x.shape), 1, cells, rows * size);
-    assertTensor(tf.bincount(x, weights, size), [size], sumsOf(weights, 1, flat, size));
-    assertTensor(tf.denseBincount(x, weights, size), [rows, size], sumsOf(weights, 1, cells, rows * size));
+    const wide = weights.cast(totalDtype(weights.dtype));
+    assertTensor(tf.bincount(x, weights, size), [size], sumsOf(wide, 1, flat, size));
+    assertTensor(tf.denseBincount(x, weights, size), [rows, size], sumsOf(wide, 1, cells, rows * size));
     assertTensor(tf.denseBincount(x, [], size), [rows, size], counts, {dtype: 'float32'});
     assertTensor(tf.denseBincount(x, [], size, true), [rows, size], counts.map(Math.sign));
 

@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict';
 import * as tf from 'tilewise';
-import {FLOATS, REALS, assertRefuses, assertTensor, forEachIndex, seeded, sizeOf, test} from '../../support/index.mjs';
+import {
+  FLOATS,
+  REALS,
+  assertRefuses,
+  assertTensor,
+  forEachIndex,
+  seeded,
+  sizeOf,
+  test,
+  totalDtype,
+} from '../../support/index.mjs';
 
 /** Shapes on both sides of each edge in the kernels: vectors, groups, tiles, spans, strips and tasks. */
 const EDGES = [
@@ -158,17 +168,26 @@ test('integers are exact at the ends of their range', () => {
     const x = tf.tensor([1, high, low], [3], dtype);
     const values = ['max', 'min', 'argMax', 'argMin'].map((name) => x[name]().dataSync()[0]);
     assert.deepEqual(values, [high, low, 1, 2]);
-    assertTensor(tf.tensor([high, 1], [2], dtype).sum(), [], [low], {dtype});
+    const total = dtype === 'uint32' ? 2n ** 32n : low;
+    assertTensor(tf.tensor([high, 1], [2], dtype).sum(), [], [total], {dtype: totalDtype(dtype)});
     assertTensor(tf.tensor([high, high], [2], dtype).mean(), [], [Number(high)], {tolerance: 1e-7});
   }
 });
 
-test('narrow integers and bools are summed as int32', () => {
+test('narrow integers are summed in 64 bits, and bools as int32', () => {
   for (const dtype of ['int8', 'uint8', 'int16', 'uint16', 'bool']) {
     const x = tf.ones([70000], dtype);
-    assertTensor(x.sum(), [], [70000], {dtype: 'int32'});
+    assertTensor(x.sum(), [], [dtype === 'bool' ? 70000 : 70000n], {dtype: totalDtype(dtype)});
     assertTensor(x.mean(), [], [1], {dtype: 'float32'});
     assertTensor(x.max(), [], [1], {dtype});
+  }
+  assertTensor(tf.fill([2160, 3840, 3], 128, 'uint8').sum(), [], [2160n * 3840n * 3n * 128n]);
+  for (const shape of [[70000], [70000, 3], [70000, 40]]) {
+    const loudest = tf.fill(shape, 65535, 'uint16');
+    assertTensor(loudest.sum(0), shape.slice(1), () => 70000n * 65535n);
+    const compiled = tf.compile((x) => x.add(0).sum(0));
+    for (let call = 0; call < 4; call++) assertTensor(compiled(loudest), shape.slice(1), () => 70000n * 65535n);
+    compiled.dispose();
   }
 });
 

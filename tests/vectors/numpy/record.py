@@ -43,8 +43,13 @@ def normal(*shape, dtype="float32"):
 
 
 def as_float(result, x):
-    """tilewise gives float32 where NumPy gives float64 for integers of up to 32 bits."""
-    return np.asarray(result).astype("float64" if x.dtype.name in ("float64", "int64", "uint32", "uint64") else "float32")
+    """tilewise gives float32 where NumPy gives float64 for integers of fewer than 32 bits."""
+    return np.asarray(result).astype("float32" if x.itemsize < 4 or x.dtype == np.float32 else "float64")
+
+
+def sum_dtype(x):
+    """As in tfjs, int32 and bool add up to int32."""
+    return np.int32 if x.dtype.name in ("int32", "bool") else None
 
 
 i32 = lambda x: np.asarray(x, np.int32)
@@ -76,7 +81,7 @@ for x in [*samples, small(0, 2), small(1)]:
         case("variance", x, axis, keep, want=as_float(np.var(x, **options), x))
         case("std", x, axis, keep, 1, want=as_float(np.std(x, ddof=1, **options), x))
         case("nanMean", x, axis, keep, want=as_float(np.nanmean(x, **options), x))
-        case("nanSum", x, axis, keep, want=np.nansum(x, dtype=x.dtype if x.dtype.kind == "f" else np.int32, **options))
+        case("nanSum", x, axis, keep, want=np.nansum(x, dtype=sum_dtype(x), **options))
         for name, reduce in [("nanMin", np.nanmin), ("nanMax", np.nanmax)] if x.size else []:
             case(name, x, axis, keep, want=reduce(x, **options))
 for x in [np.array(values, np.float32) for values in ([1, inf], [inf, inf, 2], [-inf, inf], [3e38, 3e38, 3e38])]:
@@ -117,13 +122,13 @@ for x in [normal(3, 5), small(2, 4, 3, dtype="uint8"), small(2, 5, dtype="bool")
     for n, axis in [(1, -1), (2, 1), (0, 0), (9, 0)]:
         case("diff", x, n, axis, want=np.diff(x, n, axis))
     case("diagonal", x, want=np.diagonal(x, 0, -2, -1))
-    case("trace", x, want=np.trace(x, 0, -2, -1, np.int32 if x.itemsize < 4 else x.dtype))
+    case("trace", x, want=np.trace(x, 0, -2, -1, sum_dtype(x)))
 
 a, b = np.meshgrid(*[np.array([nan, inf, -inf, 0, 1e-9, 1, 1.000001, 1.001, -1e30], np.float32)] * 2)
 for pair in [(a, b), (a.astype("float64"), b[:, 5]), (np.uint8([0, 5, 255]), np.uint8([1, 5, 0])), (a[0, 3:], a[0, 3:])]:
     for tolerances in [(), (0.01, 0), (0, 1)]:
         case("isClose", *pair, *tolerances, want=np.isclose(*pair, *tolerances))
-        case("allClose", *pair, *tolerances, want=np.bool_(np.allclose(*pair, *tolerances)))
+        case("allClose", *pair, *tolerances, want=np.allclose(*pair, *tolerances))
 
 for equation, *shapes in [
     ("...ij,...jk->...ik", (2, 1, 2, 3), (3, 3, 2)),
@@ -177,6 +182,34 @@ for dtype in ("float32", "float64"):
         case("lstsq", a, b, want=np.linalg.lstsq(a, b)[0])
         case("pinv", a, want=np.linalg.pinv(a))
         case("svd", a, want={"s": np.linalg.svdvals(a)})
+
+for dtype in ("int8", "uint8", "int16", "uint16", "uint32"):
+    ends = np.iinfo(dtype)
+    x = np.array([[ends.max, ends.max - 2, 3], [ends.max, ends.min + 1, ends.max], [ends.max - 1, 1, ends.max]], dtype)
+    for name in ("sum", "prod", "cumsum", "cumprod"):
+        case(name, x, 0, want=getattr(np, name)(x, 0))
+    case("trace", x, want=np.trace(x))
+    case("unsortedSegmentSum", x, i32([0, 0, 1]), 2, want=np.add.reduceat(x, [0, 2]))
+    case("sparse.sparseSegmentSum", x, i32([0, 1, 2]), i32([0, 0, 1]), want=np.add.reduceat(x, [0, 2]))
+    case("bincount", i32([0, 0, 1]), x[:, 0], 2, want=np.add.reduceat(x[:, 0], [0, 2]))
+    # Products of matrices keep the dtype, and wrap.
+    case("matMul", x, x, want=x @ x)
+    case("dot", x[0], x[1], want=np.dot(x[0], x[1]))
+    case("einsum", "ij->j", x, want=np.einsum("ij->j", x))
+
+for dtype in ("int32", "uint32", "int64"):
+    x = (1700000001 + np.array([0, 1, 2, 7])).astype(dtype)
+    for name, statistic in [("median", np.median), ("variance", np.var), ("std", np.std), ("nanMean", np.nanmean)]:
+        case(name, x, want=statistic(x))
+    case("quantile", x, [0.9, 0.1], want=np.quantile(x, [0.9, 0.1]))
+    case("unsortedSegmentMean", x, i32([0, 0, 1, 1]), 2, want=x.reshape(2, 2).mean(1))
+
+signed, unsigned = np.int64([[-1], [0], [2**53 + 1], [2**63 - 1]]), np.uint64([0, 2**53, 2**63 - 1, 2**63, 2**64 - 1])
+for name, compare in [("equal", np.equal), ("less", np.less), ("greaterEqual", np.greater_equal)]:
+    case(name, signed, unsigned, want=compare(signed, unsigned))
+    case(name, unsigned, signed, want=compare(unsigned, signed))
+case("clipByValue", np.int64([0, 1, 3]), 0.5, 2.5, want=np.clip(np.int64([0, 1, 3]), 0.5, 2.5))
+case("pow", np.int8([2, -4]), -1, want=np.float_power(np.int8([2, -4]), -1))
 
 lines = ",\n".join(json.dumps(each, separators=(",", ":")) for each in cases)
 pathlib.Path(__file__).with_name("results.json").write_text(f"[\n{lines}\n]\n")

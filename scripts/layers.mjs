@@ -6,7 +6,7 @@ import {root} from './toolchain.mjs';
 
 /** From the bottom up. Each module may use only those in the rows before its own. */
 const LAYERS = [
-  ['checks', 'error', 'host', 'simd'],
+  ['checks', 'contract', 'error', 'host', 'simd'],
   ['heap'],
   ['tensor'],
   ['plan', 'pool'],

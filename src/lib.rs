@@ -8,6 +8,8 @@
 #![cfg_attr(target_feature = "atomics", feature(stdarch_wasm_atomic_wait))]
 
 #[macro_use]
+mod contract;
+#[macro_use]
 pub mod error;
 
 #[cfg(target_arch = "wasm32")]

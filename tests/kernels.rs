@@ -3,7 +3,7 @@
 
 use tilewise::ops::elementwise::{self, cast};
 use tilewise::ops::layout::{self, broadcast, join, pad};
-use tilewise::tensor::{DType, Shape, Tensor, usage};
+use tilewise::tensor::{Account, DType, Shape, Tensor, usage};
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);
@@ -83,9 +83,9 @@ fn concat_and_pad_place_each_row() {
 
 #[wasm_bindgen_test]
 fn sizes_that_overflow_32_bits_are_refused_without_a_leak() {
-    let before = usage().bytes;
+    let before = usage(Account::Tensors).bytes;
     let error = broadcast::tile(&counting(&[4, 4]), &[1 << 30, 1 << 30]).err().unwrap();
     assert!(error.message().contains("past the limit"), "{}", error.message());
     assert!(Tensor::zeros(DType::F64, &shape(&[1 << 29])).is_err());
-    assert_eq!(usage().bytes, before);
+    assert_eq!(usage(Account::Tensors).bytes, before);
 }

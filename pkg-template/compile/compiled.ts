@@ -1,258 +1,200 @@
-// A compiled function: its signatures, and the choice between recording, replaying and running as it is.
+// A compiled function, for either entry.
+import {setTracer} from '../core/calls.js';
 import {Refusal, describe} from '../core/errors.js';
-import {recording} from '../core/recording.js';
-import {closeScope, openScope} from '../core/scope.js';
-import type {Tensor} from '../core/tensor.js';
-import * as wasm from '../generated/wasm.js';
+import {tracing} from '../core/tracing.js';
 import {runtime} from '../runtime/loader.js';
-import {makePlan, type Plan} from './plan.js';
-import {Recorder} from './record.js';
-import {Signature, mapLeaves, type Described, type TensorTests} from './structure.js';
+import type {Host, HostTensor} from './host.js';
+import {Pacing} from './pacing.js';
+import type {Timing} from './plan/plan.js';
+import {Recordings} from './pure/recordings.js';
+import type {Observer} from './pure/observer.js';
+import {leavesOf, mapLeaves} from './structure.js';
+import {Tracer, type Part} from './tracing/tracer.js';
+import {TraceTree} from './tracing/tree.js';
+
+export type {Timing};
+
+export interface CompileOptions {
+  /**
+   * A promise that the function depends only on its arguments and on variables. Once two of its traces for the same shapes and
+   * other arguments agree, its JavaScript is skipped.
+   */
+  pure?: boolean;
+}
 
 /** The function that `compile` gives. */
 export interface Compiled<Args extends unknown[], Result> {
   (...args: Args): Result;
-  /** The steps for the latest arguments, what was fused and the peak of memory, or why the function runs uncompiled. */
+  /** The steps of the latest call: what was fused, and the peak of memory. */
   explain(): string;
-  /** Frees the plans and the tensors that they captured. */
+  /** Makes one call, by a plan, and times each of its steps. */
+  profile(...args: Args): {result: Result; steps: Timing[]};
+  /** Frees the plans. */
   dispose(): void;
   [Symbol.dispose](): void;
 }
 
-/** @internal State outside the arguments that a function reads and writes, as it was found in one recording. */
-export interface Effects {
-  /** Its new values, which are outputs of the plan after the function's own results. */
-  outputs: readonly Tensor[];
-  /** Why this run may differ from the next, which then is recorded too. */
-  unsettled: string | undefined;
-  /** Whether the state that it writes, or that is at one of these indices, has been disposed of since, or its settings changed. */
-  isOutdated(indices: readonly number[]): boolean;
-  /** The present value of the state with this index: the same tensor, until that changes. */
-  read(index: number): Tensor;
-  write(values: readonly Tensor[]): void;
-}
+type Body = (...args: unknown[]) => unknown;
 
-/** @internal How an entry's tensors, of type `T`, relate to ours. */
-export interface Entry<T extends Described> extends TensorTests<T> {
-  /** Why no plan can run at the moment. */
-  hindrance(): string | undefined;
-  tidy<R>(body: () => R): R;
-  /** The tensor that holds the data, and one that the present scope owns for it. */
-  unwrap(tensor: T): Tensor;
-  wrap(tensor: Tensor): T;
-  /** Runs `body` while watching for effects. Each piece of state that it may read is first passed to `addInput`. */
-  watch(body: () => void, addInput: (tensor: Tensor) => void): Effects;
-  /** A new tensor with the data of `tensor`, so that a recording can tell its uses from those of any other. */
-  alias(tensor: T): T;
-}
+/** What a compiled function keeps between calls. It does not refer to the function, so that the collector can dispose of it. */
+class Memory<T extends HostTensor> {
+  readonly tree = new TraceTree();
+  readonly pacing = new Pacing();
+  readonly recordings: Recordings<T> | undefined;
+  /** The traces of the latest call, or why it had none. */
+  latest: readonly Part[] | string = 'The function has not been called';
+  isDisposed = false;
+  isTracing = false;
 
-/** The signatures that one function keeps. */
-const MOST_SIGNATURES = 8;
-/** A first call often sets things up, such as an optimizer's state. A function that is still unsettled after these never settles. */
-const MOST_RECORDINGS = 3;
-/** Recording is slower than running uncompiled, so more recordings than this with no replay between them get a warning. */
-const MOST_MISSES = 100;
+  constructor(host: Host<T>, isPure: boolean) {
+    this.recordings = isPure ? new Recordings(host) : undefined;
+  }
 
-/** Where a result's structure holds a tensor. */
-const HOLE = Symbol();
-
-interface Replay {
-  plan: Plan;
-  /** By the id of an input node, its index among the arguments' tensors and then the pieces of state. */
-  sources: ReadonlyMap<number, number>;
-  /** The indices of the state that the plan reads. */
-  state: readonly number[];
-  effects: Effects;
-  template: unknown;
-}
-
-/** What is known about one signature. */
-interface Version {
-  tokens: readonly unknown[];
-  recordings: number;
-  replay?: Replay;
-  /** Why it runs uncompiled, for good if `isFinal`. */
-  reason?: string;
-  isFinal?: boolean;
-}
-
-function replay<T extends Described>(
-  entry: Entry<T>,
-  {plan, sources, effects, template}: Replay,
-  tensors: T[],
-): unknown {
-  const outer = openScope();
-  let result: unknown;
-  try {
-    const outputs = plan.run((id) => {
-      const source = sources.get(id)!;
-      return source < tensors.length ? entry.unwrap(tensors[source]) : effects.read(source - tensors.length);
-    });
-    let next = 0;
-    result = mapLeaves(template, (leaf) => (leaf === HOLE ? entry.wrap(outputs[next++]) : leaf));
-    if (next < outputs.length) effects.write(outputs.slice(next));
-    return result;
-  } finally {
-    closeScope(outer, result);
+  dispose(): void {
+    this.isDisposed = true;
+    this.latest = 'Disposed';
+    // A function that disposes of itself still needs its traces until it returns.
+    if (this.isTracing) return;
+    this.recordings?.clear();
+    this.tree.clear();
   }
 }
 
-/** Runs `fn`, and leaves in `version` a plan or the reason that there is none. */
-function record<T extends Described>(
-  entry: Entry<T>,
-  fn: (...args: unknown[]) => unknown,
-  args: unknown[],
-  version: Version,
-): unknown {
-  runtime();
-  const recorder = new Recorder();
-  const sources = new Map<number, number>();
-  const addInput = (tensor: Tensor, isState = true) =>
-    void sources.set(recorder.addInput(tensor, isState).id, sources.size);
-  let effects!: Effects;
-  let argumentCount = 0;
-
-  function run(): unknown {
-    const originals = new Map<unknown, unknown>();
-    const aliases = mapLeaves(args, (leaf) => {
-      const alias = entry.isInput(leaf) ? entry.alias(leaf) : leaf;
-      if (entry.isInput(alias)) addInput(entry.unwrap(alias), false);
-      originals.set(alias, leaf);
-      return alias;
-    });
-    argumentCount = sources.size;
-    let result: unknown;
-    effects = entry.watch(() => (result = fn(...(aliases as unknown[]))), addInput);
+/** Calls `fn` in a scope, and makes each of its results a tensor that only the caller has. */
+function callPlainly<T extends HostTensor>(host: Host<T>, fn: Body, self: unknown, args: unknown[]): unknown {
+  const firstId = host.nextId();
+  return host.tidy(() => {
+    const result = fn.apply(self, args);
     if (result instanceof Promise) {
-      // It is about to fail, as its arguments are freed. This error says why.
+      // It is about to fail, as its tensors are freed. This error says why.
       result.catch(() => {});
       throw new Refusal('fn must not return a promise; compile the parts between its awaits', 'compile');
     }
-    // `fn` was given copies and aliases, so what it did to them has not reached the caller.
-    mapLeaves(aliases, (leaf) => {
-      if (entry.isTensor(leaf) && !originals.has(leaf))
-        throw new Refusal('fn puts a tensor into one of its arguments; return it instead', 'compile');
+    const isNew = (tensor: T) => tensor.id >= firstId && (!tensor.kept || host.isVariable(tensor));
+    if (host.isTensor(result)) return isNew(result) || result.isDisposed ? result : host.clone(result);
+    const returned = new Set<T>();
+    return mapLeaves(result, (leaf) => {
+      if (!host.isTensor(leaf) || leaf.isDisposed) return leaf;
+      const isOwn = isNew(leaf) && !returned.has(leaf);
+      returned.add(leaf);
+      return isOwn ? leaf : host.clone(leaf);
     });
-    for (const [alias, original] of originals) {
-      if (!entry.isTensor(alias) || !alias.isDisposed) continue;
-      recorder.giveUp('it disposes of an argument');
-      (original as T).dispose();
-    }
-    // As after a replay, each result is a tensor of its own, even one that `fn` captured.
-    return mapLeaves(result, (leaf) => (entry.isTensor(leaf) ? entry.alias(leaf) : leaf));
-  }
+  });
+}
 
-  function conclude(result: unknown): void {
-    const tensors: Tensor[] = [];
-    const template = mapLeaves(result, (leaf) => {
-      if (entry.isTensor(leaf)) return tensors.push(entry.unwrap(leaf)) && HOLE;
-      if (Object(leaf) === leaf)
-        recorder.giveUp(`it returns ${describe(leaf)}, which is not a tensor, an array or a plain object`);
-      return leaf;
-    });
-    tensors.push(...effects.outputs);
-    const outputs = tensors.map((tensor) => recorder.nodeOf(tensor));
-    const kept = recorder.hasSurvivor(new Set(tensors)) ? 'it keeps a tensor' : undefined;
-    version.reason = recorder.obstacle ?? effects.unsettled ?? kept;
-    version.isFinal = !!recorder.obstacle || (!!version.reason && ++version.recordings >= MOST_RECORDINGS);
-    if (version.reason) return;
-    const isSteady = effects.outputs.length === 0;
-    const plan = recorder.unobserved(() => makePlan(recorder.graph, outputs, recorder.freshStates, isSteady));
-    const state = plan.inputs.map((id) => sources.get(id)! - argumentCount).filter((index) => index >= 0);
-    version.replay = {plan, sources, state, effects, template};
-  }
-
+function callTraced<T extends HostTensor>(
+  host: Host<T>,
+  call: () => unknown,
+  tracer: Tracer,
+  observer: Observer<T> | undefined,
+): unknown {
+  const firstId = host.nextId();
+  let result: unknown;
+  setTracer(tracer);
   try {
-    return recorder.run(() => {
-      const result = entry.tidy(run);
-      try {
-        conclude(result);
-      } catch (error) {
-        // The result stands, although there was no memory to plan for the next call.
-        if (!(error instanceof Refusal)) throw error;
-        version.reason = error.reason;
-      }
-      return result;
-    });
+    try {
+      result = call();
+      observer?.observe(tracer, result);
+    } finally {
+      // The ops before an error have their effects too. If one of them fails, its error came first.
+      tracer.finish();
+    }
+    return result;
+  } catch (error) {
+    host.disposeMadeSince(result, firstId);
+    throw error;
   } finally {
-    for (const handle of recorder.graph.handles) wasm.release(handle);
+    setTracer(undefined);
+    if (tracer.hasFailed) host.disposeEmptyVariables();
   }
 }
 
-function dropAll(versions: Version[]): void {
-  for (const version of versions.splice(0)) version.replay?.plan.dispose();
+function elementsIn<T extends HostTensor>(host: Host<T>, args: readonly unknown[]): number {
+  let elements = 0;
+  for (const argument of args) if (host.isTensor(argument)) elements += argument.size;
+  return elements;
 }
 
-let collector: FinalizationRegistry<Version[]> | undefined;
+function callCompiled<T extends HostTensor>(
+  host: Host<T>,
+  memory: Memory<T>,
+  fn: Body,
+  self: unknown,
+  args: unknown[],
+  timings?: Timing[],
+): unknown {
+  if (memory.isDisposed) throw new Refusal('the compiled function is disposed', 'compile');
+  const call = () => callPlainly(host, fn, self, args);
+  // Within another compiled function, its ops join that one's trace.
+  if (tracing.tracer) return call();
+  const hindrance = host.prepare(args);
+  if (hindrance) {
+    memory.latest = `Runs uncompiled, because ${hindrance}`;
+    return call();
+  }
+  const signature = host.isWatched() ? undefined : memory.recordings?.signatureOf(self, args);
+  const replayed = signature && memory.recordings!.replay(signature, timings);
+  if (replayed) {
+    memory.latest = replayed.parts;
+    return replayed.result;
+  }
+  const elements = elementsIn(host, args);
+  if (!timings && memory.pacing.skips(elements)) return call();
+
+  runtime();
+  const findArguments = () => leavesOf(args).map((leaf) => (host.isTensor(leaf) ? host.valueOf(leaf) : undefined));
+  const tracer = new Tracer(memory.tree, findArguments, timings);
+  const observer = signature && memory.recordings!.observerFor(signature, tracer);
+  memory.isTracing = true;
+  try {
+    const result = callTraced(host, call, tracer, observer);
+    if (observer) memory.recordings!.learn(observer, tracer.parts);
+    memory.pacing.noteTraced(elements, tracer.parts);
+    memory.latest = tracer.parts;
+    return result;
+  } finally {
+    observer?.release();
+    memory.isTracing = false;
+    if (memory.isDisposed) memory.dispose();
+  }
+}
+
+function explain(latest: readonly Part[] | string): string {
+  if (typeof latest === 'string') return latest;
+  const plans = latest.map(({known, outputs}) => known.explain(outputs));
+  return plans.join('\nThen, once values have been read: ') || '0 steps, with a peak of 0 bytes';
+}
+
+let collector: FinalizationRegistry<{dispose(): void}> | undefined;
 
 /** @internal */
-export function compileFor<T extends Described, Args extends unknown[], Result>(
-  entry: Entry<T>,
+export function compileFor<T extends HostTensor, Args extends unknown[], Result>(
+  host: Host<T>,
   fn: (...args: Args) => Result,
+  options: CompileOptions | undefined,
 ): Compiled<Args, Result> {
   if (typeof fn !== 'function') throw new Refusal(`fn must be a function, got ${describe(fn)}`, 'compile');
-  /** The most recently used comes first. */
-  const versions: Version[] = [];
-  let [isDisposed, hasWarned] = [false, false];
-  let hindrance: string | undefined;
-  let misses = 0;
+  const {pure = false} = options ?? {};
+  if (typeof (options ?? {}) !== 'object')
+    throw new Refusal(`options must be an object, got ${describe(options)}`, 'compile');
+  if (typeof pure !== 'boolean') throw new Refusal(`pure must be true or false, got ${describe(pure)}`, 'compile');
+  const memory = new Memory(host, pure);
 
-  function versionFor(signature: Signature<T>): Version {
-    let at = 0;
-    while (at < versions.length && !signature.matches(versions[at].tokens)) at++;
-    if (at > 0 || versions.length === 0)
-      versions.unshift(versions.splice(at, 1)[0] ?? {tokens: signature.tokens, recordings: 0});
-    if (versions.length > MOST_SIGNATURES) versions.pop()!.replay?.plan.dispose();
-    return versions[0];
+  function compiled(this: unknown, ...args: unknown[]): unknown {
+    return callCompiled(host, memory, fn as Body, this, args);
   }
 
-  function warn(message: string): void {
-    if (!hasWarned) console.warn(`tilewise: a compiled function ${message}`);
-    hasWarned = true;
+  function profile(...args: unknown[]) {
+    const steps: Timing[] = [];
+    return {result: callCompiled(host, memory, fn as Body, undefined, args, steps), steps};
   }
 
-  function compiled(...args: Args): Result {
-    if (isDisposed) throw new Refusal('the compiled function is disposed', 'compile');
-    // Within another recording, its steps become part of that one.
-    if (recording.listener || (hindrance = entry.hindrance())) return entry.tidy(() => fn(...args));
-    const signature = new Signature(args, entry);
-    const version = versionFor(signature);
-    if (version.replay) {
-      const {effects, state} = version.replay;
-      if (!effects.isOutdated(state)) {
-        misses = 0;
-        return replay(entry, version.replay, signature.tensors) as Result;
-      }
-      version.replay.plan.dispose();
-      version.replay = undefined;
-    }
-    if (signature.opaque)
-      Object.assign(version, {reason: `the contents of its ${signature.opaque} argument can change`, isFinal: true});
-    const result = version.isFinal ? entry.tidy(() => fn(...args)) : record(entry, fn as never, args, version);
-    // `fn` may have disposed of this very function.
-    if (isDisposed) dropAll([version]);
-    if (version.isFinal) warn(`runs uncompiled, because ${version.reason}`);
-    else if (++misses > MOST_MISSES)
-      warn('is recorded on every call, because its arguments or its learning rate keep changing');
-    return result as Result;
-  }
-
-  function explain(): string {
-    const [latest] = versions;
-    if (hindrance || latest?.isFinal) return `Runs uncompiled, because ${hindrance ?? latest.reason}`;
-    if (latest?.reason) return `The next call is recorded again, because ${latest.reason}`;
-    return latest?.replay?.plan.description ?? (isDisposed ? 'Disposed' : 'No call has been recorded');
-  }
-
-  function dispose(): void {
-    isDisposed = true;
-    dropAll(versions);
-  }
-
-  (collector ??= new FinalizationRegistry(dropAll)).register(compiled, versions);
+  const dispose = () => memory.dispose();
+  (collector ??= new FinalizationRegistry((forgotten) => forgotten.dispose())).register(compiled, memory);
   return Object.assign(compiled, {
-    explain,
+    explain: () => explain(memory.latest),
+    profile,
     dispose,
     [Symbol.dispose ?? Symbol.for('Symbol.dispose')]: dispose,
-  }) as Compiled<Args, Result>;
+  }) as unknown as Compiled<Args, Result>;
 }

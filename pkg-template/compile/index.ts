@@ -1,48 +1,51 @@
+import {listeners} from '../core/calls.js';
 import {isTfjsTensor, Refusal, describe} from '../core/errors.js';
-import {Tensor} from '../core/tensor.js';
+import {tensorsIn} from '../core/scope.js';
+import {Tensor, nextTensorId} from '../core/tensor.js';
+import {Variable, owners, variables} from '../core/variable.js';
 import {clone} from '../ops/layout/shape.js';
 import {tidy} from '../utilities/lifetimes.js';
-import {compileFor, type Compiled, type Effects, type Entry} from './compiled.js';
+import {compileFor, type CompileOptions, type Compiled, type Timing} from './compiled.js';
+import type {Host} from './host.js';
+import {holderOf} from './tracing/segment.js';
 
-export type {Compiled};
+export type {CompileOptions, Compiled, Timing};
 
-const NO_EFFECTS: Effects = {
-  outputs: [],
-  unsettled: undefined,
-  isOutdated: () => false,
-  read: () => undefined as never,
-  write() {},
-};
-
-const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
-
-const entry: Entry<Tensor> = {
-  isTensor,
-  isInput(value): value is Tensor {
-    if (isTensor(value) && value.isDisposed) throw new Refusal('an argument is disposed', 'compile');
-    if (isTensor(value) || !isTfjsTensor(value)) return isTensor(value);
-    throw new Refusal(`an argument is ${describe(value, 1)}, which the compile of 'tilewise/tfjs' takes`, 'compile');
+const host: Host<Tensor> = {
+  isTensor: (value) => value instanceof Tensor,
+  isVariable: (tensor) => tensor instanceof Variable,
+  prepare(args) {
+    const foreign = args.find((argument) => !(argument instanceof Tensor) && isTfjsTensor(argument));
+    if (!foreign) return undefined;
+    throw new Refusal(`an argument is ${describe(foreign, 1)}, which the compile of 'tilewise/tfjs' takes`, 'compile');
   },
-  hindrance: () => undefined,
+  isWatched: () => !!listeners.tape,
   tidy,
-  unwrap: (tensor) => tensor,
-  wrap: (tensor) => tensor,
-  watch(body) {
-    body();
-    return NO_EFFECTS;
+  disposeMadeSince(container, id) {
+    for (const tensor of tensorsIn(container)) if (tensor.id >= id && !tensor.kept) tensor.dispose();
   },
-  alias: clone,
+  nextId: nextTensorId,
+  clone,
+  valueOf: holderOf,
+  wrap: (value) => value,
+  variableFinder: () => (holder) => (owners.has(holder) ? [owners.get(holder)!] : []),
+  disposeEmptyVariables() {
+    for (const variable of variables.values()) if (variable.isDisposed) variable.dispose();
+  },
 };
 
 /**
- * A function that gives what `tidy(() => fn(...args))` gives, faster. Its first call with each set of shapes records the ops
- * that `fn` runs. Later calls replay them as fused loops, in one call into WebAssembly, without running `fn`.
+ * A function that gives what `tidy(() => fn(...args))` gives, faster. `fn` runs on every call, but its ops wait until it returns
+ * or needs a value. Ops that have come in the same order before then run as fused loops, in one call into WebAssembly.
  * @example
  * const step = tf.compile((u, rate) => u.add(u.square().mul(rate)).clipByValue(0, 1));
- * step(tf.tensor([0.25, 0.5]), tf.scalar(0.5)).print();
+ * step(tf.tensor([0.25, 0.5]), 0.5).print();
  * console.log(step.explain());
  * step.dispose();
  */
-export function compile<Args extends unknown[], Result>(fn: (...args: Args) => Result): Compiled<Args, Result> {
-  return compileFor(entry, fn);
+export function compile<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+  options?: CompileOptions,
+): Compiled<Args, Result> {
+  return compileFor(host, fn, options);
 }

@@ -5,7 +5,7 @@ import {wordsTo} from './heap.js';
 import {liveTensors} from './ownership.js';
 
 /** The lists of one call are written into an area of wasm memory. */
-export const area = {start: 0, capacity: 0, used: 0};
+const area = {start: 0, capacity: 0, used: 0};
 
 /** Ends a call. Gives the number that the export returned, unless that says that it refused. */
 export function checked(result: number): number {

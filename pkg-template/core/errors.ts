@@ -2,6 +2,9 @@ import {Refusal} from '../runtime/refusal.js';
 
 export {Refusal};
 
+/** The refusal of a deferred op. It keeps that op's name, although another may be running when it is found. */
+export class LateRefusal extends Refusal {}
+
 export function refuse(reason: string): never {
   throw new Refusal(reason);
 }

@@ -1,10 +1,10 @@
 import * as rust from '../generated/exports.js';
 import {runtime} from '../runtime/loader.js';
-import {Refusal} from './errors.js';
-import {recording} from './recording.js';
+import {LateRefusal, Refusal} from './errors.js';
 import {closeScope, madeInScope, openScope} from './scope.js';
 import {Tensor} from './tensor.js';
 import {recoverFromLostWorker} from './threads.js';
+import {tracing} from './tracing.js';
 
 /** Apart from `op`, because V8 builds an array of the arguments in any function that writes to them. */
 function withoutNulls(body: (...args: never[]) => unknown, first: number, ...args: unknown[]): unknown {
@@ -23,23 +23,20 @@ export function op<F extends (...args: never[]) => unknown>(name: string, body: 
   const firstDefault = keepsNull ? Infinity : body.length;
   return ((...args: never[]) => {
     const outer = openScope();
-    const listener = recording.listener?.op ? undefined : recording.listener;
-    if (listener) listener.op = name;
+    const tracer = tracing.tracer?.op ? undefined : tracing.tracer;
+    if (tracer) tracer.op = name;
     let result: unknown;
     try {
       runtime();
       const value = args.length > firstDefault ? withoutNulls(body, firstDefault, ...args) : body(...args);
       return (result = value instanceof Tensor && !madeInScope(value) ? rust.share(value) : value);
     } catch (error) {
-      if (error instanceof Refusal) {
-        // A function that catches this takes a path that other values might not.
-        listener?.giveUp(`it catches an error from ${name}`);
-        throw new Refusal(error.reason, name);
-      }
+      if (error instanceof LateRefusal) throw error;
+      if (error instanceof Refusal) throw new Refusal(error.reason, name);
       if (!recoverFromLostWorker(error)) throw error;
       return (result = op(name, body, keepsNull)(...args));
     } finally {
-      if (listener) listener.op = undefined;
+      if (tracer) tracer.op = undefined;
       closeScope(outer, result);
     }
   }) as F;

@@ -2,6 +2,7 @@
 // Those still on the stack at the next microtask are handed to the garbage collector.
 import * as wasm from '../generated/wasm.js';
 import {NO_HANDLE, noteCollection, pressCollector} from './pressure.js';
+import {tracing} from './tracing.js';
 
 /** The part of a `Tensor` that is needed to free it. */
 interface Owner {
@@ -50,7 +51,7 @@ function collect(handle: number): void {
 
 export function release(handle: number): void {
   live--;
-  wasm.release(handle);
+  if (handle > 0 && !tracing.tracer?.takesOver(handle)) wasm.release(handle);
 }
 
 export function free(tensor: Owner): void {

@@ -4,10 +4,10 @@ import {checked} from './boundary.js';
 import {DTYPES, type DataType} from './dtype.js';
 import {wordsTo} from './heap.js';
 import {track} from './ownership.js';
-import {recording} from './recording.js';
+import {MAX_RANK} from './shape.js';
 import {Tensor} from './tensor.js';
 
-const DESCRIPTION_WORDS = 20;
+const DESCRIPTION_WORDS = 3 + MAX_RANK;
 let descriptionAt = 0;
 
 function description(): Int32Array {
@@ -16,8 +16,8 @@ function description(): Int32Array {
 }
 
 function describedShape(words: Int32Array): number[] {
-  const shape = new Array<number>(words[descriptionAt + 3]);
-  for (let axis = 0; axis < shape.length; axis++) shape[axis] = words[descriptionAt + 4 + axis];
+  const shape = new Array<number>(words[descriptionAt + 2]);
+  for (let axis = 0; axis < shape.length; axis++) shape[axis] = words[descriptionAt + 3 + axis];
   return shape;
 }
 
@@ -26,18 +26,15 @@ export function adopt<T extends Tensor>(result: number): T {
   const handle = checked(result);
   const words = description();
   const at = descriptionAt;
-  const tensor = new Tensor(describedShape(words), DTYPES[words[at]], words[at + 1], handle, words[at + 2] >>> 0);
+  const tensor = new Tensor(describedShape(words), DTYPES[words[at]], words[at + 1], handle);
   track(tensor);
-  recording.listener?.made(tensor);
   return tensor as T;
 }
 
-/** Like `adopt`, but makes no `Tensor`: no scope or collector frees the handle, so the caller must release it. */
-export function describeResult(result: number): {handle: number; address: number; dtype: DataType; shape: number[]} {
-  const handle = checked(result);
+/** The dtype, shape and size of the latest tensor that an export returned. */
+export function latestType(): {dtype: DataType; shape: number[]; size: number} {
   const words = description();
-  const at = descriptionAt;
-  return {handle, address: words[at + 2] >>> 0, dtype: DTYPES[words[at]], shape: describedShape(words)};
+  return {dtype: DTYPES[words[descriptionAt]], shape: describedShape(words), size: words[descriptionAt + 1]};
 }
 
 /** Like `adopt`, for an export that returns a list or an array of tensors. */

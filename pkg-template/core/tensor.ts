@@ -1,3 +1,4 @@
+import * as wasm from '../generated/wasm.js';
 import {STORAGE, type DataType, type DataTypeMap, type NumericDataType, type TypedArray} from './dtype.js';
 import {Refusal} from './errors.js';
 import {format, summarise} from './format.js';
@@ -5,9 +6,9 @@ import {viewOf} from './heap.js';
 import {checkHeapRoom, nested} from './nested.js';
 import {free} from './ownership.js';
 import type {ArrayMap, Rank, ShapeMap} from './rank.js';
-import {recording} from './recording.js';
 import {stridesOf} from './shape.js';
 import {bytesOf, textReader} from './strings.js';
+import {tracing} from './tracing.js';
 
 /** One value. A `Uint8Array` is an encoded string. */
 export type ScalarLike = number | bigint | boolean | string | Uint8Array;
@@ -34,15 +35,13 @@ export class Tensor<out R extends Rank = Rank> {
   declare readonly id: number;
   /** Whether `keep` has exempted it from `tidy`. */
   declare kept: boolean;
-  /** @internal The number by which Rust knows it, or 0 once it is disposed. */
+  /** @internal The number by which Rust knows it: 0 once it is disposed, and negative while its op is deferred. */
   declare handle: number;
-  /** @internal */
-  declare address: number;
   /** @internal Whether the garbage collector will free it. */
   declare collectable: boolean;
 
   /** @internal */
-  constructor(shape: ShapeMap[R], dtype: DataType, size: number, handle: number, address: number) {
+  constructor(shape: ShapeMap[R], dtype: DataType, size: number, handle: number) {
     if (!handle) throw new Refusal('tensors come from tf.tensor() and other ops, not from `new`', 'Tensor');
     this.shape = shape;
     this.dtype = dtype;
@@ -50,7 +49,6 @@ export class Tensor<out R extends Rank = Rank> {
     this.id = nextId++;
     this.kept = false;
     this.handle = handle;
-    this.address = address;
     this.collectable = false;
   }
 
@@ -76,8 +74,8 @@ export class Tensor<out R extends Rank = Rank> {
   /** @internal The elements where they lie, for the op `caller`. Valid until the next call into wasm. */
   view(caller = 'dataSync'): TypedArray {
     if (this.isDisposed) throw new Refusal('the tensor is disposed', caller);
-    recording.listener?.read(this, caller);
-    return viewOf(this.dtype, this.address, this.size);
+    const handle = tracing.tracer?.read(this) ?? this.handle;
+    return viewOf(this.dtype, wasm.address_of(handle), this.size);
   }
 
   /**

@@ -1,7 +1,7 @@
 // Copies JavaScript values into a new tensor.
 import * as rust from '../generated/exports.js';
 import {intArray} from './arguments.js';
-import {dtypeCode, isBigInt, storedDtype, type DataType, type TypedArray} from './dtype.js';
+import {dtypeCode, holds, isBigInt, isInteger, storedDtype, type DataType, type TypedArray} from './dtype.js';
 import {describe, expected, refuse} from './errors.js';
 import {commonDtype, firstDtype} from './infer.js';
 import {MAX_RANK, sizeOf} from './shape.js';
@@ -123,6 +123,10 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
   return !!guess && !agrees;
 }
 
+/** Whether Rust can make the scalar from the number itself, which is quicker and lets `compile` see it. */
+const takesAsScalar = (dtype: DataType, value: number): boolean =>
+  dtype === 'float32' || dtype === 'float64' || (isInteger(dtype) && holds(dtype, value));
+
 const unchanged = (dtype: DataType): DataType => dtype;
 
 /**
@@ -139,8 +143,8 @@ export function upload<T extends Tensor>(
   // The first value nearly always speaks for all. The copy checks that, which saves a pass.
   const guess = given == null ? firstDtype(values) : undefined;
   const dtype = given ?? adapt(guess!);
-  if (typeof values === 'number' && dtype === 'float32' && shape == null) return rust.float_scalar(values);
   const code = dtypeCode(dtype);
+  if (typeof values === 'number' && shape == null && takesAsScalar(dtype, values)) return rust.scalar(values, code);
   if (dtype === 'complex64') refuse('complex64 tensors come from tf.complex(real, imag), not from values');
   const nesting = nestingOf(values, dtype);
   const lengths =

@@ -7,9 +7,13 @@ import {op} from './op.js';
 import type {Rank} from './rank.js';
 import {sameShape} from './shape.js';
 import {Tensor, type TensorInput} from './tensor.js';
+import {tracing} from './tracing.js';
 
 /** @internal The variables that `variable` has made and that have not been disposed of, by name. */
 export const variables = new Map<string, Variable>();
+
+/** @internal For each tensor that holds a variable's values, or has held them: that variable. */
+export const owners = new WeakMap<Tensor, Variable>();
 
 const assign = op('assign', (variable: Variable, given: unknown): void => {
   if (variable.isDisposed) refuse(`the variable '${variable.name}' is disposed`);
@@ -19,9 +23,8 @@ const assign = op('assign', (variable: Variable, given: unknown): void => {
   );
   if (dtype !== variable.dtype || !sameShape(shape, variable.shape))
     refuse(`newValue must be ${variable.dtype} [${variable.shape}], as the variable is, got ${dtype} [${shape}]`);
-  const old = variable.value;
-  variable.hold(rust.share(given as Tensor));
-  old.dispose();
+  tracing.tracer?.assigning(variable);
+  variable.replace(rust.share(given as Tensor));
 });
 
 /** A tensor whose values can be replaced, made by `variable`. No `tidy` frees it. */
@@ -30,24 +33,38 @@ export class Variable<R extends Rank = Rank> extends Tensor<R> {
   declare readonly name: string;
   /** Whether `variableGrads` and the optimizers take its gradient. */
   declare trainable: boolean;
-  /** @internal Owns the present values. The variable only repeats its handle and address, so ops read it like any tensor. */
+  /** @internal Owns the present values. */
   declare value: Tensor;
+
+  static {
+    // Ops read a variable like any tensor, through the handle of its present values.
+    Object.defineProperty(this.prototype, 'handle', {
+      get(this: Variable) {
+        return this.value.handle;
+      },
+      set() {},
+    });
+  }
 
   /** @internal Takes over `value`. */
   constructor(value: Tensor<R>, trainable: boolean, name: string) {
-    super(value?.shape, value?.dtype, value?.size, value?.handle, value?.address);
+    super(value?.shape, value?.dtype, value?.size, value?.handle);
     this.kept = true;
     this.name = name;
     this.trainable = trainable;
-    this.hold(value);
+    this.#hold(value);
   }
 
-  /** @internal */
-  hold(value: Tensor): void {
-    value.kept = true;
+  /** @internal Takes over `value`. */
+  replace(value: Tensor): void {
+    this.value.dispose();
+    this.#hold(value);
+  }
+
+  #hold(value: Tensor): void {
     this.value = value;
-    this.handle = value.handle;
-    this.address = value.address;
+    value.kept = true;
+    owners.set(value, this);
   }
 
   /** Takes the values of a tensor of the same shape and dtype, without copying them. */
@@ -57,9 +74,7 @@ export class Variable<R extends Rank = Rank> extends Tensor<R> {
 
   /** Frees its values, and its name for another variable. */
   override dispose(): void {
-    if (this.isDisposed) return;
     this.value.dispose();
-    this.handle = 0;
     if (variables.get(this.name) === this) variables.delete(this.name);
   }
 }

@@ -5,7 +5,9 @@ import {Refusal} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {sameShape} from '../core/shape.js';
 import type {Tensor} from '../core/tensor.js';
+import {tracing} from '../core/tracing.js';
 import {allocate, upload} from '../core/upload.js';
+import {fill} from '../ops/create/values.js';
 import {cast} from '../ops/elementwise/cast.js';
 import {clone, reshape} from '../ops/layout/shape.js';
 import {runtime} from '../runtime/loader.js';
@@ -15,9 +17,18 @@ import {Backlog, type Chain, type Entry} from './fusion/chain.js';
 type DataId = object;
 type Values = backend_util.BackendValues;
 
+function isUniform(values: Float32Array): boolean {
+  const [first] = values;
+  for (let i = 1; i < values.length; i++) if (!Object.is(values[i], first)) return false;
+  return typeof first === 'number';
+}
+
 const tensorOf = op('tensor', (values: Values, shape: number[], dtype: DataType): Tensor => {
   // The unset elements of a string buffer are holes.
   if (dtype === 'string') values = Array.from(values as Uint8Array[], (bytes) => bytes ?? new Uint8Array());
+  // tfjs makes its scalars, zeros and ones in JavaScript. As ops, `compile` can see through them.
+  if (tracing.tracer && (dtype === 'float32' || dtype === 'int32') && isUniform(values as Float32Array))
+    return shape.length ? fill(shape, values[0] as number, dtype) : upload(values[0], undefined, dtype, 'values');
   if (dtype !== 'complex64') return upload(values, shape, dtype, 'values');
   const tensor = allocate(shape, dtype);
   (tensor.view() as Float32Array).set(values as Float32Array);
@@ -40,6 +51,12 @@ export class TilewiseBackend extends KernelBackend {
     // The cpu backend's lossless casts share their data, as every backend's reshapes do.
     if (tensor.dtype !== dtype) tensor = cast(tensor, dtype);
     return sameShape(tensor.shape, shape) ? tensor : reshape(tensor, shape);
+  }
+
+  /** The tensor that holds this data, whatever its shape, unless another backend has it. */
+  holderOf(dataId: DataId): Tensor | undefined {
+    const entry = this.entries.get(dataId);
+    return entry && this.settled(entry);
   }
 
   /** Takes over a kernel's result, and describes it for tfjs. */

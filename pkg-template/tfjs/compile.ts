@@ -1,130 +1,87 @@
-// `compile` for tfjs's tensors, whose variables are inputs and outputs of a plan.
-import {Optimizer, Tensor as TfjsTensor, Variable, engine, tidy as tfjsTidy} from '@tensorflow/tfjs-core';
-import {compileFor, type Compiled, type Effects, type Entry} from '../compile/compiled.js';
-import {Refusal} from '../core/errors.js';
+// `compile` for tfjs's tensors and variables.
+import {Tensor as TfjsTensor, Variable, engine, tensor_util, tidy} from '@tensorflow/tfjs-core';
+import type {DataType, TensorContainer} from '@tensorflow/tfjs-core';
+import {compileFor, type CompileOptions, type Compiled} from '../compile/compiled.js';
+import type {Cell, Host} from '../compile/host.js';
+import type {Typed} from '../compile/raw.js';
 import type {Tensor} from '../core/tensor.js';
-import {clone} from '../ops/layout/shape.js';
-import {tidy} from '../utilities/lifetimes.js';
+import {tracing} from '../core/tracing.js';
 import {TilewiseBackend} from './backend.js';
 
 const backend = () => engine().backend as TilewiseBackend;
 
-const isTensor = (value: unknown): value is TfjsTensor => value instanceof TfjsTensor;
-const wrap = (tensor: Tensor): TfjsTensor => engine().makeTensorFromTensorInfo(backend().output(tensor));
-const unwrap = (tensor: TfjsTensor): Tensor => backend().input(tensor);
-const alias = (tensor: TfjsTensor): TfjsTensor => tidy(() => wrap(clone(unwrap(tensor))));
-
-/** Makes `value` the variable's own. */
-function assign(variable: Variable, value: TfjsTensor): void {
-  variable.assign(value);
-  value.dispose();
+function wrap(value: Tensor, {shape, dtype}: Typed): TfjsTensor {
+  const {dataId} = backend().output(value);
+  return engine().makeTensorFromTensorInfo({dataId, shape: shape as number[], dtype: dtype as DataType});
 }
 
-/** The same tensor on every call, until the variable is assigned. */
-function valueOf(variable: Variable): Tensor {
-  // Data that tfjs has reshaped would be reshaped again for each read.
-  if (!unwrap(variable).kept) assign(variable, alias(variable));
-  return unwrap(variable);
+/** tfjs's own method, once `reportAssignments` has put another in its place. */
+let assign: Variable['assign'] | undefined;
+
+class VariableCell implements Cell {
+  constructor(readonly variable: Variable) {}
+
+  get value(): Tensor | undefined {
+    return this.variable.isDisposed ? undefined : backend().holderOf(this.variable.dataId);
+  }
+
+  replace(value: Tensor): void {
+    const wrapped = wrap(value, this.variable);
+    assign!.call(this.variable, wrapped);
+    wrapped.dispose();
+  }
 }
 
 const allVariables = (): Variable[] => Object.values(engine().registeredVariables);
-const isOurs = ({dataId}: Variable): boolean => engine().state.tensorInfo.get(dataId)?.backend === backend();
+const cells = new WeakMap<Variable, Cell>();
 
-/**
- * Runs `body`, and says whether it may have drawn from `Math.random`. tfjs's random ops draw in JavaScript and upload the
- * result, which looks like any other constant to a backend. Comparing two runs would miss a draw of one coin.
- */
-function drawsRandomly(body: () => void): boolean {
-  const {random} = Math;
-  let hasDrawn = false;
-  const isWatched = Reflect.set(Math, 'random', () => {
-    hasDrawn = true;
-    return random();
-  });
-  try {
-    body();
-  } finally {
-    Reflect.set(Math, 'random', random);
-  }
-  return hasDrawn || !isWatched;
+function cellOf(variable: Variable): Cell {
+  if (!cells.has(variable)) cells.set(variable, new VariableCell(variable));
+  return cells.get(variable)!;
 }
 
-/** An optimizer, with the protected method that ends each of its steps. */
-interface Stepping {
-  [field: string]: unknown;
-  incrementIterations(this: Stepping): void;
-}
-
-/** An optimizer's step, and the fields that it depended on: the rates, and the lists of variables that `setWeights` replaces. */
-type Step = [optimizer: Stepping, fields: [string, unknown][]];
-
-/** Runs `body`, and adds each step that an optimizer takes to `steps`. */
-function noteSteps(body: () => void, steps: Step[]): void {
-  const prototype = Optimizer.prototype as unknown as Stepping;
-  const {incrementIterations} = prototype;
-  prototype.incrementIterations = function () {
-    steps.push([this, Object.entries(this).filter(([name]) => name !== 'iterations_')]);
-    incrementIterations.call(this);
-  };
-  try {
-    body();
-  } finally {
-    prototype.incrementIterations = incrementIterations;
-  }
-}
-
-function watch(body: () => void, addInput: (tensor: Tensor) => void): Effects {
-  const variables = allVariables().filter(isOurs);
-  // A variable shares its data with the tensor that it was made from, which is a constant.
-  for (const variable of variables) {
-    assign(variable, alias(variable));
-    addInput(unwrap(variable));
-  }
-  const before = new Map(variables.map((variable) => [variable, variable.dataId]));
-  const {nextTapeNodeId} = engine().state;
-  const steps: Step[] = [];
-  const hasDrawn = drawsRandomly(() => noteSteps(body, steps));
-
-  const assigned = variables.filter((variable) => !variable.isDisposed && variable.dataId !== before.get(variable));
-  for (const variable of assigned) assign(variable, alias(variable));
-  const isSettled = allVariables().every((variable) => before.has(variable) || !isOurs(variable));
-  // Gradients leave out the variables that are frozen.
-  const tookGradients = engine().state.nextTapeNodeId !== nextTapeNodeId;
-  const trainable = tookGradients ? variables.map((variable) => variable.trainable) : [];
-  const drawing = 'it draws from Math.random, as dropout and the random ops of tfjs do without a seed';
-  return {
-    outputs: assigned.map(unwrap),
-    unsettled: hasDrawn ? drawing : isSettled ? undefined : 'it makes new variables',
-    isOutdated: (indices) =>
-      assigned.some(({isDisposed}) => isDisposed) ||
-      indices.some((index) => variables[index].isDisposed) ||
-      steps.some(([optimizer, fields]) => fields.some(([name, was]) => !Object.is(optimizer[name], was))) ||
-      trainable.some((was, index) => was !== variables[index].trainable),
-    read: (index) => valueOf(variables[index]),
-    write(values) {
-      values.forEach((value, index) => assign(assigned[index], wrap(value)));
-      for (const [optimizer] of steps) optimizer.incrementIterations();
-    },
+/** A backend is not told which variable an assignment is to, and a trace that fails must be able to undo it. */
+function reportAssignments(): void {
+  const original = (assign = Variable.prototype.assign);
+  Variable.prototype.assign = function (newValue) {
+    if (tracing.tracer && engine().backend instanceof TilewiseBackend) tracing.tracer.assigning(cellOf(this));
+    original.call(this, newValue);
   };
 }
 
-const entry: Entry<TfjsTensor> = {
-  isTensor,
-  isInput(value): value is TfjsTensor {
-    if (isTensor(value) && value.isDisposed) throw new Refusal('an argument is disposed', 'compile');
-    return isTensor(value) && !(value instanceof Variable);
+const host: Host<TfjsTensor> = {
+  isTensor: (value) => value instanceof TfjsTensor,
+  isVariable: (tensor) => tensor instanceof Variable,
+  prepare() {
+    const {backend: present, backendName} = engine();
+    if (!(present instanceof TilewiseBackend)) return `the backend is '${backendName}'`;
+    if (!assign) reportAssignments();
+    present.backlog.shorten(0);
   },
-  hindrance() {
-    if (!(engine().backend instanceof TilewiseBackend)) return `the backend is '${engine().backendName}'`;
-    if (engine().state.gradientDepth > 0) return 'tfjs is taking its gradient';
+  isWatched: () => engine().state.gradientDepth > 0 || engine().state.profiling,
+  tidy: <R>(body: () => R) => tidy(body as () => undefined) as R,
+  disposeMadeSince(container, id) {
+    for (const tensor of tensor_util.getTensorsInContainer(container as TensorContainer))
+      if (tensor.id >= id && !tensor.kept && !(tensor instanceof Variable)) tensor.dispose();
   },
-  tidy: <R>(body: () => R) => tfjsTidy(body as () => undefined) as R,
-  unwrap,
+  nextId: () => (engine() as unknown as {nextTensorId(): number}).nextTensorId(),
+  clone: (tensor) => tensor.clone(),
+  valueOf: ({dataId}) => backend().holderOf(dataId),
   wrap,
-  watch,
-  alias,
+  variableFinder() {
+    const byHolder = new Map<Tensor | undefined, Cell[]>();
+    for (const cell of allVariables().map(cellOf))
+      byHolder.set(cell.value, [...(byHolder.get(cell.value) ?? []), cell]);
+    return (holder) => byHolder.get(holder) ?? [];
+  },
+  disposeEmptyVariables() {
+    for (const variable of allVariables()) if (cellOf(variable).value?.isDisposed) variable.dispose();
+  },
 };
 
-export function compile<Args extends unknown[], Result>(fn: (...args: Args) => Result): Compiled<Args, Result> {
-  return compileFor(entry, fn);
+export function compile<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+  options?: CompileOptions,
+): Compiled<Args, Result> {
+  return compileFor(host, fn, options);
 }

@@ -3,7 +3,7 @@ import * as threads from '../core/threads.js';
 import {compile as ownCompile} from './compile.js';
 import {register} from './register.js';
 
-export type {Compiled} from '../compile/compiled.js';
+export type {CompileOptions, Compiled, Timing} from '../compile/compiled.js';
 
 const registered = register({
   compile: ownCompile,
@@ -12,10 +12,7 @@ const registered = register({
   setThreadsCount: threads.setThreadsCount,
 });
 
-/**
- * Like the `compile` of `tilewise`, for tfjs's tensors. Variables are read afresh on each call, and assignments to them take
- * effect, so `fn` may run a model or a whole training step.
- */
+/** Like the `compile` of `tilewise`, for tfjs's tensors and variables. `fn` may run a model or a whole training step. */
 export const compile = registered.compile;
 
 /** How many threads the backend is really running on, the calling thread included. */

@@ -22,7 +22,7 @@ export interface MemoryInfo {
   numBytes: number;
   /** The size of the wasm memory, which grows when needed and never shrinks. */
   heapBytes: number;
-  /** What caches hold of it: packed copies of weights, and the tables of FFTs. They give way when tensors need the room. */
+  /** What caches hold of it: packed and folded weights and the tables of FFTs, which give way when tensors need the room, and plans. */
   cacheBytes: number;
   /** The size past which it cannot grow: just under 4 GiB, unless the engine has refused that much. */
   limitBytes: number;

@@ -1,5 +1,5 @@
 //! What an export can take. The wrapper writes each list into one area, as its length and then its items, and passes the
-//! offset (pkg-template/core/arguments.ts).
+//! offset (pkg-template/core/boundary.ts).
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -13,7 +13,7 @@ use super::results::{Outcome, deliver};
 use crate::error::Result;
 use crate::ops::results;
 use crate::ops::windows::options::{Padding, Rounding, WindowOptions};
-use crate::tensor::{DType, Scratch, Shape, Tensor};
+use crate::tensor::{DType, Scratch, Shape, Tensor, dry};
 
 #[thread_local]
 static AREA: RefCell<Option<Rc<Scratch<i32>>>> = RefCell::new(None);
@@ -77,7 +77,8 @@ impl<'a, 'slots> Arguments<'a, 'slots> {
     #[inline(always)]
     fn tensor_named(&self, name: i32) -> Result<Tensor> {
         if name >= 0 {
-            return handles::get(name as u32);
+            let tensor = handles::get(name as u32)?;
+            return if dry::is_on() { tensor.hollow() } else { Ok(tensor) };
         }
         Ok(self.slots[!name as usize].clone().expect("an earlier step filled the slot"))
     }
@@ -101,48 +102,14 @@ impl<'a, 'slots> Arguments<'a, 'slots> {
     }
 }
 
-/// A type that JavaScript can pass.
-pub trait Raw {
-    fn to_number(self) -> f64;
-}
-
-macro_rules! raw {
-    ($($type:ty: |$value:ident| $number:expr;)+) => {$(
-        impl Raw for $type {
-            fn to_number(self) -> f64 {
-                let $value = self;
-                $number.into()
-            }
-        }
-    )+};
-}
-
-raw! {
-    bool: |value| value;
-    i32: |value| value;
-    f64: |value| value;
-}
-
-/// How a parameter crosses the boundary.
-pub trait Passed {
-    type Raw: Raw;
-    /// What `compile` must keep of it: a `n`umber, a `t`ensor, a `l`ist of numbers, or a list of `h`andles.
-    const KIND: u8;
-}
-
+/// A type that can cross the boundary. scripts/build/contract.mjs knows each by its name.
 pub trait Argument<'a>: Sized {
     fn read(arguments: &mut Arguments<'a, '_>) -> Result<Self>;
 }
 
 macro_rules! arguments {
-    (|$arguments:ident| $($(#[$doc:meta])* $type:ty: $raw:ty, $kind:literal => $read:expr;)+) => {$(
+    (|$arguments:ident| $($(#[$doc:meta])* $type:ty => $read:expr;)+) => {$(
         $(#[$doc])*
-        #[allow(clippy::extra_unused_lifetimes, reason = "only lists borrow")]
-        impl<'a> Passed for $type {
-            type Raw = $raw;
-            const KIND: u8 = $kind;
-        }
-
         impl<'a> Argument<'a> for $type {
             #[inline]
             fn read($arguments: &mut Arguments<'a, '_>) -> Result<Self> {
@@ -154,20 +121,25 @@ macro_rules! arguments {
 
 arguments! {
     |arguments|
-    bool: bool, b'n' => Ok(arguments.integer() != 0);
-    i32: i32, b'n' => Ok(arguments.integer());
+    bool => Ok(arguments.integer() != 0);
+    i32 => Ok(arguments.integer());
     /// A count that the wrapper has checked.
-    usize: i32, b'n' => Ok(arguments.integer() as usize);
-    f64: f64, b'n' => Ok(arguments.number());
-    DType: i32, b'n' => Ok(DType::ALL[arguments.integer() as usize]);
-    Tensor: i32, b't' => arguments.tensor();
-    Option<Tensor>: i32, b't' => arguments.optional_tensor();
-    Vec<Tensor>: i32, b'h' => arguments.tensors();
-    Ints<'a>: i32, b'l' => Ok(Ints(arguments.list()));
-    Shape: i32, b'l' => Shape::parse(arguments.list(), "shape");
-    Word: i32, b'l' => Ok(word(arguments.list()));
-    WindowOptions: i32, b'l' => Ok(window_options(arguments.list()));
+    usize => Ok(arguments.number() as usize);
+    f64 => Ok(arguments.number());
+    DType => Ok(DType::ALL[arguments.integer() as usize]);
+    Tensor => arguments.tensor();
+    Option<Tensor> => arguments.optional_tensor();
+    Vec<Tensor> => arguments.tensors();
+    Ints<'a> => Ok(Ints(arguments.list()));
+    Shape => Shape::parse(arguments.list(), "shape");
+    Word => Ok(word(arguments.list()));
+    WindowOptions => Ok(window_options(arguments.list()));
 }
+
+/// Lists that may differ from call to call under one plan of `compile`, as an `f64` may: where a block begins, and the state of
+/// a generator of random numbers.
+pub type Position<'a> = Ints<'a>;
+pub type RandomState<'a> = Ints<'a>;
 
 /// A list of whole numbers.
 pub struct Ints<'a>(&'a [i32]);

@@ -1,62 +1,95 @@
-//! The path that every op's export takes, and the hook through which `compile` records it (pkg-template/compile/record.ts).
+//! The table of exports, and the two doors through which the wrapper calls them.
 
-use std::cell::{Cell, RefCell};
-
-use arrayvec::ArrayVec;
 use wasm_bindgen::prelude::*;
 
 use super::arguments::{Arguments, area};
 use super::results::{Outcome, deliver};
 use crate::error::Result;
-use crate::host;
+use crate::tensor::dry;
 
-/// An export, in a form that a plan can call.
-pub struct Op {
-    pub name: &'static str,
-    /// The [`super::arguments::Passed::KIND`] of each parameter.
-    pub kinds: &'static [u8],
+/// How late `compile` may run an export, as `exports!` explains.
+#[cfg(debug_assertions)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    Deferred,
+    Fallible,
+    Immediate,
+}
+
+pub struct Export {
     pub run: fn(&mut Arguments) -> Result<Outcome>,
+    #[cfg(debug_assertions)]
+    pub timing: Timing,
 }
 
-#[thread_local]
-static IS_OBSERVED: Cell<bool> = Cell::new(false);
-/// The ops that have been observed. The wrapper knows each by its index here.
-#[thread_local]
-static OBSERVED_OPS: RefCell<ArrayVec<&Op, 256>> = RefCell::new(ArrayVec::new_const());
+macro_rules! families {
+    ($($family:ident),+ $(,)?) => {
+        static FAMILIES: &[&[Export]] = &[$(super::$family::EXPORTS),+];
+        publish!("// families:", $(" ", stringify!($family)),+);
+    };
+}
+
+families!(compile, create, dense, elementwise, image, indexing, layout, random, reduce, signal, tensors, windows);
+
+shared! {
+    /// An export's index is this many times its family's, plus its place in the family.
+    pub const FAMILY_STRIDE: usize = 256;
+}
+
+pub fn export_at(index: usize) -> &'static Export {
+    &FAMILIES[index / FAMILY_STRIDE][index % FAMILY_STRIDE]
+}
+
+/// Gives 0 for an error, whose message is then at `take_error`. Spare arguments are ignored.
+#[wasm_bindgen]
+pub fn call_short(index: usize, a: f64, b: f64, c: f64, d: f64) -> u32 {
+    call(index, &[a, b, c, d])
+}
+
+#[allow(clippy::too_many_arguments)]
+#[rustfmt::skip]
+#[wasm_bindgen]
+pub fn call_long(
+    index: usize, a: f64, b: f64, c: f64, d: f64, e: f64, f: f64, g: f64, h: f64, i: f64, j: f64, k: f64, l: f64, m: f64, n: f64,
+) -> u32 {
+    call(index, &[a, b, c, d, e, f, g, h, i, j, k, l, m, n])
+}
 
 #[inline(never)]
-pub fn call(op: &'static Op, numbers: &[f64]) -> u32 {
-    if IS_OBSERVED.get() && !host::observe_call(index_of(op), numbers) {
-        return 0;
+fn call(index: usize, numbers: &[f64]) -> u32 {
+    let (export, area) = (export_at(index), area());
+    let run = || (export.run)(&mut Arguments::new(numbers, area.as_deref().map_or(&[], |words| words), &[]));
+    #[cfg(debug_assertions)]
+    if export.timing != Timing::Immediate && !dry::is_on() {
+        return deliver(run_against_dry_run(export.timing, &run));
     }
-    let area = area();
-    deliver((op.run)(&mut Arguments::new(numbers, area.as_deref().map_or(&[], |words| words), &[])))
+    deliver(run())
 }
 
-#[inline(never)]
-#[optimize(size)]
-fn index_of(op: &'static Op) -> usize {
-    let mut ops = OBSERVED_OPS.borrow_mut();
-    ops.iter().position(|&known| std::ptr::eq(known, op)).unwrap_or_else(|| {
-        ops.push(op);
-        ops.len() - 1
-    })
-}
-
-pub fn op_at(index: usize) -> &'static Op {
-    OBSERVED_OPS.borrow()[index]
-}
-
-/// Sets whether the wrapper is told of each call before it runs.
+/// While it is on, exports check their arguments and give tensors without values.
 #[wasm_bindgen]
-pub fn observe_calls(on: bool) {
-    IS_OBSERVED.set(on);
+pub fn set_dry(on: bool) {
+    dry::set(on);
 }
 
-/// The op's name, a space, and a letter for each parameter.
-#[wasm_bindgen]
-#[optimize(size)]
-pub fn op_signature(index: usize) -> String {
-    let Op { name, kinds, .. } = op_at(index);
-    format!("{name} {}", str::from_utf8(kinds).unwrap_or_default())
+/// The checked build holds every call to its export's timing.
+#[cfg(debug_assertions)]
+fn run_against_dry_run(timing: Timing, run: &dyn Fn() -> Result<Outcome>) -> Result<Outcome> {
+    let types = |outcome: &Outcome| outcome.tensors().iter().map(|x| (x.dtype(), *x.shape())).collect::<Vec<_>>();
+    let lacks_room = |error: &crate::error::Error| error.message().contains("out of memory");
+    dry::set(true);
+    let foretold = run().map(|outcome| types(&outcome));
+    dry::set(false);
+    let outcome = run();
+    match (&foretold, &outcome) {
+        (Ok(foretold), Ok(outcome)) => assert!(*foretold == types(outcome), "a dry run gave other shapes or dtypes"),
+        (Err(error), Ok(_)) => assert!(lacks_room(error), "only a dry run refused: {}", error.message()),
+        (Ok(_), Err(error)) => {
+            let is_allowed =
+                timing == Timing::Fallible || lacks_room(error) || error.message().contains("past the limit");
+            assert!(is_allowed, "a dry run missed this: {}", error.message())
+        }
+        (Err(_), Err(_)) => {}
+    }
+    outcome
 }

@@ -1,13 +1,12 @@
 //! Replays a plan, and the ops that only plans call (pkg-template/compile).
 
-use std::cell::Cell;
-
 use wasm_bindgen::prelude::*;
 
 use super::arguments::{Arguments, Ints, window_options};
-use super::call::op_at;
+use super::call::export_at;
 use super::results::Outcome;
 use crate::error::Result;
+use crate::host;
 use crate::kernels::elementwise::cast;
 use crate::ops::dense::fused::{Function, Fusion};
 use crate::ops::dense::matmul;
@@ -18,59 +17,64 @@ use crate::ops::results;
 use crate::ops::windows::{conv, depthwise};
 use crate::tensor::{DType, Shape, Tensor};
 
+shared! {
+    pub enum ProductKind { MatMul, Conv2d, DepthwiseConv2d, Conv2dTranspose }
+}
+
+shared! {
+    /// In place of the code of a row, these say that a product has no activation, or a clamp.
+    pub const NO_ACTIVATION: i32 = -1;
+    pub const CLAMP: i32 = -2;
+}
+
 exports! {
-    immediate fn replay(numbers: Tensor, lists: Tensor, inputs: Vec<Tensor>) -> Vec<Tensor> {
-        run_steps(numbers.data(), lists.data(), inputs)
+    immediate fn replay(numbers: Tensor, lists: Tensor, inputs: Vec<Tensor>, is_timed: bool) -> Vec<Tensor> {
+        run_steps(numbers.data(), lists.data(), inputs, is_timed)
     }
 
-    deferred fn fused_loop(program: Ints, inputs: Vec<Tensor>, module: Option<Tensor>) -> Vec<Tensor> {
+    immediate fn fused_loop(program: Ints, inputs: Vec<Tensor>, module: Option<Tensor>) -> Vec<Tensor> {
         fusion::run(&program, &inputs, module.as_ref())
     }
-    // `kind` is an index into `PRODUCTS` in pkg-template/compile/epilogue.ts. `geometry` is two flags for transposing in a
-    // matrix product, and a window otherwise. `activation` is the code of a row, -1 for none, or -2 for a clamp.
+    // `geometry` is two flags for transposing in a matrix product, and a window otherwise.
     deferred fn fused_product(
-        kind: usize, x: Tensor, weights: Tensor, geometry: Ints, shape: Shape,
-        bias: Option<Tensor>, residual: Option<Tensor>, activation: i32, low: f64, high: f64, slopes: Option<Tensor>,
+        kind: i32, x: Tensor, weights: Tensor, geometry: Ints, shape: Shape,
+        bias: Option<Tensor>, scale: Option<Tensor>, shift: Option<Tensor>, residual: Option<Tensor>,
+        activation: i32, low: f64, high: f64, slopes: Option<Tensor>,
     ) -> Tensor {
         let function = match (slopes, activation) {
             (Some(slopes), _) => Function::Prelu(slopes),
-            (_, -1) => Function::Linear,
-            (_, -2) => Function::Clamp { low: low as f32, high: high as f32 },
+            (_, NO_ACTIVATION) => Function::Linear,
+            (_, CLAMP) => Function::Clamp { low: low as f32, high: high as f32 },
             (_, row) => Function::Row(row as usize),
         };
-        let fusion = Fusion { bias, residual, function };
+        let fusion = Fusion { bias, scale, shift, residual, function };
         let options = || conv::Options { spatial_axes: 2, window: window_options(&geometry), channels_first: false };
-        match kind {
-            0 => matmul::mat_mul(&x, &weights, [geometry[0] != 0, geometry[1] != 0], &fusion),
-            1 => conv::convolve(&x, &weights, &options(), &fusion),
-            2 => depthwise::depthwise(&x, &weights, &options(), &fusion),
-            _ => conv::input_gradient(&x, &weights, &shape, ["outputShape", "x"], &options(), &fusion),
+        match ProductKind::at(kind) {
+            ProductKind::MatMul => matmul::mat_mul(&x, &weights, [geometry[0] != 0, geometry[1] != 0], &fusion),
+            ProductKind::Conv2d => conv::convolve(&x, &weights, &options(), &fusion),
+            ProductKind::DepthwiseConv2d => depthwise::depthwise(&x, &weights, &options(), &fusion),
+            ProductKind::Conv2dTranspose => {
+                conv::input_gradient(&x, &weights, &shape, ["outputShape", "x"], &options(), &fusion)
+            }
         }
+    }
+    deferred fn apply_row(code: usize, operands: Vec<Tensor>) -> Tensor {
+        let each = [0, 1, 2].map(|i| &operands[i.min(operands.len() - 1)]);
+        Row::at(code).apply(&each[..operands.len()])
     }
     deferred fn strided_view(x: Tensor, start: usize, strides: Ints, shape: Shape) -> Tensor {
         materialise(&x, start, shape.iter().zip(strides.iter()).map(|(&len, &stride)| (len, stride as isize)), &shape)
     }
 }
 
-/// The index of the step that the latest replay reached.
-#[thread_local]
-static STEP: Cell<usize> = Cell::new(0);
-
-#[wasm_bindgen]
-pub fn replay_step() -> usize {
-    STEP.get()
-}
-
 /// Follows the layout that pkg-template/compile/encode.ts writes. The inputs fill the first slots.
-fn run_steps(numbers: &[f64], lists: &[i32], inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
+fn run_steps(numbers: &[f64], lists: &[i32], inputs: Vec<Tensor>, is_timed: bool) -> Result<Vec<Tensor>> {
     let (&[slot_count, step_count], mut numbers) = numbers.split_first_chunk().expect("a plan has a header");
-    STEP.set(0);
     let mut inputs = inputs.into_iter();
     let mut slots = results(slot_count as usize, |_| Ok(inputs.next()))?;
-    for step in 0..step_count as usize {
-        STEP.set(step);
+    for _ in 0..step_count as usize {
         let mut arguments = Arguments::new(numbers, lists, &slots);
-        let outcome = (op_at(arguments.integer() as usize).run)(&mut arguments)?;
+        let outcome = (export_at(arguments.integer() as usize).run)(&mut arguments)?;
         let (targets, freed) = (arguments.list(), arguments.list());
         numbers = &numbers[numbers.len() - arguments.remaining()..];
         match outcome {
@@ -81,6 +85,9 @@ fn run_steps(numbers: &[f64], lists: &[i32], inputs: Vec<Tensor>) -> Result<Vec<
             _ => unreachable!("every step makes tensors"),
         }
         freed.iter().for_each(|&slot| slots[slot as usize] = None);
+        if is_timed {
+            host::step_ended();
+        }
     }
     Arguments::new(numbers, lists, &slots).tensors()
 }

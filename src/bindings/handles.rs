@@ -1,13 +1,16 @@
 //! The table of tensors that JavaScript holds. A handle is a slot's index plus one, so that 0 can mean none.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use crate::error::Result;
 use crate::heap;
-use crate::tensor::Tensor;
+use crate::heap::cache::{Cached, Kind};
+use crate::tensor::{Account, Tensor};
 
 enum Slot {
     Live(Tensor),
+    Evictable(Cached),
     /// Holds the handle of the next free slot.
     Free(u32),
 }
@@ -39,13 +42,38 @@ pub fn insert(tensor: Tensor) -> Result<u32> {
 pub fn get(handle: u32) -> Result<Tensor> {
     match TABLE.borrow().slots.get(handle.wrapping_sub(1) as usize) {
         Some(Slot::Live(tensor)) => Ok(tensor.clone()),
-        _ => refuse!("an argument is disposed"),
+        slot => evictable(slot),
+    }
+}
+
+#[inline(never)]
+#[optimize(size)]
+fn evictable(slot: Option<&Slot>) -> Result<Tensor> {
+    if let Some(Slot::Evictable(cached)) = slot
+        && let Some(tensor) = cached.get::<Tensor>()
+    {
+        return Ok(Tensor::clone(&tensor));
+    }
+    refuse!("an argument is disposed")
+}
+
+/// Makes a tensor part of a plan. One that shares its bytes stays as it is, since those are also a user's.
+#[optimize(size)]
+pub fn give_to_plan(handle: u32, is_evictable: bool) {
+    let slot = &mut TABLE.borrow_mut().slots[handle as usize - 1];
+    if let Slot::Live(tensor) = slot
+        && tensor.is_sole_owner()
+    {
+        tensor.buffer().move_to(if is_evictable { Account::Cache } else { Account::Plans });
+        if is_evictable {
+            *slot = Slot::Evictable(Cached::new(Rc::new(tensor.clone()), tensor.bytes().len(), Kind::Copy));
+        }
     }
 }
 
 pub fn remove(handle: u32) {
     let Table { slots, first_free } = &mut *TABLE.borrow_mut();
-    if let Some(slot @ Slot::Live(_)) = slots.get_mut(handle.wrapping_sub(1) as usize) {
+    if let Some(slot @ (Slot::Live(_) | Slot::Evictable(_))) = slots.get_mut(handle.wrapping_sub(1) as usize) {
         *slot = Slot::Free(std::mem::replace(first_free, handle));
     }
 }

@@ -1,4 +1,4 @@
-use super::arguments::{Ints, Word};
+use super::arguments::{Ints, Position, Word};
 use crate::ops::layout::rearrange::{self, Masks};
 use crate::ops::layout::{self, batch, broadcast, join, pad};
 use crate::tensor::{Shape, Tensor};
@@ -13,7 +13,7 @@ exports! {
     deferred fn squeeze(x: Tensor, axes: Ints) -> Tensor { layout::squeeze(&x, &axes) }
     deferred fn transpose(x: Tensor, perm: Ints) -> Tensor { layout::transpose(&x, &perm) }
     deferred fn reverse(x: Tensor, axes: Ints) -> Tensor { layout::reverse(&x, &axes) }
-    deferred fn slice(x: Tensor, begin: Ints, size: Ints) -> Tensor { layout::slice(&x, &begin, &size) }
+    deferred fn slice(x: Tensor, begin: Position, size: Ints) -> Tensor { layout::slice(&x, &begin, &size) }
 
     deferred fn concat(tensors: Vec<Tensor>, axis: i32) -> Tensor { join::concat(&tensors, axis) }
     deferred fn stack(tensors: Vec<Tensor>, axis: i32) -> Tensor { join::stack(&tensors, axis) }

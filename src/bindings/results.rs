@@ -9,9 +9,9 @@ use crate::error::{Error, Result};
 use crate::simd::opaque;
 use crate::tensor::{DType, MAX_RANK, Shape, Tensor};
 
-const WORDS: usize = 4 + MAX_RANK;
+const WORDS: usize = 3 + MAX_RANK;
 
-/// The last result's dtype, size, data address, rank and lengths.
+/// The last result's dtype, size, rank and lengths.
 #[thread_local]
 static DESCRIPTION: [Cell<usize>; WORDS] = [const { Cell::new(0) }; WORDS];
 #[thread_local]
@@ -26,6 +26,17 @@ pub enum Outcome {
     Shape(Box<Shape>),
     Tensor(Tensor),
     Tensors(Vec<Tensor>),
+}
+
+#[cfg(debug_assertions)]
+impl Outcome {
+    pub fn tensors(&self) -> &[Tensor] {
+        match self {
+            Self::Tensor(tensor) => std::slice::from_ref(tensor),
+            Self::Tensors(tensors) => tensors,
+            _ => &[],
+        }
+    }
 }
 
 macro_rules! outcomes {
@@ -65,11 +76,11 @@ fn encode(outcome: Outcome) -> Result<u32> {
     match outcome {
         Outcome::Number(number) => Ok(number),
         Outcome::Shape(shape) => {
-            describe([0; 3], &shape);
+            describe([0; 2], &shape);
             Ok(1)
         }
         Outcome::Tensor(tensor) => {
-            describe([tensor.dtype() as usize, tensor.size(), tensor.bytes().as_ptr() as usize], tensor.shape());
+            describe([tensor.dtype() as usize, tensor.size()], tensor.shape());
             handles::insert(tensor)
         }
         // One more than the count; `next_result` then gives each.
@@ -82,10 +93,10 @@ fn encode(outcome: Outcome) -> Result<u32> {
     }
 }
 
-fn describe(header: [usize; 3], shape: &Shape) {
+fn describe(header: [usize; 2], shape: &Shape) {
     DESCRIPTION.iter().zip(header).for_each(|(word, value)| word.set(value));
-    DESCRIPTION[3].set(shape.rank());
-    DESCRIPTION[4..].iter().zip(shape.iter()).for_each(|(word, &length)| word.set(opaque(length)));
+    DESCRIPTION[2].set(shape.rank());
+    DESCRIPTION[3..].iter().zip(shape.iter()).for_each(|(word, &length)| word.set(opaque(length)));
 }
 
 #[wasm_bindgen]

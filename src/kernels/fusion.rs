@@ -17,13 +17,19 @@ use crate::plan::Nest;
 use crate::pool::{self, SharedPtr};
 use crate::tensor::MAX_RANK;
 
-// The planner keeps within these three (`LIMITS` in pkg-template/compile/loops/program.ts).
-pub const MAX_POINTERS: usize = 128;
-pub const MAX_INSTRUCTIONS: usize = 256;
-const SCRATCH_BYTES: usize = 256 << 10;
+shared! {
+    // The planner keeps within these three.
+    pub const MAX_POINTERS: usize = 128;
+    pub const MAX_INSTRUCTIONS: usize = 256;
+    pub const SCRATCH_BYTES: usize = 262_144;
 
-/// As a row stride, this means the tile's own width, which is less in the last tile of a row.
-const PACKED: i32 = i32::MIN;
+    /// As a row stride, this means the tile's own width, which is less in the last tile of a row.
+    pub const PACKED: i32 = -2_147_483_648;
+
+    // An *extent* has a bit for each axis of the tile along which something varies.
+    pub const COLUMNS: usize = 1;
+    pub const ROWS: usize = 2;
+}
 
 pub struct Program<'a> {
     /// How often each loop over the tiles runs, from the outermost in.
@@ -47,11 +53,14 @@ pub struct Axis {
 pub struct Pointer<'a> {
     pub start: SharedPtr<u8>,
     pub steps: &'a [i32],
+    /// The addresses of that tensor.
+    #[cfg(debug_assertions)]
+    pub bounds: std::ops::Range<usize>,
 }
 
-/// Where an operand lies: a pointer (0 for the scratch space, and the program's from 1 on), a byte offset from it, and the
-/// row and column strides in elements.
-pub type Place = [i32; 4];
+/// Where an operand lies: a pointer (0 for the scratch space, and the program's from 1 on), a byte offset from it, the
+/// row and column strides in elements, and the bytes of an element.
+pub type Place = [i32; 5];
 
 pub struct Instruction<'a> {
     pub action: Action,
@@ -60,16 +69,14 @@ pub struct Instruction<'a> {
     /// Whether it covers all of the tile's rows, or one.
     pub has_rows: bool,
     pub has_columns: bool,
-    /// The result's place, and then the operands'.
+    /// The result's place, and then the operands'. A generated function has them built in, and lists them only to be checked.
     pub places: &'a [Place],
 }
 
 pub enum Action {
-    /// The function with this index in the generated module, which has its places built in.
+    /// The function with this index in the generated module.
     Generated(usize),
-    Copy {
-        width: usize,
-    },
+    Copy,
     /// Each operand is packed, or is one value and has strides of 0.
     Map(Kernel),
     /// Folds a whole packed tile down to the instruction's extent.
@@ -125,16 +132,39 @@ impl Program<'_> {
             let new_size = [&self.rows, &self.columns]
                 .map(|axis| axis.tile_len.min(axis.len - turns[axis.outer_loop] * axis.tile_len));
             let is_resized = std::mem::replace(&mut size, new_size) != new_size;
-            for (pointer, Pointer { start, steps }) in pointers[1..].iter_mut().zip(self.pointers) {
+            for (pointer, Pointer { start, steps, .. }) in pointers[1..].iter_mut().zip(self.pointers) {
                 let bytes = steps.iter().zip(&turns).map(|(&step, &turn)| step as isize * turn as isize).sum();
                 pointer.write(start.get().wrapping_offset(bytes));
             }
             let tile = Tile { pointers: pointers.as_ptr().cast(), rows: size[0], columns: size[1], generated };
             for instruction in self.instructions.iter().filter(|each| is_resized || each.loops & moved != 0) {
+                #[cfg(debug_assertions)]
+                self.assert_within_bounds(instruction.places, &pointers, size);
                 // SAFETY: the planner keeps every place within its tensor or the scratch space, writes a place before it
                 // is read, and gives each tile its own part of each result.
                 unsafe { tile.run(instruction) }
             }
+        }
+    }
+}
+
+#[cfg(debug_assertions)]
+impl Program<'_> {
+    fn assert_within_bounds(&self, places: &[Place], pointers: &[MaybeUninit<*mut u8>], [rows, columns]: [usize; 2]) {
+        for &[pointer, offset, row_stride, column_stride, width] in places {
+            // SAFETY: the scratch space's pointer and the program's have all been written.
+            let base = unsafe { pointers[..=self.pointers.len()][pointer as usize].assume_init() }.addr();
+            let bounds = match pointer {
+                0 => base..base + SCRATCH_BYTES,
+                _ => self.pointers[pointer as usize - 1].bounds.clone(),
+            };
+            let row_stride = if row_stride == PACKED { columns as i32 } else { row_stride };
+            let reaches = [(rows, row_stride), (columns, column_stride)]
+                .map(|(count, stride)| (count as i64 - 1) * i64::from(stride) * i64::from(width));
+            let corner = i64::from(base.wrapping_add_signed(offset as isize) as u32);
+            let first = corner + reaches.iter().map(|&reach| reach.min(0)).sum::<i64>();
+            let end = corner + reaches.iter().map(|&reach| reach.max(0)).sum::<i64>() + i64::from(width);
+            assert!(bounds.start as i64 <= first && end <= bounds.end as i64, "a fused loop left its tensor");
         }
     }
 }
@@ -160,7 +190,7 @@ impl Tile {
                 Action::Generated(function) => {
                     self.generated.expect("the program has a module")(function, self.pointers, self.rows, self.columns);
                 }
-                Action::Copy { width } => {
+                Action::Copy => {
                     let row_stride =
                         |place: &Place| if place[2] == PACKED { columns as isize } else { place[2] as isize };
                     let mut loops = [
@@ -173,12 +203,12 @@ impl Tile {
                     }
                     let mut nest = Nest::new();
                     loops.into_iter().for_each(|(len, strides)| nest.push(len, strides));
-                    copy_unchecked(nest.loops(), width, address(1), address(0));
+                    copy_unchecked(nest.loops(), places[0][4] as usize, address(1), address(0));
                 }
                 Action::Map(ref kernel) => {
                     let mut operands = [(address(0).cast_const(), false); MAX_OPERANDS];
                     for (index, operand) in (1..places.len()).zip(&mut operands) {
-                        *operand = (address(index), matches!(places[index], [_, _, 0, 0]) && rows * columns > 1);
+                        *operand = (address(index), matches!(places[index], [_, _, 0, 0, _]) && rows * columns > 1);
                     }
                     kernel.run_block(operands, address(0), rows * columns);
                 }

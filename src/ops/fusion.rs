@@ -3,16 +3,23 @@
 use arrayvec::ArrayVec;
 
 use super::elementwise::{Row, power, select_kernel};
-use super::reduce;
+use super::reduce::{self, Reduction};
 use crate::error::Result;
 use crate::kernels::elementwise::cast;
 use crate::kernels::fusion::{
-    self, Action, Axis, Instruction, MAX_INSTRUCTIONS, MAX_POINTERS, Module, Place, Pointer, Program,
+    self, Action, Axis, COLUMNS, Instruction, MAX_INSTRUCTIONS, MAX_POINTERS, Module, Place, Pointer, Program, ROWS,
 };
 use crate::pool::SharedPtr;
 use crate::tensor::{DType, Output, Shape, Tensor};
 
-const MAX_RESULTS: usize = 16;
+shared! {
+    pub const MAX_LOOP_RESULTS: usize = 16;
+}
+
+shared! {
+    /// The first word of an instruction's action. The words after it choose its kernel.
+    pub enum ActionKind { Generated, Copy, Reduce, Row, Cast, Select, Power }
+}
 
 struct Words<'a>(&'a [i32]);
 
@@ -38,12 +45,12 @@ impl<'a> Words<'a> {
 /// `module` holds the bytes of the generated loops, if the program has any.
 pub fn run(program: &[i32], inputs: &[Tensor], module: Option<&Tensor>) -> Result<Vec<Tensor>> {
     let mut words = Words(program);
-    let mut shapes = ArrayVec::<Shape, MAX_RESULTS>::new();
+    let mut shapes = ArrayVec::<Shape, MAX_LOOP_RESULTS>::new();
     let dtypes = words.list();
     for _ in dtypes {
         shapes.push(Shape::parse(words.list(), "shape")?);
     }
-    let mut outputs = ArrayVec::<Output, MAX_RESULTS>::new();
+    let mut outputs = ArrayVec::<Output, MAX_LOOP_RESULTS>::new();
     for (shape, &dtype) in shapes.iter().zip(dtypes) {
         outputs.push(Output::new(DType::ALL[dtype as usize], shape)?);
     }
@@ -60,7 +67,12 @@ pub fn run(program: &[i32], inputs: &[Tensor], module: Option<&Tensor>) -> Resul
         // The planner's addresses hold only for a tensor of the size that it saw.
         assert!(bytes.len() == len);
         let start = SharedPtr::new(bytes.cast::<u8>().wrapping_add(words.next()));
-        pointers.push(Pointer { start, steps: words.take(turns.len()) });
+        pointers.push(Pointer {
+            start,
+            steps: words.take(turns.len()),
+            #[cfg(debug_assertions)]
+            bounds: bytes.addr()..bytes.addr() + len,
+        });
     }
     let mut instructions = ArrayVec::<Instruction, MAX_INSTRUCTIONS>::new();
     for _ in 0..words.next() {
@@ -69,8 +81,8 @@ pub fn run(program: &[i32], inputs: &[Tensor], module: Option<&Tensor>) -> Resul
         instructions.push(Instruction {
             action,
             loops,
-            has_rows: extent & 2 != 0,
-            has_columns: extent & 1 != 0,
+            has_rows: extent & ROWS != 0,
+            has_columns: extent & COLUMNS != 0,
             places,
         });
     }
@@ -90,19 +102,17 @@ pub fn run(program: &[i32], inputs: &[Tensor], module: Option<&Tensor>) -> Resul
     Ok(results)
 }
 
-/// The first word is an index into `ACTIONS` in pkg-template/compile/graph.ts.
 #[optimize(size)]
 fn action(words: &[i32]) -> Action {
     let dtype = |code: i32| DType::ALL[code as usize];
-    let kernel = match *words {
-        [0, function] => return Action::Generated(function as usize),
-        [1, width] => return Action::Copy { width: width as usize },
-        [2, kind, code] => return Action::Reduce(reduce::reducer(kind as usize, dtype(code))),
-        [3, row, code] => Row::at(row as usize).kernel_for(dtype(code)),
-        [4, from, to] => cast::step(dtype(from), dtype(to)).1,
-        [5, code] => Some(select_kernel(dtype(code))),
-        [6, exponent] => power::kernel_for_exponent(f32::from_bits(exponent as u32)),
-        _ => None,
+    let kernel = match ActionKind::at(words[0]) {
+        ActionKind::Generated => return Action::Generated(words[1] as usize),
+        ActionKind::Copy => return Action::Copy,
+        ActionKind::Reduce => return Action::Reduce(reduce::reducer(Reduction::at(words[1]), dtype(words[2]))),
+        ActionKind::Row => Row::at(words[1] as usize).kernel_for(dtype(words[2])),
+        ActionKind::Cast => cast::step(dtype(words[1]), dtype(words[2])).1,
+        ActionKind::Select => Some(select_kernel(dtype(words[1]))),
+        ActionKind::Power => power::kernel_for_exponent(f32::from_bits(words[1] as u32)),
     };
     Action::Map(kernel.expect("the planner found this kernel"))
 }

@@ -1,13 +1,14 @@
 //! Tensors: immutable, contiguous and row-major.
 
 mod buffer;
+pub mod dry;
 mod dtype;
 mod scratch;
 mod shape;
 
 use std::rc::Rc;
 
-pub use buffer::{Buffer, usage};
+pub use buffer::{Account, Buffer, usage};
 use bytemuck::Pod;
 pub use dtype::DType;
 pub use scratch::Scratch;
@@ -27,7 +28,8 @@ struct Header {
 }
 
 impl Tensor {
-    /// A new tensor whose stale bytes, seen as `T`s, `write` must overwrite. It is not called for an empty tensor.
+    /// A new tensor whose stale bytes, seen as `T`s, `write` must overwrite. It is not called for an empty tensor, or in a
+    /// dry run, so an op reads values and takes working space only there.
     #[inline]
     pub fn build<T: Pod>(dtype: DType, shape: &Shape, write: impl FnOnce(&mut [T])) -> Result<Tensor> {
         Self::try_build(dtype, shape, |out| {
@@ -109,8 +111,19 @@ impl Tensor {
     #[inline(never)]
     pub fn reinterpreted(&self, dtype: DType, shape: &Shape) -> Tensor {
         let size = shape.size();
-        assert!(size * dtype.width() == self.bytes().len());
+        assert!(size * dtype.width() == self.size() * self.width());
         Tensor(Rc::new(Header { buffer: self.0.buffer.clone(), dtype, size, shape: *shape }))
+    }
+
+    /// Its shape and dtype alone, in a dry run.
+    #[inline(never)]
+    pub fn hollow(&self) -> Result<Tensor> {
+        Output::new(self.dtype(), self.shape()).map(Output::finish)
+    }
+
+    /// Whether nothing else can see its bytes.
+    pub fn is_sole_owner(&self) -> bool {
+        Rc::strong_count(&self.0) == 1 && Rc::strong_count(&self.0.buffer) == 1
     }
 
     /// The error for an op that has no meaning for the dtype of its argument `name`.
@@ -146,7 +159,9 @@ impl<'a> Output<'a> {
     #[inline(never)]
     pub fn new(dtype: DType, shape: &'a Shape) -> Result<Self> {
         let size = shape.size();
-        match Scratch::with_lengths(&[size, dtype.width()]) {
+        // A dry run still refuses a tensor that is past the limit.
+        let is_hollow = dry::is_on() && size <= scratch::MAX_BYTES / dtype.width();
+        match Scratch::with_lengths(&[if is_hollow { 0 } else { size }, dtype.width()]) {
             Ok(bytes) => Ok(Self { bytes, dtype, size, shape }),
             Err(AllocError(error)) => refuse!("cannot make a {dtype} tensor of shape {shape}: {}", error.message()),
         }

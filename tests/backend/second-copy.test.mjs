@@ -36,7 +36,7 @@ test("the second copy sets the backend's threads", async () => {
 
 test("the second copy's compile replays a function of the second tfjs", () => {
   let runs = 0;
-  const compiled = second.backend.compile((x) => (runs++, second.tf.add(second.tf.square(x), earlier)));
+  const compiled = second.backend.compile((x) => (runs++, second.tf.add(second.tf.square(x), earlier)), {pure: true});
   const scales = [1, 2, 3, 4, 5];
   const results = scales.map((scale) => compiled(second.tf.fill([3], scale)).arraySync());
   assert.deepEqual(

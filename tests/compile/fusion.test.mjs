@@ -2,17 +2,16 @@
 import assert from 'node:assert/strict';
 import * as tf from 'tilewise';
 import {seeded, test} from '../support/index.mjs';
-import {assertSame, withoutNewModules} from './programs.mjs';
+import {assertSame, stepsIn, withoutNewModules} from './programs.mjs';
 
-/** Compares a replay with the uncompiled function, and returns the plan's steps and its peak of bytes. */
+/** Compares a plan with the uncompiled function, and returns the plan's steps and its peak of bytes. */
 function check(fn, makeArguments, tolerance = 0) {
   const compiled = tf.compile(fn);
-  compiled(...makeArguments());
   const inputs = makeArguments();
-  const [got, want, text] = [[compiled(...inputs)].flat(), [fn(...inputs)].flat(), compiled.explain()];
+  const [got, want, text] = [[compiled.profile(...inputs).result].flat(), [fn(...inputs)].flat(), compiled.explain()];
   compiled.dispose();
   want.forEach((x, i) => assertSame(got[i], x, tolerance, `${fn}\n${text}\nresult ${i}`));
-  return {steps: text.match(/(?<=^\d+\. ).*(?= ->)/gm) ?? [], peak: Number(/peak of (\d+)/.exec(text)[1])};
+  return {steps: stepsIn(text), peak: Number(/peak of (\d+)/.exec(text)[1])};
 }
 
 const random = seeded(1);
@@ -146,9 +145,9 @@ test('an unrolled loop keeps one copy of its weights', () => {
   ];
   for (const turn of turns) {
     const compiled = tf.compile((x) => Array.from({length: 100}).reduce(turn, x));
-    const {numBytes} = tf.memory();
-    tf.tidy(() => void compiled(tf.ones([1, 64])));
-    const held = tf.memory().numBytes - numBytes;
+    const {cacheBytes} = tf.memory();
+    tf.tidy(() => void compiled.profile(tf.ones([1, 64])));
+    const held = tf.memory().cacheBytes - cacheBytes;
     compiled.dispose();
     assert.ok(held < 8 * 4 * weights.size, `${turn} holds ${held} bytes`);
   }
@@ -222,7 +221,7 @@ test('every elementwise op gives its own bits in a loop, on every pair of awkwar
     (a) => a.clipByValue(-1.5, 6.5),
     (a, b) => tf.where(a.less(b), a, b),
   ];
-  let compared = 0;
+  let inLoops = 0;
   for (const [dtype, values] of Object.entries(awkward)) {
     const x = tf.tensor(values, undefined, dtype);
     // A view of each operand makes even one op a loop.
@@ -235,16 +234,16 @@ test('every elementwise op gives its own bits in a loop, on every pair of awkwar
         continue;
       }
       const compiled = tf.compile(fn);
-      compiled(x);
-      const got = compiled(x).dataSync();
+      const {result, steps} = compiled.profile(x);
+      const got = result.dataSync();
       compiled.dispose();
+      if (steps.length === 1 && steps[0].name.startsWith('fused loop')) inLoops++;
       want
         .dataSync()
-        .forEach((need, i) => assert.ok(Object.is(got[i], need), `${dtype} call ${compared}: ${got[i]}, not ${need}`));
-      compared++;
+        .forEach((need, i) => assert.ok(Object.is(got[i], need), `${dtype} ${fn}: ${got[i]}, not ${need}`));
     }
   }
-  assert.ok(compared > 130, `${compared} were compared`);
+  assert.ok(inLoops > 130, `only ${inLoops} ran as one fused loop`);
 });
 
 test('a product takes on the steps around it', () => {
@@ -259,17 +258,18 @@ test('a product takes on the steps around it', () => {
   const normalised = (y) => tf.batchNorm(y, vector, vector.abs(), vector.neg(), vector.square());
   const hardSwish = (y) => y.mul(y.add(3).relu6()).mul(1 / 6);
   const cases = {
-    'conv2d + bias + clamp to [0,6]': (x) =>
+    'conv2d + scale + shift + clamp to [0,6]': (x) =>
       normalised(x.pad(margins).conv2d(filter, 2, 'valid'))
         .relu()
         .minimum(6),
     'conv2d + bias + residual + tanh': (x) => x.conv2d(filter, 1, 'same').add(vector).add(x).tanh(),
-    'depthwiseConv2d + bias + hardSwish': (x) => hardSwish(normalised(x.depthwiseConv2d(depthwise, 1, 'same'))),
+    'depthwiseConv2d + scale + shift + hardSwish': (x) =>
+      hardSwish(normalised(x.depthwiseConv2d(depthwise, 1, 'same'))),
     'depthwiseConv2d + prelu': (x) => x.pad(margins).depthwiseConv2d(depthwise, 1, 1).prelu(vector),
-    'conv2dTranspose + bias + silu': (x) =>
+    'conv2dTranspose + scale + shift + timesSigmoid': (x) =>
       ((y) => y.mul(y.sigmoid()))(normalised(x.conv2dTranspose(filter, [2, 10, 14, 6], 2, 'same'))),
-    'matMul + bias + residual': (x) =>
-      x.reshape([70, 6]).matMul(matrix, false, true).mul(vector).reshape(x.shape).sub(vector).add(x),
+    'matMul + bias + residual': (x) => x.reshape([70, 6]).matMul(matrix, false, true).reshape(x.shape).sub(2).add(x),
+    'matMul + bias + scale + shift + prelu': (x) => x.matMul(matrix).add(vector).mul(3).add(vector).prelu(vector),
     'matMul + bias + prelu': (x) =>
       tf.fused.matMul({a: x.transpose([0, 1, 3, 2]), b: x, bias: 2, activation: 'leakyrelu'}),
   };

@@ -171,7 +171,7 @@ function drawNetwork(tf, seed, asState) {
   return {fn, everyValue, draw, drawArguments: () => shapes.map(draw), state};
 }
 
-/** Compares a recording and its replays with the uncompiled network, and returns the explanation. */
+/** Compares a first call and its plans with the uncompiled network, and returns the explanation. */
 export function checkNetwork(tf, compile, seed) {
   return tf.tidy(() => {
     const {fn, everyValue, draw, drawArguments, state} = drawNetwork(tf, seed, (x) => tf.variable?.(x) ?? x);
@@ -180,8 +180,11 @@ export function checkNetwork(tf, compile, seed) {
       for (let call = 0; call < 3; call++) {
         if (call === 2) for (const each of state) each.assign?.(draw(each.shape));
         const inputs = drawArguments();
-        const [got, tolerance] = [compiled(...inputs), 1e-4 * largestFinite(everyValue(...inputs))];
-        const label = `seed ${seed}, call ${call} of\n${compiled.explain()}\n`;
+        const [got, tolerance] = [
+          call ? compiled.profile(...inputs).result : compiled(...inputs),
+          1e-4 * largestFinite(everyValue(...inputs)),
+        ];
+        const label = () => `seed ${seed}, call ${call} of\n${compiled.explain()}\n`;
         fn(...inputs).forEach((want, i) => assertSame(got[i], want, tolerance, label));
       }
       return compiled.explain();

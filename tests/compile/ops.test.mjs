@@ -1,14 +1,14 @@
-// Every op in every dtype that it takes, replayed on other values than it was recorded on.
+// Every op in every dtype that it takes, run op by op and then by a plan, on other values each time.
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import * as tf from 'tilewise';
 import {seeded, sizeOf} from '../support/index.mjs';
 import {TABLE} from '../support/op-table.mjs';
-import {assertSame, warningsOf} from './programs.mjs';
+import {assertSame, largestFinite} from './programs.mjs';
 
-/** These read their operands in JavaScript, or give shapes that depend on them. */
-const UNCOMPILED =
-  /^(string\.|image\.nonMax|ragged|sparse\.sparse(Fill|Segment)|allClose$|unique$|booleanMask$|nonzero$|broadcastArgs$)/;
+/** These read their operands in JavaScript, or give shapes that depend on them. Any other op must wait until the end. */
+const READS_VALUES =
+  /^(string\.|image\.nonMax|ragged|sparse\.sparse(Fill|Reshape|Segment)|allClose$|unique$|booleanMask$|nonzero$|broadcastArgs$)/;
 
 const tensorsIn = (result) => (result instanceof tf.Tensor ? [result] : Object.values(result).flatMap(tensorsIn));
 
@@ -31,24 +31,27 @@ function check(name, dtype) {
     };
     return [operands, tensorsIn(TABLE[name].call(op, sourceOf(next)))];
   }
-  const compiled = tf.compile((...operands) =>
-    tensorsIn(
-      TABLE[name].call(
-        op,
-        sourceOf(() => operands.shift()),
-      ),
-    ),
-  );
-  const [[first], [second, want]] = [operandsFor(1), operandsFor(2)];
-  const warnings = warningsOf(() => {
-    compiled(...first);
-    compiled(...second).forEach((got, i) =>
-      assertSame(got, want[i], /float|complex/.test(got.dtype) && 1e-3, `${dtype} result ${i}`),
-    );
+  let computedEarly;
+  const compiled = tf.compile((...operands) => {
+    const given = new Set(operands);
+    const source = sourceOf(() => operands.shift());
+    const results = tensorsIn(TABLE[name].call(op, source));
+    computedEarly = results.some((result) => result.size > 0 && result.handle > 0 && !given.has(result));
+    return results;
   });
-  tf.dispose([first, second]);
+  const calls = [compiled, (...operands) => compiled.profile(...operands).result];
+  calls.forEach((call, at) => {
+    const [operands, want] = operandsFor(1 + at);
+    const got = call(...operands);
+    assert.equal(got.length, want.length);
+    want.forEach((x, i) =>
+      assertSame(got[i], x, /float|complex/.test(x.dtype) && 1e-5 * largestFinite([x]), `${dtype} result ${i}`),
+    );
+    tf.dispose(operands);
+  });
+  const isOneTrace = !compiled.explain().includes('once values have been read');
   compiled.dispose();
-  if (dtype !== 'string' && !UNCOMPILED.test(name)) assert.deepEqual(warnings, [], dtype);
+  if (dtype !== 'string' && !READS_VALUES.test(name)) assert.ok(isOneTrace && !computedEarly, `${dtype} reads values`);
 }
 
 // An asynchronous op has no place in `tidy`, and so none in `compile`.

@@ -193,35 +193,46 @@ export function largestFinite(tensors) {
   return largest;
 }
 
-/** The sign of a zero is not compared, as it depends on the order of a reduction. */
+/** The sign of a zero is not compared, as it depends on the order of a reduction. `label` may be a function that gives it. */
 export function assertSame(got, want, tolerance, label) {
-  assert.deepEqual([got.shape, got.dtype], [want.shape, want.dtype], label);
+  const fail = (problem) => assert.fail(`${typeof label === 'function' ? label() : label}: ${problem}`);
+  const [gotType, wantType] = [got, want].map(({dtype, shape}) => `${dtype} [${shape}]`);
+  if (gotType !== wantType) fail(`got ${gotType}, want ${wantType}`);
   const [have, need] = [got.dataSync(), want.dataSync()];
   for (let i = 0; i < need.length; i++) {
     if (have[i] === need[i] || Object.is(have[i], need[i]) || (tolerance && Math.abs(have[i] - need[i]) <= tolerance))
       continue;
-    assert.fail(`${label}: element ${i} is ${have[i]}, want ${need[i]}`);
+    fail(`element ${i} is ${have[i]}, want ${need[i]}`);
   }
 }
 
-/** Records the program, replays it on other values, and returns its explanation. */
+/** The names of the steps in an explanation, without what they give. */
+export const stepsIn = (explanation) => explanation.match(/(?<=^\d+\. ).*(?= ->)/gm) ?? [];
+
+/** Fails unless the function's latest call ran by plans alone. */
+export function assertPlanned(compiled) {
+  assert.match(compiled.explain(), /^\d+ steps?/);
+  assert.doesNotMatch(compiled.explain(), /not in use/);
+}
+
+/** Runs the program op by op and then by a plan, each time on new values, and returns the plan's explanation. */
 export function checkProgram(seed, mostElements) {
   return tf.tidy(() => {
     const {fn, drawArguments, everyValue, isRounded} = drawProgram(seed, mostElements);
     const compiled = tf.compile(fn);
-    try {
-      // One tensor for several arguments must not make the plan take them for one.
-      const first = drawArguments();
-      compiled(...first.map((x) => first.find(({shape, dtype}) => `${shape}${dtype}` === `${x.shape}${x.dtype}`)));
-      const inputs = drawArguments();
-      const [got, want] = [compiled(...inputs), fn(...inputs)];
+    function compare(call, inputs) {
+      const [got, want] = [call(...inputs), fn(...inputs)];
       const tolerance = isRounded.includes(true) ? 1e-4 * largestFinite(everyValue(...inputs)) : 0;
-      const explanation = compiled.explain();
-      assert.ok(/^\d+ steps?/.test(explanation), `seed ${seed}: ${explanation}`);
-      want.forEach((x, i) =>
-        assertSame(got[i], x, isRounded[i] && tolerance, `seed ${seed}, result ${i} of\n${explanation}\n`),
-      );
-      return explanation;
+      const label = (i) => `seed ${seed}, result ${i} of\n${compiled.explain()}\n`;
+      want.forEach((x, i) => assertSame(got[i], x, isRounded[i] && tolerance, () => label(i)));
+    }
+    try {
+      // One tensor for several arguments must not make a plan take them for one.
+      const first = drawArguments();
+      const aliased = first.map((x) => first.find(({shape, dtype}) => `${shape}${dtype}` === `${x.shape}${x.dtype}`));
+      compare(compiled, aliased);
+      compare((...inputs) => compiled.profile(...inputs).result, drawArguments());
+      return compiled.explain();
     } finally {
       compiled.dispose();
     }
@@ -240,16 +251,4 @@ export function withoutNewModules(body) {
   } finally {
     WebAssembly.Module = Module;
   }
-}
-
-/** What `body` warns of. */
-export function warningsOf(body) {
-  const [warnings, {warn}] = [[], console];
-  console.warn = (message) => warnings.push(message);
-  try {
-    body();
-  } finally {
-    console.warn = warn;
-  }
-  return warnings;
 }

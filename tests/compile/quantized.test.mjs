@@ -4,16 +4,16 @@ import {assertRefuses, assertTensor, seeded, test} from '../support/index.mjs';
 
 const random = seeded(8);
 
-/** Calls `fn`, compiled and not, on fresh arguments. It must be recorded only once. */
+/** Calls `fn`, compiled and not, on fresh arguments. As it is pure, it must run only twice. */
 function assertReplays(fn, makeArguments) {
   let runs = 0;
-  const compiled = tf.compile((...args) => (runs++, fn(...args)));
+  const compiled = tf.compile((...args) => (runs++, fn(...args)), {pure: true});
   for (let call = 0; call < 4; call++) {
     const args = makeArguments(call);
     const want = fn(...args);
     assertTensor(compiled(...args), want.shape, want.dataSync(), {tolerance: 1e-6});
   }
-  assert.equal(runs, 1, compiled.explain());
+  assert.equal(runs, 2, compiled.explain());
   compiled.dispose();
 }
 
@@ -35,14 +35,14 @@ test('a quantized matrix may be captured, passed as an argument or made within',
   );
 });
 
-test('another matrix is never taken for the one that was recorded, and a stray index is refused', () => {
-  const rows = tf.compile((q, ids) => tf.gather(q, ids));
+test('another matrix is never taken for an earlier one, and a stray index is refused', () => {
+  const rows = tf.compile((q, ids) => tf.gather(q, ids), {pure: true});
   const [first, stray, matrices] = [
     tf.zeros([1], 'int32'),
     tf.ones([1], 'int32'),
     [1, 2].map((x) => tf.quantize([[x]], 0)),
   ];
-  for (const i of [0, 0, 1, 1, 0]) assertTensor(rows(matrices[i], first), [1, 1], [i + 1], {tolerance: 1e-6});
+  for (const i of [0, 0, 0, 1, 1, 1, 0]) assertTensor(rows(matrices[i], first), [1, 1], [i + 1], {tolerance: 1e-6});
   assertRefuses(() => rows(matrices[0], stray), /gather: indices holds 1/);
   rows.dispose();
 });

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import * as tf from 'tilewise';
 import {test} from '../support/index.mjs';
+import {checkChangingProgram} from './changes.mjs';
 import {checkNetwork} from './networks.mjs';
 import {checkProgram, withoutNewModules} from './programs.mjs';
 
@@ -22,3 +23,11 @@ test('products and convolutions with the steps around them', () => {
 
 test('programs on a host that compiles no more wasm', () =>
   withoutNewModules(() => checkPrograms(2000, 120, 10000, /fused loop.*refused to compile/s)));
+
+test('programs whose surroundings change between calls, with reads and errors in the middle', () => {
+  const {cacheBytes} = tf.memory();
+  const explanations = Array.from({length: 120}, (_, seed) => checkChangingProgram(seed));
+  const planned = explanations.filter((text) => text.includes('fused loop') && !text.includes('not in use'));
+  assert.ok(planned.length > 40, `only ${planned.length} ended on plans`);
+  assert.equal(tf.memory().cacheBytes, cacheBytes);
+});

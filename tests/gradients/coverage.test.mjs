@@ -44,6 +44,9 @@ const WITHOUT_RULE = {
   pow: COMPILER,
   clipByValue: COMPILER,
   hardSwish: COMPILER,
+  sixthTimesGate: COMPILER,
+  timesHardSigmoid: COMPILER,
+  timesSigmoid: COMPILER,
 };
 
 const at = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url));

@@ -212,15 +212,12 @@ test('integers become floats, and float64 on either side wins', () => {
 });
 
 test('a compiled function that solves is never stale', () => {
-  const {warn} = console;
-  console.warn = () => {};
   const compiled = tf.compile((a, b) => solve(a.add(1), b).mul(2));
   try {
     for (const value of [1, 3, 7])
       assertTensor(compiled(tf.tensor([[value]]), tf.tensor([8])), [1], [16 / (value + 1)]);
   } finally {
     compiled.dispose();
-    console.warn = warn;
   }
 });
 

@@ -17,11 +17,10 @@ export const sample = (tf, ...shape) =>
     ),
   );
 
-/** The result of a replay of `fn`. */
+/** The result of a plan for `fn`. */
 export function replayed(tf, fn, ...inputs) {
   const compiled = tf.compile(fn);
-  compiled(...inputs);
-  const result = compiled(...inputs);
+  const {result} = compiled.profile(...inputs);
   compiled.dispose();
   return result;
 }

@@ -42,7 +42,7 @@ show({bytes, wrapped: bytes.add(10), big: big.add(1)});
 show({isLarge: bytes.greater(150), third: bytes.div(3)});
 show({spectrum: tf.rfft(tf.tensor([1, 2, 3, 4]))});`,
 
-  compile: `// The function is recorded. Its ops then
+  compile: `// The ops wait for the function's end, then
 // run as one loop, with no tensors in between.
 const step = tf.compile((u, rate) =>
   u.add(u.square().mul(rate)).clipByValue(0, 1));

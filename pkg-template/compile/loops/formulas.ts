@@ -1,7 +1,8 @@
 // The elementwise rows that are a few SIMD instructions, and so run inside a generated loop. Each formula gives the same bits
 // as its row's kernel (src/ops/elementwise). Any other row, such as `exp`, runs as that kernel on the whole tile.
 import type {DataType} from '../../core/dtype.js';
-import {combinerOf, type Node, type Reduction} from '../graph.js';
+import type {Reduction} from '../../generated/shared.js';
+import {combinerOf, type Node} from '../graph/graph.js';
 
 /**
  * Formulas are in postfix. `a`, `b` and `c` are the operands, a number is that constant in every lane, and any other word is

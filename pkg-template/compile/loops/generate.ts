@@ -3,10 +3,11 @@
 // The function takes its own index, the address of the tile's pointers, and the tile's rows and columns. A row is covered by
 // several vectors at a time, then by single vectors, then by single elements, which are spread over all lanes.
 import type {DataType} from '../../core/dtype.js';
-import {widthOf} from '../graph.js';
+import {COLUMNS, PACKED, ROWS} from '../../generated/shared.js';
+import {widthOf} from '../raw.js';
 import {Code, I32, PARAMETERS, Scalar, V128, functionBody} from './assembler.js';
 import {OPCODES} from './formulas.js';
-import {COLUMNS, PACKED, ROWS, type Instruction, type Place, type Pointer, type Value} from './schedule.js';
+import type {Instruction, Place, Pointer, Value} from './schedule.js';
 import type {Axis, Tiling} from './tiling.js';
 
 const [POINTERS, ROW_COUNT, COLUMN_COUNT] = [1, 2, 3];

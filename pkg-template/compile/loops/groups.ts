@@ -4,8 +4,9 @@
 // inputs as a *term*: a node, seen through an access. When the pass reaches that input, it knows everything that asks for it,
 // and either computes it inside those groups or leaves them to load it.
 import {sameShape} from '../../core/shape.js';
-import {SHORT_AXIS, stretchedStrides, stridesFor, type Node, type Shape} from '../graph.js';
-import {coverage, sameAccess, strideOn, through, type Access} from './access.js';
+import {coverage, sameAccess, strideOn, through, type Access} from '../graph/access.js';
+import {SHORT_AXIS, stretchedStrides, stridesFor, type Graph, type Node} from '../graph/graph.js';
+import type {Shape} from '../raw.js';
 import {formulaOf} from './formulas.js';
 import {longestWholeAxis} from './tiling.js';
 
@@ -23,7 +24,7 @@ export interface Store {
 }
 
 export interface Group {
-  /** It runs where this node was recorded. */
+  /** It runs in this node's place. */
   root: Node;
   /** The lengths of its axes, none of which is 1. */
   lengths: number[];
@@ -85,8 +86,7 @@ class Grouping {
   readonly #facts: Facts[] = [];
 
   constructor(
-    nodes: readonly Node[],
-    outputs: readonly Node[],
+    {nodes, outputs}: Graph,
     readonly canGenerate: boolean,
   ) {
     // In order, so that describing a node never recurses far.
@@ -354,11 +354,6 @@ function inputAccess(node: Node, input: Node, access: Access, lengths: Shape, re
     : through(access, lengths, shape, {offset: 0, strides: stretchedStrides(input.shape, shape)});
 }
 
-/** `nodes` are the live ones, in order. */
-export function findGroups(
-  nodes: readonly Node[],
-  outputs: readonly Node[],
-  canGenerate: boolean,
-): Pick<Grouping, 'groups' | 'alone'> {
-  return new Grouping(nodes, outputs, canGenerate);
+export function findGroups(graph: Graph, canGenerate: boolean): Pick<Grouping, 'groups' | 'alone'> {
+  return new Grouping(graph, canGenerate);
 }

@@ -1,18 +1,18 @@
 // Plans one group, and writes it as the words that src/ops/fusion.rs reads.
 import {dtypeCode} from '../../core/dtype.js';
 import {sizeOf} from '../../core/shape.js';
-import {ACTIONS, REDUCTIONS, bytesOf, widthOf, type Node} from '../graph.js';
-import {Table} from '../table.js';
-import type {Access} from './access.js';
+import {ActionKind, MAX_INSTRUCTIONS, MAX_POINTERS, Reduction, SCRATCH_BYTES} from '../../generated/shared.js';
+import type {Access} from '../graph/access.js';
+import type {Node} from '../graph/graph.js';
+import {Table} from '../graph/table.js';
+import {bytesOf, widthOf} from '../raw.js';
 import {formulaOf} from './formulas.js';
 import {generate} from './generate.js';
 import type {Group, Term} from './groups.js';
-import type {GeneratedModule} from './module.js';
-import {schedule, turnsOf, type Value} from './schedule.js';
-import {chooseTiling} from './tiling.js';
+import type {Module, Modules} from './module.js';
+import {schedule, turnsOf, type Instruction, type Pointer, type Schedule, type Value} from './schedule.js';
+import {chooseTiling, type Tiling} from './tiling.js';
 
-/** What the executor has room for (src/kernels/fusion.rs). */
-const LIMITS = {pointers: 128, instructions: 256, scratchBytes: 256 << 10};
 /** A task takes about this many steps on single elements, which repays waking a worker. */
 const TASK_WORK = 1 << 17;
 /** A tile spans two axes. Where all are short, stepping through many tiles costs more than running the ops one by one. */
@@ -25,34 +25,50 @@ export interface Program {
   results: Node[];
   /** If this is above 1, the root's result is that many partial ones, along a new first axis. */
   partials: number;
-  isGenerated: boolean;
+  /** That of its generated loops, if it has any. */
+  module: Module | undefined;
 }
 
-function programFor(group: Group, module: GeneratedModule | undefined): Program | undefined {
+/** How the group is cut into tiles, and the work in each. */
+function tilingFor(group: Group, mayGenerate: boolean): {tiling: Tiling; tileWork: number; canGenerate: boolean} {
   const {lengths, reduced, isPartial, stores, members, work, root} = group;
   const loads = [...group.terms.values()].flat().filter(({inputs}) => !inputs);
   const computed = members.filter(({form}) => form.kind === 'map' || form.kind === 'reduce');
   const usesReduction = computed.some((node) => node.form.kind === 'reduce' && node.size < root.size);
   const width = Math.max(...[...group.terms.keys()].map(({dtype}) => widthOf(dtype)));
   // The kernels for narrow dtypes have more lanes than a generated loop.
-  const canGenerate = !!module && width >= 4;
-  const isOneLoop =
-    canGenerate &&
-    !usesReduction &&
-    computed.every(formulaOf) &&
-    new Set(computed.map(({dtype}) => dtype === 'float64')).size < 2;
+  const canGenerate = mayGenerate && width >= 4;
+  const hasOneWidth = new Set(computed.map(({dtype}) => dtype === 'float64')).size < 2;
+  const isOneLoop = canGenerate && !usesReduction && computed.every(formulaOf) && hasOneWidth;
   const accesses = [...loads, ...stores].map(({access}) => access);
   const tiling = chooseTiling({lengths, reduced, isPartial, accesses, work, width, isOneLoop});
+  const tileWork = tiling.rows.tileLength * tiling.columns.tileLength * (work + accesses.length);
+  return {tiling, tileWork, canGenerate};
+}
+
+const fitsExecutor = ({pointers, instructions, scratchBytes}: Schedule): boolean =>
+  pointers.length <= MAX_POINTERS && instructions.length <= MAX_INSTRUCTIONS && scratchBytes <= SCRATCH_BYTES;
+
+/** The places that an instruction writes and reads. For a kernel, the result's comes first. */
+function placesOf({values, isGenerated}: Instruction, pointers: readonly Pointer[]): number[] {
+  const touched: Value[] = values.flatMap((value) => [value, ...value.inputs]);
+  return (isGenerated ? [...new Set(touched)] : touched).flatMap(({place, dtype}) => {
+    if (!place) return [];
+    const {pointer, offset, rowStride, columnStride} = place;
+    return [pointer ? 1 + pointers.indexOf(pointer) : 0, offset, rowStride, columnStride, widthOf(dtype)];
+  });
+}
+
+function programFor(group: Group, modules: Modules): Program | undefined {
+  const {stores, root} = group;
+  const {tiling, tileWork, canGenerate} = tilingFor(group, modules.canGenerate);
   const {axes, rows, columns} = tiling;
-  const tileWork = rows.tileLength * columns.tileLength * (work + accesses.length);
   if (tileWork < LEAST_TILE_WORK && sizeOf(axes.map(turnsOf)) > FEW_TILES) return;
-  const {instructions, pointers, partials, scratchBytes} = schedule(group, tiling, canGenerate);
-  if (
-    pointers.length > LIMITS.pointers ||
-    instructions.length > LIMITS.instructions ||
-    scratchBytes > LIMITS.scratchBytes
-  )
-    return;
+  const scheduled = schedule(group, tiling, canGenerate);
+  if (!fitsExecutor(scheduled)) return;
+  const {instructions, pointers, partials} = scheduled;
+  const generated = instructions.filter(({isGenerated}) => isGenerated);
+  const module = generated.length ? modules.add(generated.map((each) => generate(each, tiling, pointers))) : undefined;
 
   const results = [...new Set(stores.map(({node}) => node))];
   const inputs = [...new Set(pointers.map(({node}) => node))].filter((node) => !results.includes(node));
@@ -67,23 +83,14 @@ function programFor(group: Group, module: GeneratedModule | undefined): Program 
   for (const {node, start, steps} of pointers) {
     words.push([...inputs, ...results].indexOf(node), bytesOf(node) * (node === root ? partials : 1), start, ...steps);
   }
-  const placeOf = ({place}: Value) => {
-    const {pointer, offset, rowStride, columnStride} = place!;
-    return [pointer ? 1 + pointers.indexOf(pointer) : 0, offset, rowStride, columnStride];
-  };
   words.push(instructions.length);
   for (const instruction of instructions) {
-    const {
-      loops,
-      extent,
-      isGenerated,
-      values: [value],
-    } = instruction;
+    const {loops, extent, isGenerated, values} = instruction;
     words.push(loops, extent);
-    list(isGenerated ? [ACTIONS.generated, module!.add(generate(instruction, tiling, pointers))] : value.action!);
-    list(isGenerated ? [] : [value, ...value.inputs].flatMap(placeOf));
+    list(isGenerated ? [ActionKind.generated, generated.indexOf(instruction)] : values[0].action!);
+    list(placesOf(instruction, pointers));
   }
-  return {words, inputs, results, partials, isGenerated: instructions.some(({isGenerated}) => isGenerated)};
+  return {words, inputs, results, partials, module};
 }
 
 /** Everything about a group that its program depends on, with its tensors named by their places in `nodes`. */
@@ -102,8 +109,8 @@ function structureOf({lengths, reduced, isPartial, stores, root}: Group): {key: 
     seen.set(term, seen.size);
     if (!inputs) return addPlace(node, term.access);
     const {form} = node;
-    if (form.kind === 'map') key.push(...form.action);
-    else key.push(form.kind === 'reduce' ? -2 - REDUCTIONS.indexOf(form.reduction) : -1);
+    if (form.kind === 'map') key.push(...form.action, dtypeCode(node.dtype));
+    else key.push(form.kind === 'reduce' ? -2 - Reduction[form.reduction] : -1);
     inputs.forEach(addTerm);
   };
   for (const {node, access, term} of stores) {
@@ -116,13 +123,13 @@ function structureOf({lengths, reduced, isPartial, stores, root}: Group): {key: 
 
 /**
  * Gives a function that plans a group, or gives nothing for one that is past the executor's limits or would gain nothing. Groups that differ only
- * in their tensors, as the turns of an unrolled loop do, are planned once. Without a `module`, loops use existing kernels alone.
+ * in their tensors, as the turns of an unrolled loop do, are planned once.
  */
-export function programmer(module: GeneratedModule | undefined): (group: Group) => Program | undefined {
+export function programmer(modules: Modules): (group: Group) => Program | undefined {
   const planned = new Table<{program: Program | undefined; nodes: Node[]}>();
   return (group) => {
     const {key, nodes} = structureOf(group);
-    const {program, nodes: original} = planned.get(key, () => ({program: programFor(group, module), nodes}));
+    const {program, nodes: original} = planned.get(key, () => ({program: programFor(group, modules), nodes}));
     const renamed = (node: Node) => nodes[original.indexOf(node)];
     return program && {...program, inputs: program.inputs.map(renamed), results: program.results.map(renamed)};
   };

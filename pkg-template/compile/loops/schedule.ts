@@ -3,18 +3,13 @@
 // Neighbouring values that have formulas share a generated loop and stay in registers. Every other value is an instruction of
 // its own, and passes through a scratch buffer.
 import {dtypeCode, type DataType} from '../../core/dtype.js';
-import {ACTIONS, REDUCTIONS, widthOf, type Node} from '../graph.js';
-import {strideOn, type Access} from './access.js';
+import {ActionKind, COLUMNS, PACKED, ROWS, Reduction} from '../../generated/shared.js';
+import {strideOn, type Access} from '../graph/access.js';
+import type {Node} from '../graph/graph.js';
+import {widthOf} from '../raw.js';
 import {formulaOf, identityOf} from './formulas.js';
 import type {Group, Term} from './groups.js';
 import {LONGEST_NEAR_STRIDE, type Axis, type Tiling} from './tiling.js';
-
-/** A value's *extent* has a bit for each axis of the tile along which it varies. */
-export const COLUMNS = 1;
-export const ROWS = 2;
-
-/** As a row stride: the width of the present tile (src/kernels/fusion.rs). */
-export const PACKED = -(2 ** 31);
 
 /** An address in a tensor, with the bytes that it moves for each step of each of the tiling's axes. */
 export interface Pointer {
@@ -33,12 +28,13 @@ export interface Place {
 
 export interface Value {
   dtype: DataType;
+  /** `ROWS` and `COLUMNS`, for the axes of the tile along which it varies. */
   extent: number;
   /** A bit for each of the tiling's axes whose steps change it. */
   loops: number;
   inputs: Value[];
   /** How the executor computes it. A load has none. */
-  action?: number[];
+  action?: readonly number[];
   /** How a generated loop computes it instead. */
   formula?: string;
   /** Where the running result of a reduction starts. */
@@ -150,7 +146,7 @@ class Scheduler {
         dtype,
         extent: this.whole & (this.tiling.columns.isReduced ? ROWS : COLUMNS),
         inputs: [readable(operands[0], this.whole)],
-        action: [ACTIONS.reduce, REDUCTIONS.indexOf(form.reduction), dtypeCode(from)],
+        action: [ActionKind.reduce, Reduction[form.reduction], dtypeCode(from)],
         formula,
         identity: identityOf(form.reduction, from),
       });
@@ -173,7 +169,7 @@ class Scheduler {
     if (value.extent === extent && this.#isPacked(value)) return value;
     const copies = this.#copies.get(value) ?? this.#copies.set(value, []).get(value)!;
     const {dtype} = value;
-    return (copies[extent] ??= this.#add({dtype, extent, inputs: [value], action: [ACTIONS.copy, widthOf(dtype)]}));
+    return (copies[extent] ??= this.#add({dtype, extent, inputs: [value], action: [ActionKind.copy]}));
   }
 
   /** Whether a generated loop over `extent` can go through the place of `value` at a good speed. */
@@ -199,7 +195,7 @@ class Scheduler {
     }
     const inLoop =
       value.formula && STORABLE.includes(dtype) && this.#suitsLoop(target, extent) && this.#suitsLoop(value, extent);
-    const action = [ACTIONS.copy, widthOf(dtype)];
+    const action = [ActionKind.copy];
     this.values.push({
       dtype,
       extent,

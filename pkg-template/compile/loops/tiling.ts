@@ -1,8 +1,9 @@
 // Chooses how a group's loop nest is cut into tiles: which axis gives a tile's rows, which its columns, and how many of each.
 // Vectors always lie along the columns.
 import type {DataType} from '../../core/dtype.js';
-import type {Reduction, Shape} from '../graph.js';
-import {strideOn, type Access} from './access.js';
+import type {Reduction} from '../../generated/shared.js';
+import {strideOn, type Access} from '../graph/access.js';
+import type {Shape} from '../raw.js';
 import {hasAccumulator} from './formulas.js';
 
 export interface Axis {

@@ -4,7 +4,6 @@ import {asTensor} from '../../core/convert.js';
 import {storedDtype} from '../../core/dtype.js';
 import {Refusal, expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {recording} from '../../core/recording.js';
 import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
 import {upload} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
@@ -75,7 +74,6 @@ function pixelsOf(source: PixelSource): PixelData {
  * tf.browser.fromPixels({data: new Uint8Array([255, 128, 0, 255]), width: 1, height: 1}).print();
  */
 export const fromPixels = op('browser.fromPixels', (pixels: PixelSource, numChannels: number = 3): Tensor3D => {
-  recording.listener?.giveUp('fromPixels reads values that can change from call to call');
   const {data, width, height} = pixelsOf(pixels);
   const rgba = upload(data, [count(height, 'pixels.height'), count(width, 'pixels.width'), 4], 'uint8', 'pixels.data');
   return rust.from_rgba(rgba, count(numChannels, 'numChannels'));

@@ -4,7 +4,6 @@ import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Rank} from '../../core/rank.js';
-import {recording} from '../../core/recording.js';
 import type {ScalarLike, Tensor} from '../../core/tensor.js';
 import {allocate, encoder} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
@@ -92,7 +91,6 @@ export const rand = op(
   'rand',
   <R extends Rank>(shape: Shape, randFunction: () => ScalarLike, dtype?: DataType): Tensor<R> => {
     if (typeof randFunction !== 'function') expected('randFunction', 'a function', randFunction);
-    recording.listener?.giveUp('rand draws its values in JavaScript');
     const cells = buffer<R, DataType>(shape, dtype);
     // A result that does not fit is refused now, rather than after every call.
     allocate(cells.shape, cells.dtype).dispose();

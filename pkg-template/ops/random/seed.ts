@@ -1,7 +1,6 @@
 // tfjs seeds its generators with the text of the seed, through seedrandom. Doing the same gives the same numbers.
 import alea, {type Generator} from 'seedrandom/lib/alea.js';
 import {expected} from '../../core/errors.js';
-import {recording} from '../../core/recording.js';
 
 /** @internal A generator of numbers in [0, 1). Without a seed, each is different. */
 export function seededGenerator(seed: unknown): Generator {
@@ -10,15 +9,11 @@ export function seededGenerator(seed: unknown): Generator {
   return alea(String(seed), {state: true});
 }
 
-/** @internal A generator's state as Rust takes it. */
-export function stateWords(generator: Generator): number[] {
+/** @internal The state of the generator for `seed`, for Rust to carry on from. A last word says whether there was no seed. */
+export function stateFor(seed: unknown, generator = seededGenerator(seed)): number[] {
   const {s0, s1, s2, c} = generator.state();
-  return [s0 * 2 ** 32, s1 * 2 ** 32, s2 * 2 ** 32, c];
+  return [(s0 * 2 ** 32) | 0, (s1 * 2 ** 32) | 0, (s2 * 2 ** 32) | 0, c, +(seed == null)];
 }
 
-/** @internal The state of the generator for `seed`, for Rust to carry on from. */
-export function stateFor(seed: unknown, generator = seededGenerator(seed)): number[] {
-  const words = stateWords(generator);
-  if (seed == null) recording.listener?.drawsAfresh(words);
-  return words;
-}
+/** @internal */
+export const isUnseeded = (state: readonly number[]): boolean => state.at(-1) === 1;

@@ -1,10 +1,9 @@
 // A convolution that has not run yet, and the elementwise kernels called on its result since.
 // docs/contributing/backend.md says why.
-import {productCall, type Product} from '../../compile/epilogue.js';
-import {list} from '../../core/boundary.js';
+import {productArguments, type Product} from '../../compile/graph/epilogue.js';
 import {op} from '../../core/op.js';
-import {adopt} from '../../core/results.js';
-import {Tensor} from '../../core/tensor.js';
+import type {Tensor} from '../../core/tensor.js';
+import * as rust from '../../generated/exports.js';
 
 /** What a data id stands for: a tensor, or the chain that will give it one. */
 export interface Entry {
@@ -20,14 +19,8 @@ export interface Link extends Entry {
   follow: ((previous: Tensor) => Tensor) | undefined;
 }
 
-export function convolve(fused: Product<Tensor>): Tensor {
-  // Only a transposed convolution needs to be told its shape.
-  const [exported, ...args] = productCall(fused, []);
-  const numbers = args.map((each) =>
-    each instanceof Tensor ? each.handle : typeof each === 'object' ? list(each) : (each ?? 0),
-  );
-  return adopt(exported(...(numbers as Parameters<typeof exported>)));
-}
+/** Only a transposed convolution needs to be told its shape. */
+const convolve = (fused: Product<Tensor>): Tensor => rust.fused_product(...productArguments(fused, []));
 
 const isWanted = (link: Link): boolean => link.refCount > 0;
 

@@ -1,28 +1,20 @@
-// The kernels that a postponed convolution can take on, as the steps that compile/epilogue.ts has the rules for.
+// The kernels that a postponed convolution can take on, as the steps that compile/graph/epilogue.ts has the rules for.
 import type {ClipByValueAttrs, LeakyReluAttrs} from '@tensorflow/tfjs-core';
-import {fold, followerOf, type Arithmetic, type Follower, type Product} from '../../compile/epilogue.js';
-import {rowCode} from '../../compile/primitives.js';
+import {fold, followerOf, type Follower, type Product} from '../../compile/graph/epilogue.js';
+import {rowCode} from '../../compile/graph/primitives.js';
 import type {Tensor} from '../../core/tensor.js';
 import {scalar} from '../../ops/create/values.js';
-import {add, mul} from '../../ops/elementwise/arithmetic.js';
-import {reshape} from '../../ops/layout/shape.js';
 import type {Chain} from './chain.js';
 
 /** What a kernel does to the convolution's result. `other` is its other operand, in float32, if it has one. */
 type Describe = (other: Tensor | undefined, attrs: never, chain: Chain) => Follower<Tensor> | undefined;
 
-const arithmeticFor = (chain: Chain): Arithmetic<Tensor> => ({
-  add: (a, b) => chain.hold(add(a, b)),
-  // Only a depthwise filter is small enough to be scaled on every call.
-  scaled: (x, scale, shape) =>
-    chain.last.fused.kind === 'depthwiseConv2d' ? chain.hold(mul(x, reshape(scale, shape))) : undefined,
-  values: (x) => x.view() as Float32Array,
-});
+const numberOf = (x: Tensor): number => x.view()[0] as number;
 
 const row =
   (name: string): Describe =>
-  (other, _, chain) =>
-    followerOf(name, other, arithmeticFor(chain)) ?? (other ? undefined : {row: rowCode(name)});
+  (other) =>
+    followerOf(name, other, numberOf) ?? (other ? undefined : {row: rowCode(name)});
 
 const EITHER = [
   ['b', 'a'],
@@ -62,5 +54,5 @@ export function folded(
   attrs: never,
 ): Product<Tensor> | undefined {
   const follower = folds[name][1](other, attrs, chain);
-  return follower && fold(chain.last.fused, chain.shape, follower, arithmeticFor(chain));
+  return follower && fold(chain.last.fused, chain.shape, follower);
 }

@@ -1,16 +1,17 @@
 // Starts a chain at each convolution, and extends it with the kernels that the convolution can take on.
 import type {FusedConv2DAttrs, KernelFunc, NamedTensorInfoMap, TensorInfo} from '@tensorflow/tfjs-core';
-import {isPerChannel, type Product} from '../../compile/epilogue.js';
+import {isPerChannel, productArguments, type Product} from '../../compile/graph/epilogue.js';
+import {dryRun} from '../../compile/tracing/dry-run.js';
 import {Refusal} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {recording} from '../../core/recording.js';
-import {sameShape, sizeOf} from '../../core/shape.js';
+import {sizeOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
-import {allocate} from '../../core/upload.js';
+import {tracing} from '../../core/tracing.js';
 import {windowOptions} from '../../core/window.js';
+import {EXPORTS} from '../../generated/exports.js';
 import type {TilewiseBackend} from '../backend.js';
 import {kernels} from '../kernels/index.js';
-import {Chain, convolve} from './chain.js';
+import {Chain} from './chain.js';
 import {folded, folds} from './folds.js';
 
 /** Describes a kernel's result without computing it, or gives nothing if the kernel must run now. */
@@ -26,20 +27,10 @@ const MAX_SIZE = 2 ** 26;
 
 const isFloat = (info: TensorInfo | undefined): info is TensorInfo => info?.dtype === 'float32';
 
-/** The shape that each filter gave when it was last used, and everything else that this depends on. */
-const lastUses = new WeakMap<Tensor, {key: unknown[]; shape: number[]}>();
-
 /** The shape of the convolution's result. Throws what the convolution would. */
 function resultShape(fused: Product<Tensor>): number[] {
-  const {kind, x, weights, geometry} = fused;
-  const key = [kind, ...x.shape, ...geometry];
-  const lastUse = lastUses.get(weights);
-  if (lastUse && sameShape(lastUse.key, key)) return lastUse.shape;
-  // A batch of no images meets every check, with nothing to compute.
-  const empty = convolve({...fused, x: allocate([0, ...x.shape.slice(1)], 'float32'), bias: undefined});
-  const shape = [x.shape[0], ...empty.shape.slice(1)];
-  lastUses.set(weights, {key, shape});
-  return shape;
+  const [{shape}] = dryRun({exported: EXPORTS.fused_product, args: productArguments(fused, [])});
+  return [...shape];
 }
 
 function starter(name: string): Postponer {
@@ -100,8 +91,8 @@ export function postponing(name: string, eager: KernelFunc): KernelFunc {
   const postpone = CONVOLUTIONS.includes(name) ? starter(name) : name in folds && extender(name);
   if (!postpone) return eager;
   return (call) => {
-    // A recording must see each kernel as it is called, and its plan does its own folding.
-    if (recording.listener) return eager(call);
+    // A trace must see each kernel as it is called, and its plan does its own folding.
+    if (tracing.tracer) return eager(call);
     return postpone(call.backend as TilewiseBackend, call.inputs, (call.attrs ?? {}) as never) ?? eager(call);
   };
 }

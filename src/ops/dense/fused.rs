@@ -1,19 +1,23 @@
 //! What a fused op does to its sums: inside its kernel where the operands allow, and after it otherwise.
 
 use crate::error::Result;
-use crate::kernels::dense::activation::Activation;
+use crate::kernels::dense::activation::{Activation, Scaling};
 use crate::kernels::dense::gemm::{Addend, Matrix, Store};
 use crate::ops::elementwise::cast::cast;
 use crate::ops::elementwise::{Row, apply, find};
 use crate::ops::layout::broadcast::broadcast_to;
 use crate::ops::layout::permute;
-use crate::tensor::{DType, Shape, Tensor};
+use crate::simd::f32x4;
+use crate::tensor::{DType, Shape, Tensor, dry};
 
-/// `function(sums + bias + residual)`.
+/// `function(sums + bias + residual)`, or `function((sums + bias) * scale + shift)`.
 #[derive(Clone)]
 pub struct Fusion {
     /// Broadcasts to the result.
     pub bias: Option<Tensor>,
+    /// Either needs a float32 result, no residual, and one value or one for each channel, also in the bias.
+    pub scale: Option<Tensor>,
+    pub shift: Option<Tensor>,
     /// Has the result's dtype, and its shape with the channels last.
     pub residual: Option<Tensor>,
     pub function: Function,
@@ -44,7 +48,7 @@ impl Function {
 pub type Compute<'a> = &'a dyn Fn(&Store) -> Result<Tensor>;
 
 impl Fusion {
-    pub const NONE: Self = Self { bias: None, residual: None, function: Function::Linear };
+    pub const NONE: Self = Self { bias: None, scale: None, shift: None, residual: None, function: Function::Linear };
 
     /// From the options of the `fused` namespace.
     #[optimize(size)]
@@ -59,7 +63,7 @@ impl Fusion {
                 "activation must be linear, relu, relu6, elu, prelu, leakyrelu, sigmoid, gelu or silu, got '{activation}'"
             ),
         };
-        Ok(Self { bias, residual: None, function })
+        Ok(Self { bias, function, ..Self::NONE })
     }
 
     /// Turns the arguments for an NCHW result into those for the same result as NHWC. A vector is per channel in both.
@@ -79,7 +83,20 @@ impl Fusion {
     }
 
     pub fn is_none(&self) -> bool {
-        matches!(self, Self { bias: None, residual: None, function: Function::Linear })
+        matches!(self, Self { bias: None, scale: None, shift: None, residual: None, function: Function::Linear })
+    }
+
+    /// A scale and a shift for each channel, if it has either.
+    #[optimize(size)]
+    fn scaling(&self, shape: &Shape) -> Result<Option<[Tensor; 2]>> {
+        if self.scale.is_none() && self.shift.is_none() {
+            return Ok(None);
+        }
+        let per_channel = |given: &Option<Tensor>, neutral: f32| -> Result<Tensor> {
+            let neutral = Tensor::from_slice(DType::F32, &Shape::SCALAR, &[neutral])?;
+            Ok(Operand::new(given.as_ref().unwrap_or(&neutral), "a scale or shift", DType::F32, shape)?.values)
+        };
+        Ok(Some([per_channel(&self.scale, 1.0)?, per_channel(&self.shift, -0.0)?]))
     }
 
     /// The finished result of `compute`, which has this dtype and shape, with the channels last.
@@ -118,9 +135,20 @@ impl Fusion {
                 _ => kernel.as_ref().map(Activation::Function),
             },
         };
+        let scaling = self.scaling(shape)?;
+        // A kernel has room for slopes or for a scaling.
+        let activation = activation.filter(|each| scaling.is_none() || each.per_channel().is_none());
+        let bounds = match activation {
+            Some(Activation::Clamp { low, high }) => [low, high].map(f32x4::splat),
+            _ => [f32::NEG_INFINITY, f32::INFINITY].map(f32x4::splat),
+        };
+        let scaled = scaling.as_ref().map(|[scales, shifts]| {
+            let function = activation.and_then(|each| each.function());
+            Activation::Scaled(Scaling { scales: scales.data(), shifts: shifts.data(), bounds: &bounds, function })
+        });
         let channels = shape[shape.rank() - 1];
         let addend = match &self.residual {
-            Some(residual) if is_early => {
+            Some(residual) if is_early && !dry::is_on() => {
                 Addend::Residual(Matrix::new(residual.data(), shape.size() / channels, channels))
             }
             _ => Addend::Nothing,
@@ -128,7 +156,7 @@ impl Fusion {
         let mut result = compute(&Store {
             bias: bias.as_ref().and_then(Operand::per_channel),
             addend,
-            activation: activation.unwrap_or(Activation::Linear),
+            activation: scaled.or(activation).unwrap_or(Activation::Linear),
         })?;
         for late in late_bias.map(|bias| &bias.values).into_iter().chain(self.residual.as_ref().filter(|_| !is_early)) {
             result = apply("add", &[&result, late])?;
@@ -219,10 +247,20 @@ mod tests {
                 let sum =
                     residual.into_iter().chain([bias]).fold(sums.clone(), |sum, x| apply("add", &[&sum, x]).unwrap());
                 let want = apply(name, &[&[&sum], others].concat()).unwrap();
-                let fusion =
-                    Fusion { bias: Some(bias.clone()), residual: residual.cloned(), function: function.clone() };
+                let fusion = Fusion {
+                    bias: Some(bias.clone()),
+                    residual: residual.cloned(),
+                    function: function.clone(),
+                    ..Fusion::NONE
+                };
                 assert!(op(&fusion).unwrap().data::<f32>() == want.data::<f32>(), "{name} of {shape}");
             }
+            let steps = [("add", &per_channel), ("mul", &per_channel), ("add", &high)];
+            let scaled = steps.into_iter().fold(sums.clone(), |sum, (step, x)| apply(step, &[&sum, x]).unwrap());
+            let want = apply(name, &[&[&scaled], others].concat()).unwrap();
+            let [bias, scale, shift] = steps.map(|(_, x)| Some(x.clone()));
+            let fusion = Fusion { bias, scale, shift, residual: None, function };
+            assert!(op(&fusion).unwrap().data::<f32>() == want.data::<f32>(), "scaled {name} of {shape}");
         }
     }
 

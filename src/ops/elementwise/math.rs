@@ -95,9 +95,11 @@ pub static ROWS: &[Row] = &[
         {F32 => f32x16, F64 => f64x4} |x| pmin(pmax(x, Simd::splat(0.0)), constant(&6.0)),
         {U8 => u8x16, I16 => i16x8, I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1}
             |x| x.simd_max(Simd::splat(0)).simd_min(Simd::splat(6))),
-    row!("hardSwish", unary, FLOAT, {F32 => f32x16, F64 => f64x2} |x| {
-        x * pmin(pmax(x + constant(&3.0), Simd::splat(0.0)), constant(&6.0)) * constant(&(1.0 / 6.0))
-    }),
+    // Activations as models spell them out, for `compile`. The order of the factors decides what overflows.
+    row!("timesSigmoid", unary, FLOAT, {F32 => f32x16} |x| x * sigmoid(x)),
+    row!("hardSwish", unary, FLOAT, {F32 => f32x16} |x| x * hard_gate(x) * constant(&(1.0 / 6.0))),
+    row!("timesHardSigmoid", unary, FLOAT, {F32 => f32x16} |x| x * (hard_gate(x) * constant(&(1.0 / 6.0)))),
+    row!("sixthTimesGate", unary, FLOAT, {F32 => f32x16} |x| x * constant(&(1.0 / 6.0)) * hard_gate(x)),
     row!("step", binary, BOOL_AS_INT,
         {F32 => f32x8, F64 => f64x2} |x, alpha| blend(x.simd_gt(Simd::splat(0.0)), constant(&1.0), blend(x.is_nan(), x, alpha)),
         {I32 => i32x4, I64 => i64x1, U32 => u32x4, U64 => u64x1} |x, alpha| x.simd_gt(Simd::splat(0)).select(Simd::splat(1), alpha)),
@@ -115,4 +117,10 @@ fn modulus([real, imaginary]: [f32; 2]) -> f32 {
     } else {
         (square(real) + square(imaginary)).sqrt() as f32
     }
+}
+
+/// `relu6(x + 3)`.
+#[inline(always)]
+fn hard_gate(x: f32x16) -> f32x16 {
+    pmin(pmax(x + constant(&3.0), Simd::splat(0.0)), constant(&6.0))
 }

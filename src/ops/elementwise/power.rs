@@ -6,10 +6,10 @@ use crate::error::Result;
 use crate::kernels::elementwise::Kernel;
 use crate::kernels::elementwise::math::pow_half;
 use crate::simd::*;
-use crate::tensor::{DType, Shape, Tensor};
+use crate::tensor::{DType, Shape, Tensor, dry};
 
 pub fn pow(base: &Tensor, exponent: &Tensor) -> Result<Tensor> {
-    let single = exponent.size() == 1 && exponent.rank() <= base.rank();
+    let single = exponent.size() == 1 && exponent.rank() <= base.rank() && !dry::is_on();
     if single && common_dtype([base.dtype(), exponent.dtype()])? == DType::F32 {
         let exponent = cast(exponent, DType::F32)?.data::<f32>()[0];
         if exponent == 1.0 {

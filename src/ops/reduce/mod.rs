@@ -77,16 +77,20 @@ fn kernel_index(dtype: DType) -> usize {
     }
 }
 
-/// The kernel that reduces a tile of a fused loop. `kind` is an index into `REDUCTIONS` in pkg-template/compile/graph.ts, and
-/// `dtype` is float32, float64 or int32, or bool for an extremum.
+shared! {
+    /// What a fused loop can reduce a tile by.
+    pub enum Reduction { Sum, Prod, Min, Max, ArgMin, ArgMax }
+}
+
+/// The kernel that reduces a tile of a fused loop. `dtype` is float32, float64 or int32, or bool for an extremum.
 #[optimize(size)]
-pub fn reducer(kind: usize, dtype: DType) -> Reducer {
+pub fn reducer(kind: Reduction, dtype: DType) -> Reducer {
     let index = if dtype == Bool { 5 } else { kernel_index(dtype) };
     match kind {
-        0 => Reducer::Fold(&SUMS[index]),
-        1 => Reducer::Fold(&PRODUCTS[index]),
-        2 => Reducer::Fold(&MINIMA[index]),
-        3 => Reducer::Fold(&MAXIMA[index]),
-        _ => Reducer::Search(&SEARCHES[index], search::bits_to_flip(dtype, kind == 4)),
+        Reduction::Sum => Reducer::Fold(&SUMS[index]),
+        Reduction::Prod => Reducer::Fold(&PRODUCTS[index]),
+        Reduction::Min => Reducer::Fold(&MINIMA[index]),
+        Reduction::Max => Reducer::Fold(&MAXIMA[index]),
+        _ => Reducer::Search(&SEARCHES[index], search::bits_to_flip(dtype, kind == Reduction::ArgMin)),
     }
 }

@@ -158,17 +158,10 @@ fn convolve_widened(
         let pixels = tensor.reshaped(&Shape::new(&[tensor.size() / channels, channels])?);
         pad(&pixels, &[0, 0, 0, (LANES - channels) as i32], &zero)
     };
-    let (mut biases, mut slopes) = ([0.0; LANES], [0.0; LANES]);
-    if let Some(bias) = bias {
-        biases[..channels].copy_from_slice(bias);
-    }
-    let activation = match activation {
-        Activation::Slopes(given) => {
-            slopes[..channels].copy_from_slice(given);
-            Activation::Slopes(&slopes)
-        }
-        other => other,
-    };
+    let padded = |values: &[f32]| std::array::from_fn::<f32, LANES, _>(|i| values.get(i).copied().unwrap_or(0.0));
+    let biases = padded(bias.unwrap_or_default());
+    let lists = activation.per_channel().map(|lists| lists.map(padded));
+    let activation = activation.with_per_channel(lists.as_ref().map(|[first, second]| [&first[..], second]));
     let (walk, wide) = (Walk { channels: LANES, ..*walk }, shape.with(shape.rank() - 1, LANES as u64)?);
     let result = convolve(&walk, &widen(x)?, &widen(filter)?, Some(&biases), activation, &wide)?;
     block(&result, &[0; 4][..shape.rank()], shape)

@@ -33,10 +33,8 @@ impl<'a> Store<'a> {
     /// The same treatment for a block that starts at `row` and `column`.
     #[inline(never)]
     pub fn skip(&self, row: usize, column: usize) -> Self {
-        let activation = match self.activation {
-            Activation::Slopes(slopes) => Activation::Slopes(&slopes[column..]),
-            other => other,
-        };
+        let lists = self.activation.per_channel().map(|lists| lists.map(|values| &values[column..]));
+        let activation = self.activation.with_per_channel(lists);
         let addend = match self.addend {
             Addend::Residual(matrix) => Addend::Residual(matrix.block(row..matrix.rows, column..matrix.columns)),
             other => other,
@@ -50,11 +48,11 @@ impl<'a> Store<'a> {
     pub fn repeated(&self, columns: usize, then: &mut dyn FnMut(&Store)) {
         let repeated =
             |values: &[f32]| std::array::from_fn::<f32, { PANEL * PANEL }, _>(|i| values[opaque(i) % columns]);
-        let (bias, slopes) = (self.bias.map(repeated), self.activation.slopes().map(repeated));
+        let (bias, lists) = (self.bias.map(repeated), self.activation.per_channel().map(|lists| lists.map(repeated)));
         then(&Store {
             bias: bias.as_ref().map(|bias| &bias[..]),
             addend: Addend::Nothing,
-            activation: slopes.as_ref().map_or(self.activation, |slopes| Activation::Slopes(slopes)),
+            activation: self.activation.with_per_channel(lists.as_ref().map(|[first, second]| [&first[..], second])),
         });
     }
 
@@ -66,7 +64,7 @@ impl<'a> Store<'a> {
     /// Applies an activation that [`Store::activate`] leaves out.
     #[inline(always)]
     pub fn finish(&self, sums: &mut Target) {
-        if let Activation::Function(_) = self.activation {
+        if self.activation.function().is_some() {
             self.finish_rows(sums);
         }
     }
@@ -92,6 +90,7 @@ impl<'a> Store<'a> {
                     sums.iter_mut().for_each(|sum| *sum = pmin(*sum, Simd::splat(high)));
                 }
             }
+            Activation::Scaled(scaling) => scaling.apply(sums, column),
             Activation::Slopes(slopes) => {
                 let slopes = Simd::from_slice(&slopes[column..]);
                 for sum in sums {

@@ -9,7 +9,6 @@ use std::mem::MaybeUninit;
 
 use super::copy::load;
 use super::{Addend, Matrix, PANEL, Panels, Store, Target, copy, pieces, stack_floats};
-use crate::kernels::dense::activation::Activation;
 use crate::simd::*;
 
 /// The longest run of terms summed in a register. Longer products add such runs together, which
@@ -74,16 +73,15 @@ fn ragged_edge(left: &Matrix, right: Panels, store: &Store, out: &mut Target) {
     const ROWS: usize = 3 * ROW_GROUP;
     let columns = out.columns();
     let padded = |values: &[f32]| from_fn::<f32, PANEL, _>(|i| values[i.min(columns - 1)]);
-    let (bias, slopes);
+    let bias;
     let mut padded_store = *store;
     if let Some(values) = store.bias {
         bias = padded(values);
         padded_store.bias = Some(&bias);
     }
-    if let Activation::Slopes(values) = store.activation {
-        slopes = padded(values);
-        padded_store.activation = Activation::Slopes(&slopes);
-    }
+    let lists = store.activation.per_channel().map(|lists| lists.map(padded));
+    padded_store.activation =
+        store.activation.with_per_channel(lists.as_ref().map(|[first, second]| [&first[..], second]));
     if let Addend::Residual(_) = store.addend {
         padded_store.addend = Addend::Target;
     }
@@ -256,6 +254,7 @@ unsafe fn sum_products<const R: usize, const W: usize, const DOWN: bool>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kernels::dense::activation::Activation;
     use crate::kernels::dense::gemm::pack;
 
     /// No engine in the test suite runs on Arm, so its tile is held to the others here.

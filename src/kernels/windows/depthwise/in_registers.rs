@@ -93,6 +93,7 @@ pub unsafe fn convolve_row<const TAPS: usize, const STEP: usize>(op: &Depthwise,
                         Activation::Clamp { low, high } => {
                             sums = sums.map(|sum| clamp(sum, Simd::splat(low), Simd::splat(high)));
                         }
+                        Activation::Scaled(scaling) => scaling.apply(&mut sums, channel),
                         Activation::Slopes(slopes) => {
                             let slope = load(slopes.as_ptr().add(channel));
                             sums = sums.map(|sum| prelu(sum, slope));

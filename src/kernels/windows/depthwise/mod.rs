@@ -70,7 +70,7 @@ impl Depthwise<'_> {
                 && self.filter.len() == rows.filter * filter_row
         );
         assert!(self.x.len() == images * rows.input * x_row && out.len() == images * rows.output * out_row);
-        assert!(!matches!(self.activation, Activation::Slopes(slopes) if slopes.len() != channels));
+        assert!(self.activation.per_channel().iter().flatten().all(|values| values.len() == channels));
         let (kernel, taps, width) = self.kernel();
         let (tiling, zeros) = (
             Tiling::new(&rows, &columns, channels, taps, width)?,

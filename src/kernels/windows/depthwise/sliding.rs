@@ -12,6 +12,12 @@ use crate::simd::*;
 /// With its two outer columns, a tile fills the mask.
 pub const PIXELS: usize = 30;
 
+// How a sum is finished. An enum would become a jump table within the loop.
+const AS_IT_IS: usize = 0;
+const CLAMPED: usize = 1;
+const SCALED: usize = 2;
+const SLOPED: usize = 3;
+
 /// # Safety
 /// `tiling` was made for `op`, and `row` lies within its operands. No column is padding but a tile's first and last.
 #[inline(never)]
@@ -22,9 +28,13 @@ pub unsafe fn convolve_row(op: &Depthwise, tiling: &Tiling, row: &Row) {
         false => row.zeros,
     });
     let below = [middle, bottom].map(|line| opaque_load(&line.expose_provenance().wrapping_sub(top.addr())));
-    let bounds = if let Activation::Clamp { low, high } = op.activation { [low, high] } else { [0.0; 2] };
-    let (bounds, slopes) = (bounds.map(f32x4::splat), op.activation.slopes());
-    let is_linear = usize::from(matches!(op.activation, Activation::Linear | Activation::Function(_)));
+    let (finishing, bounds) = match op.activation {
+        Activation::Linear | Activation::Function(_) => (AS_IT_IS, [f32x4::splat(0.0); 2]),
+        Activation::Clamp { low, high } => (CLAMPED, [low, high].map(f32x4::splat)),
+        Activation::Slopes(_) => (SLOPED, [f32x4::splat(0.0); 2]),
+        Activation::Scaled(scaling) => (SCALED, *scaling.bounds),
+    };
+    let [first_list, second_list] = op.activation.per_channel().unwrap_or_default().map(<[f32]>::as_ptr);
     for &[[first, count], [start, mask]] in tiling.records.as_chunks().0.iter().filter(|record| record[0][1] > 0) {
         let whole = count - 1 + (mask >> (count + 1));
         // SAFETY: `channel + LANES` is at most `channels`, the columns in `mask` exist, and so do `count` outputs.
@@ -51,10 +61,16 @@ pub unsafe fn convolve_row(op: &Depthwise, tiling: &Tiling, row: &Row) {
                     };
                     let finish = |out: *const f32, sum: f32x4| {
                         // What the activation needs stays in memory, as no register is left for it.
-                        let activated = match (opaque_each_time(is_linear), slopes) {
-                            (1, _) => sum,
-                            (_, None) => clamp(sum, opaque_load(&bounds[0]), opaque_load(&bounds[1])),
-                            (_, Some(slopes)) => prelu(sum, load(slopes.as_ptr().add(channel))),
+                        let clamped = |sum| clamp(sum, opaque_load(&bounds[0]), opaque_load(&bounds[1]));
+                        let finishing = opaque_each_time(finishing);
+                        let activated = if finishing == AS_IT_IS {
+                            sum
+                        } else if finishing == CLAMPED {
+                            clamped(sum)
+                        } else if opaque_each_time(finishing) == SCALED {
+                            clamped(sum * load(first_list.add(channel)) + load(second_list.add(channel)))
+                        } else {
+                            prelu(sum, load(first_list.add(channel)))
                         };
                         store(out.cast_mut(), activated);
                     };

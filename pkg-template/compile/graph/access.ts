@@ -1,5 +1,5 @@
 // Where in a tensor each point of a loop nest reads or writes.
-import type {Shape} from '../graph.js';
+import type {Shape} from '../raw.js';
 
 /** The position, among a tensor's elements in row-major order, is `offset` plus each axis's index times its stride. */
 export interface Access {

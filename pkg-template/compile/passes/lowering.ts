@@ -1,0 +1,16 @@
+import type {ExportName, Parameters} from '../../generated/exports.js';
+import type {Builder, Node} from '../graph/graph.js';
+import type {Sized} from '../raw.js';
+
+/** What a lowering knows of its call, beside the arguments. A dry run has checked those. */
+export interface Context {
+  builder: Builder;
+  /** The first result's dtype and shape. */
+  result: Sized;
+  results: readonly Sized[];
+}
+
+/** Each adds the nodes for one export, whose parameters it takes. It gives nothing where the call must stay as it is. */
+export type Lowerings = {
+  [Name in ExportName]?: (context: Context, ...args: Parameters<Node>[Name]) => Node | Node[] | undefined;
+};

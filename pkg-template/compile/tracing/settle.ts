@@ -1,0 +1,108 @@
+// Runs a trace, and gives deferred tensors their values.
+import {track} from '../../core/ownership.js';
+import {Tensor} from '../../core/tensor.js';
+import type {Timing} from '../plan/plan.js';
+import {releaseAll, shareRaw, type Sized} from '../raw.js';
+import {interpret, type Outcome} from './interpret.js';
+import type {KnownTrace} from './known-trace.js';
+import type {Assignment} from './segment.js';
+import type {Entry, Frame} from './trace.js';
+
+/** A trace, with what one call gave it. */
+export interface Run {
+  readonly known: KnownTrace;
+  readonly frame: Frame;
+  /** As in `Segment`. */
+  readonly firstNumber: number;
+}
+
+export const valueIn = ({firstNumber}: Run, {handle}: Tensor): number => ~handle - firstNumber;
+
+const valuesIn = (run: Run, tensors: readonly Tensor[]): number[] => tensors.map((tensor) => valueIn(run, tensor));
+
+/** Those of `values` that must be computed, each once and in order. */
+export function outputsAmong(frame: Pick<Frame, 'handles'>, values: readonly number[]): number[] {
+  const missing = values.filter((value) => !frame.handles[value]);
+  return missing.length < 2 ? missing : [...new Set(missing)].sort((a, b) => a - b);
+}
+
+/** A tensor that the present scope owns. */
+export function tensorOf(handle: number, {shape, dtype, size}: Sized): Tensor {
+  const tensor = new Tensor(shape.slice(), dtype, size, handle);
+  track(tensor);
+  return tensor;
+}
+
+/** The values after a run. Each taker gets a handle of its own. */
+export class Values {
+  readonly #made = new Map<number, number>();
+  readonly #untaken = new Set<number>();
+
+  constructor(
+    readonly frame: Frame,
+    outputs: readonly number[],
+    handles: readonly number[],
+  ) {
+    outputs.forEach((value, at) => {
+      this.#made.set(value, handles[at]);
+      if (handles[at]) this.#untaken.add(handles[at]);
+    });
+  }
+
+  /** 0 if a failure has left it without values. */
+  take(value: number): number {
+    const handle = this.frame.handles[value] ?? this.#made.get(value)!;
+    return handle === 0 || this.#untaken.delete(handle) ? handle : shareRaw(handle);
+  }
+
+  release(): void {
+    releaseAll(this.#untaken);
+  }
+}
+
+/** What is at stake if a call of the trace is refused. */
+interface Stakes {
+  /** The deferred tensors that are alive. */
+  live: readonly Tensor[];
+  assignments: readonly Assignment[];
+}
+
+/**
+ * Gives `tensors` their values, and returns the outputs for which it ran the trace. If a call is refused, every live tensor that
+ * does not depend on it gets its values, the assignments after it are undone, and its error is thrown.
+ */
+export function settle(run: Run, tensors: readonly Tensor[], timings: Timing[] | undefined, stakes?: Stakes): number[] {
+  const {known, frame} = run;
+  const outputs = outputsAmong(frame, valuesIn(run, tensors));
+  const planned = known.runPlan(frame, outputs, timings);
+  const {handles, failure}: Outcome = planned ? {handles: planned} : interpret(known.trace, frame, outputs);
+  if (failure) {
+    releaseAll(handles);
+    if (stakes) salvage(run, stakes, failure.entry);
+    throw failure.error;
+  }
+  const values = new Values(frame, outputs, handles);
+  try {
+    for (const tensor of tensors) tensor.handle = values.take(valueIn(run, tensor));
+  } finally {
+    values.release();
+  }
+  return outputs;
+}
+
+function salvage(run: Run, {live, assignments}: Stakes, refused: Entry): void {
+  const {known, frame} = run;
+  const undone = assignments.filter(({at}) => at > refused.firstValue);
+  const outputs = outputsAmong(frame, [...valuesIn(run, live), ...undone.map(({old}) => old)]);
+  const values = new Values(frame, outputs, interpret(known.trace, frame, outputs).handles);
+  try {
+    for (const tensor of live) tensor.handle = values.take(valueIn(run, tensor)) || tensor.handle;
+    // From the last to the first, so that each variable ends as it was before any of them.
+    for (const {cell, old, type} of undone.reverse()) {
+      const handle = cell.value && !cell.value.isDisposed ? values.take(old) : 0;
+      if (handle) cell.replace(tensorOf(handle, type));
+    }
+  } finally {
+    values.release();
+  }
+}

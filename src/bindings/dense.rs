@@ -1,7 +1,7 @@
 use super::arguments::{Ints, Word};
 use crate::ops::dense::attention::{self, Options};
 use crate::ops::dense::fused::Fusion;
-use crate::ops::dense::quantized::{self, Quantized};
+use crate::ops::dense::quantized::{self, Format};
 use crate::ops::dense::{linalg, matmul, rotary};
 use crate::tensor::{Shape, Tensor};
 
@@ -30,15 +30,18 @@ exports! {
     deferred fn qr(x: Tensor, full: bool) -> Vec<Tensor> { linalg::qr(&x, full) }
     fallible fn gram_schmidt(xs: Tensor) -> Tensor { linalg::gram_schmidt(&xs) }
 
-    fallible fn quantize(matrix: Tensor, axis: i32) -> Tensor { quantized::quantize(&matrix, axis) }
-    fallible fn quantized_rows(panels: Tensor, shape: Shape, axis: usize, indices: Option<Tensor>) -> Tensor {
-        Quantized { panels: &panels, shape: &shape, axis }.rows(indices.as_ref())
+    deferred fn quantize(matrix: Tensor, format: Ints, scales: Option<Tensor>, zero_points: Option<Tensor>) -> Tensor {
+        quantized::quantize(&matrix, &format, scales.as_ref(), zero_points.as_ref())
+    }
+    immediate fn quantized_shape(shape: Shape, format: Ints) -> Shape { Format::new(&shape, &format)?.stored_shape() }
+    fallible fn quantized_rows(panels: Tensor, shape: Shape, format: Ints, indices: Option<Tensor>) -> Tensor {
+        Format::new(&shape, &format)?.rows(&panels, indices.as_ref())
     }
     deferred fn quantized_mat_mul(
-        a: Tensor, panels: Tensor, shape: Shape, axis: usize, transpose_a: bool, transpose_b: bool,
+        a: Tensor, panels: Tensor, shape: Shape, format: Ints, transpose_a: bool, transpose_b: bool,
         bias: Option<Tensor>, activation: Word, prelu_weights: Option<Tensor>, alpha: f64,
     ) -> Tensor {
         let fusion = Fusion::new(bias, &activation, prelu_weights, alpha)?;
-        Quantized { panels: &panels, shape: &shape, axis }.product(&a, [transpose_a, transpose_b], &fusion)
+        Format::new(&shape, &format)?.product(&a, &panels, [transpose_a, transpose_b], &fusion)
     }
 }

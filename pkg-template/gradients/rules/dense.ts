@@ -35,8 +35,8 @@ export const DENSE: Rules = {
       epilogue,
     ),
   // The rounding of `a` is taken to change nothing.
-  quantized_mat_mul(call, a, panels, shape, axis, transposeA, transposeB, ...epilogue) {
-    const weights = (panels: Tensor) => rust.quantized_rows(panels, shape, axis, undefined);
+  quantized_mat_mul(call, a, panels, shape, format, transposeA, transposeB, ...epilogue) {
+    const weights = (panels: Tensor) => rust.quantized_rows(panels, shape, format, undefined);
     passFused(
       call,
       {

@@ -23,8 +23,8 @@ function assertRoundsWithinBound(matrix, axis) {
 }
 
 /** Against a plain product with the dequantized weights, from which only the rounding of `a` sets it apart. */
-function assertProductWithinBound(a, channels, axis) {
-  const q = tf.quantize(axis ? channels.transpose() : channels, axis);
+function assertProductWithinBound(a, channels, axis, options) {
+  const q = tf.quantize(axis ? channels.transpose() : channels, axis, options);
   const [rows, weights, got] = [a.arraySync(), linesOf(tf.dequantize(q), axis), tf.matMul(a, q, false, axis === 0)];
   assert.deepEqual([got.dtype, got.shape], ['float32', [rows.length, weights.length]]);
   got.arraySync().forEach((sums, i) => {
@@ -209,12 +209,69 @@ test('tidy, keep and dispose treat it like a tensor', () => {
   assertRefuses(() => tf.gather(kept, 0), /^gather: x is disposed/);
 });
 
+const fourBits = () => ({bits: 4, blockSize: random.pick([undefined, 16, 32, 64, 128, 256])});
+
+test('in four bits, a value moves by about 1/15 of the largest in its block at most', () => {
+  const extremes = tf.tensor([
+    [3.4028234663852886e38, -3e38, 1],
+    [1e-45, -1e-40, 0],
+    [1, -1, 0.5],
+  ]);
+  for (const matrix of [extremes, uneven(1, 1), uneven(9, 23), uneven(6, 515), uneven(530, 517)]) {
+    for (const axis of [0, 1]) {
+      const q = tf.quantize(axis ? matrix.transpose() : matrix, axis, fourBits());
+      const restored = linesOf(tf.dequantize(q), axis);
+      matrix.arraySync().forEach((line, i) => {
+        for (let start = 0; start < line.length; start += q.blockSize) {
+          const block = line.slice(start, start + q.blockSize);
+          const bound = peakOf(block) / 14.99;
+          block.forEach((x, k) => assert.ok(Math.abs(restored[i][start + k] - x) <= bound));
+        }
+      });
+      const indices = [q.shape[0] - 1, 0];
+      assertTensor(tf.gather(q, indices), [2, q.shape[1]], tf.dequantize(q).gather(indices).dataSync());
+    }
+  }
+});
+
+test('four bits take 0.625 bytes a value, and leave normal weights an error of 0.09', () => {
+  const matrix = tf.randomNormal([256, 512], 0, 1, 'float32', 1);
+  const before = tf.memory().numBytes;
+  const q = tf.quantize(matrix, 0, {bits: 4});
+  assert.deepEqual([q.bits, q.blockSize, tf.memory().numBytes - before], [4, 32, 0.625 * matrix.size]);
+  assert.ok(tf.dequantize(q).sub(matrix).norm().div(matrix.norm()).arraySync() < 0.09);
+});
+
+test('four-bit products keep the same bound, and the same bits for a row alone', () => {
+  for (let trial = 0; trial < 80; trial++) {
+    const [rows, depth, columns] = [random.int(1, 20), random.int(0, trial % 4 ? 70 : 600), random.int(1, 37)];
+    tf.tidy(() => assertProductWithinBound(uneven(rows, depth), uneven(columns, depth), trial % 2, fourBits()));
+  }
+  assertProductWithinBound(uneven(9, 40), uneven(2051, 40), 0, {bits: 4});
+  const [a, q] = [random.tensor([13, 301]), tf.quantize(random.tensor([301, 19]), 1, {bits: 4})];
+  assert.deepEqual(tf.concat(tf.split(a, 13).map((row) => tf.matMul(row, q))).dataSync(), tf.matMul(a, q).dataSync());
+});
+
+test('in four bits, zeros stay exact, and a value that is not finite makes NaN of its block and its column', () => {
+  for (const stray of [NaN, Infinity, -Infinity]) {
+    const lines = [2, 0, 2].map((value) => Array(40).fill(value));
+    lines[0][7] = 0;
+    lines[2][35] = stray;
+    const q = tf.quantize(lines, 0, {bits: 4});
+    assert.deepEqual(tf.dequantize(q).arraySync(), lines.with(2, lines[2].fill(NaN, 32)));
+    assertTensor(tf.matMul(tf.ones([9, 40]), q, false, true), [9, 3], ([, j]) => [78, 0, NaN][j], {tolerance: 1e-6});
+  }
+});
+
 test('bad arguments are refused', () => {
   const [x, q] = [tf.ones([2, 3]), tf.quantize(tf.ones([3, 4]), 1)];
   assertRefuses(() => tf.quantize([1, 2], 0), /^quantize: matrix must have rank 2/);
   assertRefuses(() => tf.quantize(x), /^quantize: axis must be a whole number/);
   assertRefuses(() => tf.quantize(x, 2), /^quantize: axis/);
   assertRefuses(() => tf.quantize([['a']], 0), /^quantize: matrix has dtype string/);
+  assertRefuses(() => tf.quantize(x, 0, {bits: 3}), /^quantize: bits must be 4 or 8, got 3/);
+  assertRefuses(() => tf.quantize(x, 0, {bits: 4, blockSize: 24}), /blockSize must be 16, 32, 64, 128 or 256, got 24/);
+  assertRefuses(() => tf.quantize(x, 0, {blockSize: 32}), /blockSize must be left out unless bits is 4/);
   assertRefuses(() => tf.dequantize(x), /^dequantize: q must be a QuantizedMatrix, got a Tensor/);
   assertRefuses(() => tf.matMul(x, q, false, true), /b must be quantized along axis 0.* got axis 1/);
   assertRefuses(() => tf.matMul(x, q, true), /a of shape \[2,3\] \(transposed\) has 2 columns, but b of shape \[3,4\]/);

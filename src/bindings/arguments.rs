@@ -49,8 +49,8 @@ impl<'a, 'slots> Arguments<'a, 'slots> {
         Self { numbers: numbers.iter(), lists, slots }
     }
 
-    pub fn remaining(&self) -> usize {
-        self.numbers.len()
+    pub fn rest(&self) -> &'a [f64] {
+        self.numbers.as_slice()
     }
 
     #[inline(never)]

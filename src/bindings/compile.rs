@@ -2,9 +2,10 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::arguments::{Arguments, Ints, window_options};
+use super::arguments::{Argument, Arguments, Ints, window_options};
 use super::call::export_at;
 use super::results::Outcome;
+use super::{handles, in_place};
 use crate::error::Result;
 use crate::host;
 use crate::kernels::elementwise::cast;
@@ -25,11 +26,17 @@ shared! {
     /// In place of the code of a row, these say that a product has no activation, or a clamp.
     pub const NO_ACTIVATION: i32 = -1;
     pub const CLAMP: i32 = -2;
+
+    /// In place of the index of an export, this is a `slice_update` of a tensor that no later step reads.
+    pub const LAST_UPDATE: i32 = -1;
 }
 
 exports! {
-    immediate fn replay(numbers: Tensor, lists: Tensor, inputs: Vec<Tensor>, is_timed: bool) -> Vec<Tensor> {
-        run_steps(numbers.data(), lists.data(), inputs, is_timed)
+    // `inputs` and `spent` are handles. The caller will not read the spent ones again unless this fails.
+    immediate fn replay(numbers: Tensor, lists: Tensor, inputs: Ints, spent: Ints, is_timed: bool) -> Vec<Tensor> {
+        // A lost worker may have cut an earlier try short.
+        in_place::end_writes(false);
+        run_steps(numbers.data(), lists.data(), &inputs, &spent, is_timed)
     }
 
     immediate fn fused_loop(program: Ints, inputs: Vec<Tensor>, module: Option<Tensor>) -> Vec<Tensor> {
@@ -68,15 +75,27 @@ exports! {
 }
 
 /// Follows the layout that pkg-template/compile/encode.ts writes. The inputs fill the first slots.
-fn run_steps(numbers: &[f64], lists: &[i32], inputs: Vec<Tensor>, is_timed: bool) -> Result<Vec<Tensor>> {
+fn run_steps(numbers: &[f64], lists: &[i32], inputs: &[i32], spent: &[i32], is_timed: bool) -> Result<Vec<Tensor>> {
     let (&[slot_count, step_count], mut numbers) = numbers.split_first_chunk().expect("a plan has a header");
-    let mut inputs = inputs.into_iter();
-    let mut slots = results(slot_count as usize, |_| Ok(inputs.next()))?;
+    let input = |slot: usize| inputs.get(slot).map(|&handle| handles::get(handle as u32)).transpose();
+    let mut slots = results(slot_count as usize, input)?;
     for _ in 0..step_count as usize {
         let mut arguments = Arguments::new(numbers, lists, &slots);
-        let outcome = (export_at(arguments.integer() as usize).run)(&mut arguments)?;
+        let index = arguments.integer();
+        let outcome = if index == LAST_UPDATE {
+            let slot = !arguments.integer() as usize;
+            let (update, begin) = (Tensor::read(&mut arguments)?, Tensor::read(&mut arguments)?);
+            numbers = arguments.rest();
+            let x = slots[slot].take().expect("an earlier step filled the slot");
+            Outcome::Tensor(in_place::update(x, &update, &begin, spent)?)
+        } else {
+            let outcome = (export_at(index as usize).run)(&mut arguments)?;
+            numbers = arguments.rest();
+            outcome
+        };
+        let mut arguments = Arguments::new(numbers, lists, &[]);
         let (targets, freed) = (arguments.list(), arguments.list());
-        numbers = &numbers[numbers.len() - arguments.remaining()..];
+        numbers = arguments.rest();
         match outcome {
             Outcome::Tensor(tensor) => slots[targets[0] as usize] = Some(tensor),
             Outcome::Tensors(tensors) => {

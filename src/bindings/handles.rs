@@ -71,6 +71,14 @@ pub fn give_to_plan(handle: u32, is_evictable: bool) {
     }
 }
 
+/// `change` must not use the table.
+pub fn modify(handle: u32, change: &dyn Fn(&mut Tensor) -> Result<()>) -> Result<()> {
+    match &mut TABLE.borrow_mut().slots[handle as usize - 1] {
+        Slot::Live(tensor) => change(tensor),
+        _ => refuse!("an argument is disposed"),
+    }
+}
+
 pub fn remove(handle: u32) {
     let Table { slots, first_free } = &mut *TABLE.borrow_mut();
     if let Some(slot @ (Slot::Live(_) | Slot::Evictable(_))) = slots.get_mut(handle.wrapping_sub(1) as usize) {

@@ -43,6 +43,7 @@ mod dense;
 mod elementwise;
 mod handles;
 mod image;
+mod in_place;
 mod indexing;
 mod layout;
 mod random;

@@ -47,6 +47,11 @@ impl Buffer {
         &self.bytes
     }
 
+    pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
+        self.derived.take();
+        &mut self.bytes
+    }
+
     pub fn move_to(&self, account: Account) {
         self.uncount();
         self.account.set(account);

@@ -121,6 +121,16 @@ impl Tensor {
         Output::new(self.dtype(), self.shape()).map(Output::finish)
     }
 
+    /// Whether the two are clones of one tensor.
+    pub fn is_same(&self, other: &Tensor) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Its bytes, if nothing else can see them.
+    pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
+        Rc::get_mut(&mut Rc::get_mut(&mut self.0)?.buffer).map(Buffer::bytes_mut)
+    }
+
     /// Whether nothing else can see its bytes.
     pub fn is_sole_owner(&self) -> bool {
         Rc::strong_count(&self.0) == 1 && Rc::strong_count(&self.0.buffer) == 1

@@ -170,13 +170,20 @@ export class Builder {
 /** Gives the node of the new graph that stands for `node`, or nothing to copy it. `renewed` gives that for any earlier node. */
 export type Rule = (node: Node, renewed: (old: Node) => Node, builder: Builder) => Node | undefined;
 
+/** `node` without any reshape at its end. No reshape reads another. */
+export const unreshaped = (node: Node): Node => (node.form.kind === 'reshape' ? node.inputs[0] : node);
+
+function copy(node: Node, inputs: Node[], builder: Builder): Node {
+  return builder.append(node.form, node, node.form.kind === 'reshape' ? inputs.map(unreshaped) : inputs);
+}
+
 export function rewrite({nodes, outputs}: Graph, rule: Rule): Graph {
   const builder = new Builder();
   const replacements: Node[] = [];
   const renewed = ({id}: Node) => replacements[id];
   for (const node of nodes) {
     builder.label = node.label;
-    replacements[node.id] = rule(node, renewed, builder) ?? builder.append(node.form, node, node.inputs.map(renewed));
+    replacements[node.id] = rule(node, renewed, builder) ?? copy(node, node.inputs.map(renewed), builder);
   }
   return builder.finish(outputs.map(renewed));
 }

@@ -9,7 +9,16 @@ import type {Entry} from '../tracing/trace.js';
 import {through} from './access.js';
 import {mapProduct, type Product} from './epilogue.js';
 import {evaluateLiteral, fitsLiteral} from './evaluate.js';
-import {SHORT_AXIS, combinerOf, literalOf, stretchedStrides, stridesFor, type Builder, type Node} from './graph.js';
+import {
+  SHORT_AXIS,
+  combinerOf,
+  literalOf,
+  stretchedStrides,
+  stridesFor,
+  unreshaped,
+  type Builder,
+  type Node,
+} from './graph.js';
 
 const rowCodes = new Map<string, number>();
 const rowNames: string[] = [];
@@ -64,7 +73,7 @@ export function view(builder: Builder, x: Node, shape: Shape, start: number, str
   const inOrder = stridesFor(shape).every((stride, axis) => shape[axis] === 1 || stride === strides[axis]);
   if (inOrder && sizeOf(shape) === x.size) return reshape(builder, x, shape);
   // A view of a view reads the source itself, so transposes that cancel leave nothing.
-  const inner = x.form.kind === 'reshape' ? x.inputs[0] : x;
+  const inner = unreshaped(x);
   if (inner.form.kind === 'view') {
     const access = {offset: start, strides: strides.map((stride, axis) => (shape[axis] > 1 ? stride : 0))};
     const direct = through(access, shape, inner.shape, {offset: inner.form.start, strides: inner.form.strides});
@@ -81,6 +90,11 @@ export function broadcast(builder: Builder, x: Node, shape: Shape): Node {
   return x.shape === shape || sameShape(x.shape, shape)
     ? x
     : view(builder, x, shape, 0, stretchedStrides(x.shape, shape));
+}
+
+export function swapLastAxes(builder: Builder, x: Node): Node {
+  const swapped = (items: Shape) => [...items.slice(0, -2), items.at(-1)!, items.at(-2)!];
+  return view(builder, x, swapped(x.shape), 0, swapped(stridesFor(x.shape)));
 }
 
 /** `length` indices of one axis, from `start` on. */

@@ -5,7 +5,7 @@
 // and either computes it inside those groups or leaves them to load it.
 import {sameShape} from '../../core/shape.js';
 import {coverage, sameAccess, strideOn, through, type Access} from '../graph/access.js';
-import {SHORT_AXIS, stretchedStrides, stridesFor, type Graph, type Node} from '../graph/graph.js';
+import {SHORT_AXIS, stretchedStrides, stridesFor, unreshaped, type Graph, type Node} from '../graph/graph.js';
 import type {Shape} from '../raw.js';
 import {formulaOf} from './formulas.js';
 import {longestWholeAxis} from './tiling.js';
@@ -74,7 +74,7 @@ const isFree = ({form}: Node): boolean => form.kind === 'reshape' || form.kind =
 const isComputed = ({form}: Node): boolean => form.kind === 'map' || form.kind === 'reduce';
 
 function isLargeAndStored(node: Node): boolean {
-  const source = node.form.kind === 'reshape' ? node.inputs[0] : node;
+  const source = unreshaped(node);
   return node.size >= LARGE && !isFree(source) && !isComputed(source);
 }
 

@@ -2,6 +2,8 @@
 import type {Graph} from '../graph/graph.js';
 import type {Trace} from '../tracing/trace.js';
 import {findActivations} from './activations.js';
+import {foldTransposesIntoAttention} from './attention-layout.js';
+import {findAttention} from './attention.js';
 import {foldConstants, type Folding} from './constants.js';
 import {foldEpilogues, type FiniteTest} from './epilogues.js';
 import {lower, type Assumptions} from './lower.js';
@@ -14,5 +16,7 @@ export function optimise(
   let graph = lower(trace, outputs, known);
   graph = foldConstants(graph, known);
   graph = findActivations(graph);
+  graph = findAttention(graph);
+  graph = foldTransposesIntoAttention(graph);
   return foldEpilogues(graph, known.isFinite);
 }

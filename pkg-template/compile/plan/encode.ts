@@ -1,5 +1,6 @@
 // Writes steps as the numbers and lists that `replay` reads (src/bindings/compile.rs), and decides when each value is freed.
 import type {Ints} from '../../core/calls.js';
+import {LAST_UPDATE} from '../../generated/shared.js';
 import type {Node} from '../graph/graph.js';
 import {bytesOf, encodeArguments, operandsOf} from '../raw.js';
 import type {CallEntry} from '../tracing/trace.js';
@@ -18,6 +19,8 @@ export interface Encoded {
   /** The values of the inputs that it takes, in order. */
   inputs: number[];
   patches: Patch[];
+  /** Whether a step may write into a tensor that it is the last to read. */
+  writesInPlace: boolean;
   /** The most bytes that its own values take at once. */
   peakBytes: number;
 }
@@ -49,7 +52,7 @@ class Slots {
   }
 }
 
-/** Counts the bytes that are alive. A reshaped value shares the buffer of its source. */
+/** Counts the bytes that are alive. A reshaped or overwritten value shares the buffer of its source. */
 class Meter {
   peak = 0;
   #live = 0;
@@ -122,14 +125,19 @@ export function encode(
 
   const numbers = [0, steps.length];
   const patches: Patch[] = [];
+  let writesInPlace = false;
   steps.forEach((step, at) => {
     const {call, results} = step;
-    numbers.push(call.exported.index);
+    const [first] = operands[at];
+    const isLastUpdate =
+      call.exported.name === 'slice_update' && slots.of(first) !== undefined && lastUses.get(first) === at;
+    writesInPlace ||= isLastUpdate;
+    numbers.push(isLastUpdate ? LAST_UPDATE : call.exported.index);
     const encoded = encodeArguments(call, nameOf, lists.place);
     patches.push(...patchesOf(step, encoded, numbers.length));
     numbers.push(...encoded);
     numbers.push(lists.place(results.map((node) => slots.fill(node))));
-    for (const node of results) meter.add(node, call.exported.name === 'reshape' ? operands[at][0] : undefined);
+    for (const node of results) meter.add(node, isLastUpdate || call.exported.name === 'reshape' ? first : undefined);
     const freed: number[] = [];
     for (const node of operands[at].concat(results)) {
       if (slots.of(node) === undefined || (lastUses.get(node) ?? at) !== at) continue;
@@ -140,5 +148,5 @@ export function encode(
   });
   numbers.push(lists.place(outputs.map(nameOf)));
   numbers[0] = slots.count;
-  return {numbers, lists: lists.words, inputs, patches, peakBytes: meter.peak};
+  return {numbers, lists: lists.words, inputs, patches, writesInPlace, peakBytes: meter.peak};
 }

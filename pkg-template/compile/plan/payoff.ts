@@ -14,6 +14,7 @@ const MOVING = {near: 4e-5, far: 1.2e-4, nearBytes: 1 << 19};
 const FUSIBLE = new Set<ExportName>([
   ...(['unary', 'binary', 'select', 'power', 'clip_by_value', 'convert', 'normalise_batch'] as const),
   ...(['broadcast_to', 'tile', 'transpose', 'slice', 'split', 'split_evenly', 'unstack', 'reverse'] as const),
+  'softmax',
 ]);
 
 /** The time that a function may spend on plans merely because their traces have come twice. */

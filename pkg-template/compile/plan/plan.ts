@@ -21,6 +21,14 @@ export interface Timing {
   milliseconds: number;
 }
 
+/** What a run needs to know beside its frame. */
+export interface Occasion {
+  /** If present, the steps are timed and added to it. */
+  timings: Timing[] | undefined;
+  /** Gives the handles of the inputs that nothing will read after this run, and that may therefore be overwritten. */
+  findSpent?(): number[];
+}
+
 export class Plan {
   readonly #reliance = new Reliance();
   readonly #modules = new Modules();
@@ -31,6 +39,7 @@ export class Plan {
   /** The values of the inputs that it takes, in order. */
   readonly #inputs: readonly number[];
   readonly #patches: readonly Patch[];
+  readonly #writesInPlace: boolean;
   readonly #peakBytes: number;
 
   /** It serves any frame whose loose arguments are those of `frame`, apart from the entries that are `varying`. */
@@ -49,6 +58,7 @@ export class Plan {
       this.#program.push(uploadRaw(encoded.lists, 'int32'));
       this.#inputs = encoded.inputs;
       this.#patches = encoded.patches;
+      this.#writesInPlace = encoded.writesInPlace;
       this.#peakBytes = encoded.peakBytes;
     } catch (error) {
       this.dispose();
@@ -71,14 +81,20 @@ export class Plan {
     return this.#reliance.changedIn(frame);
   }
 
-  /** New handles for the outputs. */
-  run(frame: Frame, timings: Timing[] | undefined): number[] {
+  /** New handles for the outputs. If it fails, the inputs are as they were. */
+  run(frame: Frame, {timings, findSpent}: Occasion): number[] {
     if (this.#patches.length) this.#patch(frame);
     const [numbers, lists] = this.#program;
     const inputs = this.#inputs.map((value) => frame.handles[value]!);
+    const spent = (this.#writesInPlace && findSpent?.()) || [];
     const ends = timings && [performance.now()];
     if (ends) callbacks.stepEnded = () => void ends.push(performance.now());
-    const handles = callRaw({exported: EXPORTS.replay, args: [numbers, lists, inputs, !!ends]}, Number);
+    let handles: number[] | undefined;
+    try {
+      handles = callRaw({exported: EXPORTS.replay, args: [numbers, lists, inputs, spent, !!ends]}, Number);
+    } finally {
+      if (spent.length) wasm.end_writes(!!handles);
+    }
     if (handles.length > this.outputs.length) releaseAll(handles.splice(this.outputs.length));
     if (ends) this.#report(ends, timings);
     return handles;

@@ -14,7 +14,7 @@ import {Values, outputsAmong, tensorOf} from '../tracing/settle.js';
 import {callIn, differences, isCall, sameType, type CallEntry, type Changes, type Frame} from '../tracing/trace.js';
 import type {Part} from '../tracing/tracer.js';
 import {Hole, type Observation} from './observer.js';
-import {common, find, releaseUploads} from './source.js';
+import {common, find, releaseUploads, type Source} from './source.js';
 
 function sameTemplate(a: unknown, b: unknown): boolean {
   if (a instanceof Hole && b instanceof Hole) return a.value === b.value && sameType(a.hostType, b.hostType);
@@ -83,7 +83,7 @@ export class Recording<T extends HostTensor> {
   ): {result: unknown} | undefined {
     const frame = this.known.isDisposed ? undefined : this.#frameFor(argumentValues);
     if (!frame || this.#observation.writes.some(({cell}) => cell.value?.isDisposed !== false)) return;
-    const planned = this.known.runPlan(frame, this.#outputs, timings);
+    const planned = this.known.runPlan(frame, this.#outputs, {timings, findSpent: () => this.#spentIn(frame)});
     const {handles, failure} = planned ? {handles: planned} : interpret(this.known.trace, frame, this.#outputs);
     if (!failure) return {result: this.#deliver(new Values(frame, this.#outputs, handles))};
     releaseAll(handles);
@@ -103,6 +103,15 @@ export class Recording<T extends HostTensor> {
       handles[source.value] = input.handle;
     }
     return {inputs, handles, changes: this.#changes(), isSteady: (value) => steady.has(value)};
+  }
+
+  /** The handles of the old values of the variables that it assigns, unless it hands those on. */
+  #spentIn({inputs}: Frame): number[] {
+    const {sources, holes, writes} = this.#observation;
+    const handedOn = new Set([...holes, ...writes].map(({value}) => value));
+    const assigned = new Set(writes.map(({cell}) => cell));
+    const isSpent = ({value, cells}: Source) => !handedOn.has(value) && cells.length === 1 && assigned.has(cells[0]);
+    return sources.filter(isSpent).map(({value}) => inputs[value]!.handle);
   }
 
   #changes(): Changes | undefined {

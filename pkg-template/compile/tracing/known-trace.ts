@@ -1,7 +1,7 @@
 // A trace that has been met, what its calls have shown to vary, and its plans.
 import {Refusal} from '../../core/errors.js';
 import {Payoff, type Allowance} from '../plan/payoff.js';
-import {Plan, type Timing} from '../plan/plan.js';
+import {Plan, type Occasion} from '../plan/plan.js';
 import {differences, sameInts, type Changes, type Entry, type Frame, type Trace} from './trace.js';
 
 /** Plans differ in their outputs, which seldom change once a function has run twice. */
@@ -31,15 +31,15 @@ export class KnownTrace {
 
   /**
    * New handles for `outputs`, unless there is no plan worth having or it fails; the caller then runs the trace op by op.
-   * With `timings`, there is a plan in any case, and its steps are added to them.
+   * A run that is timed gets a plan in any case.
    */
-  runPlan(frame: Frame, outputs: readonly number[], timings?: Timing[]): number[] | undefined {
+  runPlan(frame: Frame, outputs: readonly number[], occasion: Occasion): number[] | undefined {
     if (this.runs++ > 0 && (frame.changes || this.#changes)) this.#vary(differences(frame.changes, this.#changes));
     this.#changes = frame.changes;
     let plan: Plan | undefined;
     try {
-      plan = this.#planFor(frame, outputs, !!timings);
-      return plan?.run(frame, timings);
+      plan = this.#planFor(frame, outputs, !!occasion.timings);
+      return plan?.run(frame, occasion);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (plan?.isEvicted) this.#retire(plan, plan.foldedInputs);

@@ -54,7 +54,8 @@ export class Segment implements Frame {
   readonly assignments: Assignment[] = [];
   /** The values that have handles. */
   readonly known: number[] = [];
-  /** The size of the inputs that have been disposed of. */
+  /** The values of the inputs that have been disposed of, and their size. */
+  readonly givenUp: number[] = [];
   givenUpBytes = 0;
   /** The handles that it must release. */
   readonly #owned: number[] = [];
@@ -105,7 +106,9 @@ export class Segment implements Frame {
   takesOver(handle: number): boolean {
     if (!valuesByHandle[handle]) return false;
     this.#owned.push(handle);
-    this.givenUpBytes += bytesOf(this.inputs[valuesByHandle[handle] - 1]!);
+    const value = valuesByHandle[handle] - 1;
+    this.givenUp.push(value);
+    this.givenUpBytes += bytesOf(this.inputs[value]!);
     return true;
   }
 

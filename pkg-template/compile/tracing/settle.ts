@@ -60,11 +60,13 @@ export class Values {
   }
 }
 
-/** What is at stake if a call of the trace is refused. */
+/** What else a trace that runs for the first time has a bearing on. */
 interface Stakes {
   /** The deferred tensors that are alive. */
   live: readonly Tensor[];
   assignments: readonly Assignment[];
+  /** The values of the inputs that have been disposed of. */
+  givenUp: readonly number[];
 }
 
 /**
@@ -73,8 +75,14 @@ interface Stakes {
  */
 export function settle(run: Run, tensors: readonly Tensor[], timings: Timing[] | undefined, stakes?: Stakes): number[] {
   const {known, frame} = run;
-  const outputs = outputsAmong(frame, valuesIn(run, tensors));
-  const planned = known.runPlan(frame, outputs, timings);
+  const wanted = valuesIn(run, tensors);
+  const outputs = outputsAmong(frame, wanted);
+  // A tensor that stays deferred may need any input later, and a wanted one may be a clone of an input.
+  const findSpent = () => {
+    const givenUp = stakes?.live.length === tensors.length ? stakes.givenUp : [];
+    return givenUp.filter((value) => !wanted.includes(value)).map((value) => frame.handles[value]!);
+  };
+  const planned = known.runPlan(frame, outputs, {timings, findSpent});
   const {handles, failure}: Outcome = planned ? {handles: planned} : interpret(known.trace, frame, outputs);
   if (failure) {
     releaseAll(handles);

@@ -141,7 +141,11 @@ export class Tracer implements TraceListener, Surroundings {
     const leftovers = wanted && (this.#leftovers ??= new Leftovers(this.timings));
     try {
       const chosen = leftovers ? leftovers.choose(run, segment, live, wanted) : live;
-      const outputs = settle(run, chosen, this.timings, {live, assignments: segment.assignments});
+      const outputs = settle(run, chosen, this.timings, {
+        live,
+        assignments: segment.assignments,
+        givenUp: segment.givenUp,
+      });
       if (this.parts.length < MOST_PARTS) this.parts.push({known: run.known, outputs});
       leftovers?.keep(run, segment, live);
     } catch (error) {

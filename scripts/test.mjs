@@ -14,7 +14,7 @@ const {testInBrowsers} = await import('./wasm-pack.mjs');
 const node = (...args) => run(process.execPath, args);
 
 const allTests = readdirSync(path.join(root, 'tests'), {recursive: true})
-  .filter((file) => file.endsWith('.test.mjs'))
+  .filter((file) => file.endsWith('.test.mjs') && !file.includes('node_modules'))
   .map((file) => `tests/${file.replaceAll(path.sep, '/')}`);
 
 function testFiles(...folders) {
@@ -47,6 +47,9 @@ const NUMERIC = ['dense', 'elementwise', 'image', 'layout', 'reduce', 'signal', 
   (family) => `ops/${family}`,
 );
 
+/** These have steps of their own. */
+const NEEDS_DOWNLOADS = /^tests\/(examples|onnx\/compared)\//;
+
 const leftOut = [];
 
 const steps = {
@@ -67,7 +70,7 @@ const steps = {
   },
   rust: () => run('cargo', ['test', '--lib']),
   wasm: testInBrowsers,
-  package: () => nodeTests(allTests.filter((file) => !file.startsWith('tests/examples/'))),
+  package: () => nodeTests(allTests.filter((file) => !NEEDS_DOWNLOADS.test(file))),
   async examples() {
     installPackages(path.join(root, 'examples'));
     nodeTests(['tests/examples/hub.test.mjs']);
@@ -75,6 +78,13 @@ const steps = {
     const reason = await whyNoModels();
     if (reason) leftOut.push(`the examples on real models: ${reason}`);
     else nodeTests(['tests/examples/models.test.mjs']);
+  },
+  async onnx() {
+    for (const folder of ['examples', 'tests/onnx/compared/peers']) installPackages(path.join(root, folder));
+    const {whyNoSources} = await import('../tests/onnx/compared/sources.mjs');
+    const reason = await whyNoSources();
+    if (reason) leftOut.push(`the comparisons of tilewise/onnx: ${reason}`);
+    else nodeTests(testFiles('onnx/compared'));
   },
   /** The kernels again, on the SIMD path that this Node does not take by itself. */
   'other-simd': () => nodeTests(testFiles('ops', 'compile'), 'other-simd'),

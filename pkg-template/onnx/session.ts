@@ -1,3 +1,4 @@
+import {compile} from '../compile/index.js';
 import {Refusal, expected, refuse} from '../core/errors.js';
 import type {Tensor as Stored} from '../core/tensor.js';
 import {startThreads} from './env.js';
@@ -59,8 +60,9 @@ export class InferenceSession {
   readonly #outputs: readonly Port[];
   readonly #feeds: Feeds;
   #graph: LoadedGraph | undefined;
-  readonly #compiled = (...inputs: (Stored | Small)[]) =>
-    this.#graph!.run(inputs).map((output) => plain(output as Value));
+  readonly #compiled = compile((...inputs: (Stored | Small)[]) =>
+    this.#graph!.run(inputs).map((output) => plain(output as Value)),
+  );
 
   private constructor(model: Model, external: ExternalData) {
     if (!model?.graph)
@@ -120,6 +122,7 @@ export class InferenceSession {
 
   /** Frees the weights and the plans. Releasing twice is harmless. */
   async release(): Promise<void> {
+    this.#compiled.dispose();
     this.#feeds.dispose();
     this.#graph?.dispose();
     this.#graph = undefined;

@@ -1,4 +1,8 @@
 // Quantised files spell a product with int8 weights as several nodes. This finds those, and adds one product in their place.
+import {sizeOf} from '../../core/shape.js';
+import {flipped} from '../operators/products.js';
+import {blockedFactor, quantizedFactor, rowsOf} from '../operators/quantized-weights.js';
+import type {Value} from '../values/value.js';
 import type {Builder, Origin} from './builder.js';
 import type {Block, Call, Edge, Inputs} from './nodes.js';
 
@@ -49,6 +53,81 @@ function dynamicProduct(add: (call: Call) => Edge, [floats, scale]: Inputs): Edg
   return add({op: isProduct ? 'MatMul' : 'Conv', inputs: [x, dequantized, bias], attributes: call.attributes});
 }
 
+/** A stored matrix of integers that `DequantizeLinear` makes floats of. */
+interface Source {
+  /** The integers, their scale and any zero point. */
+  readonly inputs: Inputs;
+  /** The axis of the stored integers along which the scale varies, if it does. */
+  readonly axis: number | undefined;
+  readonly blockSize: number;
+  /** Whether they have been transposed since. */
+  readonly isFlipped: boolean;
+}
+
+/** The matrix that `edge` is the transpose of. */
+function flippedFrom(edge: Edge | undefined): Edge | undefined {
+  return `${edge?.node?.attributes.perm ?? [1, 0]}` === '1,0' ? from(edge, 'Transpose')?.[0] : undefined;
+}
+
+function sourceOf({op, inputs: [integers, scale, zeroPoint], attributes}: Call): Source | undefined {
+  const stored = flippedFrom(integers) ?? integers;
+  const isMatrix = stored?.stored?.shape.length === 2 && /int[48]$/.test(stored.stored.type);
+  if (!op.endsWith('DequantizeLinear') || !isMatrix || !scale?.stored || zeroPoint?.isConstant === false)
+    return undefined;
+  const [inputs, isFlipped] = [[stored, scale, zeroPoint], stored !== integers];
+  if (sizeOf(scale.stored.shape) === 1) return {inputs, axis: undefined, blockSize: 0, isFlipped};
+  const {axis = 1, block_size: blockSize = 0} = attributes as Record<string, number | undefined>;
+  return isFlipped ? undefined : {inputs, axis: axis & 1, blockSize, isFlipped};
+}
+
+function sourceBehind(edge: Edge | undefined): Source | undefined {
+  const unflipped = flippedFrom(edge);
+  const call = (unflipped ?? edge)?.node;
+  const source = call && sourceOf(call);
+  return source && unflipped ? {...source, isFlipped: !source.isFlipped} : source;
+}
+
+/** The factor whose columns are the stored integers' `channels`, if their scales allow one. Its values are not rounded again. */
+function factorOf(
+  builder: Builder,
+  {label}: Origin,
+  {inputs, axis, blockSize: size}: Source,
+  channels: number,
+): Edge | undefined {
+  const {type} = inputs[0]!.stored!;
+  if (!size) {
+    if (axis !== undefined && axis !== channels) return undefined;
+    return builder.derive(label, `factor ${channels}`, inputs, (values: Value, scale: Value, zeroPoint?: Value) =>
+      quantizedFactor(values, scale, zeroPoint, channels),
+    );
+  }
+  if (axis === channels || !type.endsWith('4')) return undefined;
+  return builder.derive(label, `blocks ${channels} ${size}`, inputs, (...stored: Value[]) => {
+    const [values, scales, zeroPoints] = stored.map((x) => x && (channels === 0 ? x : flipped(x)));
+    return blockedFactor({values, middle: type === 'int4' ? 0 : 8, size, scales, zeroPoints});
+  });
+}
+
+/** The same product with its weights left in integers. */
+function withIntegerWeights(builder: Builder, origin: Origin, call: Call): Call | undefined {
+  const [a, b, ...rest] = call.inputs;
+  const source = sourceBehind(b);
+  const factor = source && factorOf(builder, origin, source, source.isFlipped === !!call.attributes.transB ? 1 : 0);
+  return factor && {...call, inputs: [a, factor, ...rest]};
+}
+
+/** Rows of a table, gathered before or after it is dequantized. They come from the factor that a product with the table would share. */
+function gatheredRows(builder: Builder, origin: Origin, call: Call): Edge | undefined {
+  const gathering = call.op === 'Gather' ? call : call.inputs[0]?.node;
+  if (gathering?.op !== 'Gather' || gathering.attributes.axis) return undefined;
+  const [table, indices] = gathering.inputs;
+  const source =
+    gathering === call ? sourceBehind(table) : sourceOf({...call, inputs: [table, ...call.inputs.slice(1)]});
+  if (!source || !indices || source.isFlipped || (gathering !== call && source.axis !== undefined)) return undefined;
+  const factor = factorOf(builder, origin, source, 0);
+  return factor && builder.derive(origin.label, 'rows', [factor, indices], rowsOf);
+}
+
 /** Adds `call` to the graph, or something quicker that gives the same. */
 export function addRewritten(
   builder: Builder,
@@ -57,9 +136,16 @@ export function addRewritten(
   wanted: boolean[],
   blocks: Block[] = [],
 ): Inputs {
-  const add = (part: Call) => addRewritten(builder, part, origin, [true])[0]!;
-  if (call.op === 'Identity' && call.inputs[0]) return call.inputs;
-  const [a, b] = bothWays(call.inputs);
-  const product = call.op === 'Mul' ? (dynamicProduct(add, a) ?? dynamicProduct(add, b)) : undefined;
-  return product ? [product] : builder.add(call, origin, wanted, blocks);
+  const {op, inputs} = call;
+  if (op === 'Identity' && inputs[0]) return inputs;
+  let replacement: Edge | undefined;
+  if (op === 'Mul') {
+    const add = (part: Call) => addRewritten(builder, part, origin, [true])[0]!;
+    for (const operands of bothWays(inputs)) replacement ??= dynamicProduct(add, operands);
+  } else if (op === 'Gather' || op.endsWith('DequantizeLinear')) {
+    replacement = gatheredRows(builder, origin, call);
+  }
+  if (replacement) return [replacement];
+  const product = op === 'MatMul' || op === 'Gemm' ? withIntegerWeights(builder, origin, call) : undefined;
+  return builder.add(product ?? call, origin, wanted, blocks);
 }

@@ -26,7 +26,9 @@ const Attention = operator(
   {
     is_causal: 0,
     kv_num_heads: optional(COUNT),
+    left_window_size: oneOf(-1),
     q_num_heads: optional(COUNT),
+    right_window_size: oneOf(-1),
     qk_matmul_output_mode: oneOf(0, 1, 2, 3),
     scale: 0,
     softcap: 0,
@@ -140,6 +142,11 @@ function rotaryEmbedding(p: Settings<typeof ROTARY>, x: Value, tables: Value[], 
 }
 
 const GROUP_QUERY = {
+  causal: oneOf(1),
+  k_quant_type: oneOf('NONE'),
+  qk_norm_epsilon: IGNORED,
+  sliding_window_cache: oneOf(0),
+  v_quant_type: oneOf('NONE'),
   do_rotary: 0,
   kv_num_heads: COUNT,
   local_window_size: -1,

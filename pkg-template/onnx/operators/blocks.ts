@@ -4,11 +4,11 @@ import type {Tensor} from '../../core/tensor.js';
 import * as tf from '../tf.js';
 import {plain, reshaped} from '../values/layout.js';
 import {smallScalar} from '../values/small.js';
-import {axisOf, upTo, type Value} from '../values/value.js';
+import {shapeOf, upTo, type Value} from '../values/value.js';
 import {gathered} from './indexing.js';
 import {COUNT, IGNORED, oneOf, operator, optional, type Settings} from './operator.js';
 import {flipped, plusAny, product, type Factor} from './products.js';
-import {dequantized} from './quantized-weights.js';
+import {blockedFactor, dequantized, rowsOf, type Blocks} from './quantized-weights.js';
 import {cut} from './slicing.js';
 
 /** The integers of `bits` each that the bytes along the last axis hold, lowest bits first. */
@@ -25,23 +25,46 @@ function asRows(x: Value, rows: number, name: string): Value {
     : refuse(`${name} [${x.shape}] must have ${rows} rows`);
 }
 
-const N_BITS = {K: COUNT, N: COUNT, accuracy_level: IGNORED, bits: oneOf(4, 8, 2), block_size: COUNT};
+const N_BITS = {
+  K: COUNT,
+  N: COUNT,
+  accuracy_level: IGNORED,
+  bits: oneOf(4, 8, 2),
+  block_size: COUNT,
+  weight_prepacked: oneOf(0),
+};
 
-function blockedFactor(
+/** onnxruntime's packed integers count from the middle of their range unless they have zero points. */
+function blocksOf(bits: number, size: number, values: Value, scales: Value, packedZeros?: Value): Blocks {
+  const isPacked = packedZeros?.dtype === 'uint8';
+  const given = isPacked ? cut(unpacked(packedZeros, bits), 1, 0, scales.shape[1]!) : packedZeros;
+  return {
+    values,
+    middle: bits <= 4 ? 8 : undefined,
+    size,
+    scales,
+    zeroPoints: given ?? smallScalar(2 ** (bits - 1), 'uint8'),
+  };
+}
+
+function packedFactor(
   p: Settings<typeof N_BITS>,
   bytes: Value,
   scales: Value,
   zeroPoints?: Value,
   groups?: Value,
 ): Factor {
-  const weights = cut(unpacked(asRows(bytes, p.N, 'B'), p.bits), 1, 0, p.K);
-  const steps = asRows(scales, p.N, 'scales');
-  const given = zeroPoints && asRows(zeroPoints, p.N, 'zero_points');
-  const zeros = given?.dtype === 'uint8' ? cut(unpacked(given, p.bits), 1, 0, steps.shape[1]!) : given;
-  const middle = smallScalar(2 ** (p.bits - 1), 'uint8');
-  if (!groups) return flipped(dequantized(weights, steps, zeros ?? middle, 1, p.block_size));
-  const ofEach = (x: Value) => gathered(x, cut(groups, 0, 0, p.K), 1);
-  return flipped(dequantized(weights, ofEach(steps), zeros ? ofEach(zeros) : middle));
+  const values = cut(unpacked(asRows(bytes, p.N, 'B'), p.bits), 1, 0, p.K);
+  const blocks = blocksOf(
+    p.bits,
+    p.block_size,
+    values,
+    asRows(scales, p.N, 'scales'),
+    zeroPoints && asRows(zeroPoints, p.N, 'zero_points'),
+  );
+  if (!groups) return blockedFactor(blocks);
+  const ofEach = (x?: Value) => x && (x.size === 1 ? x : gathered(x, cut(groups, 0, 0, p.K), 1));
+  return flipped(dequantized(values, ofEach(blocks.scales)!, ofEach(blocks.zeroPoints)));
 }
 
 /** What each code of bitsandbytes's four-bit float stands for, and each of its "normal float". */
@@ -67,7 +90,7 @@ function codedFactor(p: Settings<typeof BNB4>, bytes: Value, peaks: Value): Fact
 export const BLOCKS = {
   'com.microsoft.MatMulNBits': operator('A B scales zero_points? g_idx? bias?', N_BITS, (p, node) => {
     node.prepare([1, 2, 3, 4], `blocks ${JSON.stringify(p)}`, (bytes, scales, ...rest) =>
-      blockedFactor(p, bytes, scales, ...rest),
+      packedFactor(p, bytes, scales, ...rest),
     );
     return (a: Value, b: Factor, ...[, , , bias]: Value[]) => plusAny(product(a, b), bias);
   }),
@@ -77,26 +100,16 @@ export const BLOCKS = {
   }),
   'com.microsoft.GatherBlockQuantized': operator(
     'data indices scales zero_points?',
-    {bits: oneOf(4, 8, 2), block_size: optional(COUNT, 128), gather_axis: 0, quantize_axis: 1},
-    (p, node) => {
-      const isPacked = node.storedType(0) !== 'int4' && node.storedType(0) !== 'uint4';
-      return (data, indices, scales, zeroPoints) => {
-        const [axis, blocked] = [p.gather_axis, p.quantize_axis].map((each) => axisOf(each, data.shape.length));
-        const integers = (x: Value) => (isPacked ? unpacked(x, p.bits) : x);
-        const floats = (pick: (x: Value) => Value, along: number) => {
-          const steps = pick(scales);
-          const zeros = zeroPoints && cut(integers(pick(zeroPoints)), along, 0, steps.shape[along]);
-          const middle = isPacked ? smallScalar(2 ** (p.bits - 1), 'uint8') : undefined;
-          return dequantized(integers(pick(data)), steps, zeros ?? middle, along, p.block_size);
-        };
-        if (axis === blocked)
-          return gathered(
-            floats((x) => x, blocked),
-            indices,
-            axis,
-          );
-        return floats((x) => gathered(x, indices, axis), blocked < axis ? blocked : blocked + indices.shape.length - 1);
-      };
+    {bits: oneOf(4, 8, 2), block_size: optional(COUNT, 128), gather_axis: oneOf(0), quantize_axis: oneOf(1, -1)},
+    ({bits, block_size: size}, node) => {
+      const type = node.storedType(0);
+      node.prepare([0, 2, 3], `table ${bits} ${size}`, (data, scales, zeroPoints) => {
+        shapeOf(data, 'data', 2);
+        if (type !== 'int4' && type !== 'uint4')
+          return blockedFactor(blocksOf(bits, size, unpacked(data, bits), scales, zeroPoints));
+        return blockedFactor({values: data, middle: type === 'int4' ? 0 : 8, size, scales, zeroPoints});
+      });
+      return rowsOf;
     },
   ),
 };

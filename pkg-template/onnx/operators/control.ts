@@ -11,8 +11,10 @@ import {COUNT, GRAPH, IGNORED, INTS, NUMBER, operator, optional, type Body} from
 import {squeezed, unsqueezed} from './shapes.js';
 import {joined, portions, split} from './slicing.js';
 
-const isTrue = (condition: Held): boolean =>
-  numberIn((condition as Value | undefined) ?? refuse('the condition has no value'), 'the condition') !== 0;
+/** An optional value that is not there. No op takes it for a tensor. */
+const ABSENT = new Sequence([]);
+
+const isTrue = (condition: Held): boolean => numberIn(condition as Value, 'the condition') !== 0;
 const boolean = (value: boolean): Value => smallScalar(+value, 'bool');
 
 function checkBody(body: Body, inputs: number, leastOutputs: number): void {
@@ -26,7 +28,7 @@ function checkBody(body: Body, inputs: number, leastOutputs: number): void {
 function cloned(held: Held): Held {
   if (held instanceof Tensor) return tf.clone(held);
   if (held instanceof Permuted) return new Permuted(tf.clone(held.tensor), held.order);
-  if (held instanceof Sequence) return new Sequence(held.items.map(cloned));
+  if (held instanceof Sequence && held !== ABSENT) return new Sequence(held.items.map(cloned));
   return held;
 }
 
@@ -112,7 +114,7 @@ function placeAmong(count: number, length: number, position?: Value): number {
 const withoutSettings = (signature: string, run: (...inputs: never[]) => Held) => operator(signature, {}, () => run);
 
 export const CONTROL = {
-  Identity: withoutSettings('input?', (held: Held) => held),
+  Identity: withoutSettings('input', (held: Held) => held),
   If: operator('cond', {then_branch: GRAPH, else_branch: GRAPH}, (p, {outputCount}) => {
     for (const branch of [p.then_branch, p.else_branch]) checkBody(branch, 0, outputCount);
     return (condition) => (isTrue(condition) ? p.then_branch : p.else_branch).run([]);
@@ -161,7 +163,9 @@ export const CONTROL = {
     return joined(p.new_axis ? items.map((item) => unsqueezed(item, [p.axis])) : items, p.axis);
   }),
 
-  Optional: operator('input?', {type: IGNORED}, () => (held: Held) => held),
-  OptionalHasElement: withoutSettings('input?', (held: Held) => boolean(held !== undefined)),
-  OptionalGetElement: withoutSettings('input', (held: Held) => held ?? refuse('the optional value is absent')),
+  Optional: operator('input?', {type: IGNORED}, () => (held: Held) => held ?? ABSENT),
+  OptionalHasElement: withoutSettings('input?', (held: Held) => boolean(!!held && held !== ABSENT)),
+  OptionalGetElement: withoutSettings('input', (held: Held) =>
+    held === ABSENT ? refuse('the optional value is absent') : held,
+  ),
 };

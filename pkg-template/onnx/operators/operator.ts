@@ -79,6 +79,8 @@ export function oneOf<const T extends string | number>(...values: T[]): Rule<T> 
 }
 
 export interface Operator {
+  readonly inputs: readonly string[];
+  readonly attributes: readonly string[];
   /** Whether two runs on the same inputs may differ. */
   readonly isRandom?: boolean;
   /** Checks a node's inputs, of which `given` says which are there, and its attributes. Gives the node's function. */
@@ -115,6 +117,8 @@ export function operator(signature: string, spec: Spec, make: (settings: never, 
     ([name, rule]) => [name, typeof rule === 'number' ? optional(NUMBER, rule) : rule] as const,
   );
   return {
+    inputs: names,
+    attributes: Object.keys(spec),
     make(given, attributes, node) {
       checkInputs(names, given);
       for (const name in attributes) if (!Object.hasOwn(spec, name)) refuse(`the attribute ${name} is not supported`);

@@ -163,6 +163,9 @@ function prepareWeights(node: NodeInfo): void {
 
 /** These have the state's or the input's axis first, and a scale and a zero point for each direction or each column. */
 function quantizedByDirection(weights: Value, scales: Value, zeroPoints: Value): Weights {
+  const [directions] = shapeOf(weights, 'each of W and R', 3);
+  if (scales.shape[0] !== directions || zeroPoints.shape[0] !== directions)
+    refuse(`scales [${scales.shape}] and zero points [${zeroPoints.shape}] must have ${directions} directions`);
   const [ownScales, ownZeroPoints] = [scales, zeroPoints].map(byDirection);
   return new Sequence(byDirection(weights).map((own, at) => quantizedFactor(own, ownScales[at], ownZeroPoints[at], 1)));
 }

@@ -95,7 +95,7 @@ export const SHAPES = {
       ? regrouped(x, [images, side, side, channels, height, width], [0, 3, 4, 1, 5, 2], shape)
       : regrouped(x, [images, channels, side, side, height, width], [0, 1, 4, 2, 5, 3], shape);
   }),
-  SpaceToDepth: operator('input', {blocksize: COUNT}, ({blocksize: side}) => (x) => {
+  SpaceToDepth: operator('input', {blocksize: COUNT, mode: oneOf('DCR')}, ({blocksize: side}) => (x) => {
     const [images, channels, ...lengths] = shapeOf(x, 'input', 4);
     const [height, width] = lengths.map((length) => wholeParts(length, side));
     const shape = [images, channels * side * side, height, width];

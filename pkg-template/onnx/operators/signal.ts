@@ -32,6 +32,27 @@ function transform([real, imaginary]: Tensor[], isInverse: boolean, isOneSided: 
   return isOneSided ? parts.map((part) => plain(cut(part, -1, 0, halfLength(real.shape.at(-1)!)))) : parts;
 }
 
+const LONGEST_SHORT_FRAME = 64;
+
+/**
+ * An angle far below float32's rounding. PyTorch gives a negative real bin a phase of +π, and its exports do so only if the imaginary
+ * part is above zero. With the -π that an exact zero gets, Kokoro speaks a fifth more quietly than on onnxruntime.
+ */
+const TILT = 2 ** -36;
+
+/**
+ * Transforms real frames in float64. Vocoders such as Kokoro's take the phase of short frames as `atan(imaginary / real)`. In float32
+ * the faint bins of a smooth sound cancel to exactly zero, and then all of the result is NaN.
+ */
+function shortTransform(frames: Tensor, isOneSided: boolean): Tensor {
+  const length = frames.shape.at(-1)!;
+  const bins = isOneSided ? halfLength(length) : length;
+  const turns = tf.outerProduct(tf.range(0, length, 1, 'float64'), tf.range(0, bins, 1, 'float64'));
+  const angles = tf.sub(tf.mul(turns, (-2 * Math.PI) / length), TILT);
+  const basis = tf.reshape(tf.stack([tf.cos(angles), tf.sin(angles)], 2), [length, 2 * bins]);
+  return tf.reshape(tf.matMul(frames, basis), [...frames.shape.slice(0, -1), bins, 2]);
+}
+
 /** The real rows of `length` whose spectra start with these halves. */
 function fromHalves(halves: Tensor[], length: number): Tensor[] {
   const spectrum = halves.map((part, at) => {
@@ -77,11 +98,16 @@ export const SIGNAL = {
   STFT: operator('signal frame_step window? frame_length?', {onesided: 1}, (p) => (x, step, window, givenLength) => {
     const length = givenLength ? numberIn(givenLength, 'frame_length') : window?.size;
     if (length === undefined) refuse('window or frame_length must be given');
-    const frames = partsOf(shapeOf(x, 'signal', 2, 3).length === 2 ? unsqueezed(x, [2]) : x).map((part) => {
-      const cutUp = frame(part, length, numberIn(step, 'frame_step'));
+    const parts = partsOf(shapeOf(x, 'signal', 2, 3).length === 2 ? unsqueezed(x, [2]) : x);
+    const isShort = parts.length === 1 && length <= LONGEST_SHORT_FRAME;
+    const frames = parts.map((part) => {
+      const cutUp = frame(isShort ? converted(part, 'float64') : part, length, numberIn(step, 'frame_step'));
       return window ? tf.mul(cutUp, plain(window)) : cutUp;
     });
-    return converted(tf.stack(transform(frames, false, !!p.onesided), 3), x.dtype);
+    const spectra = isShort
+      ? shortTransform(frames[0], !!p.onesided)
+      : tf.stack(transform(frames, false, !!p.onesided), 3);
+    return converted(spectra, x.dtype);
   }),
   HannWindow: cosineWindow(0.5, -0.5),
   HammingWindow: cosineWindow(25 / 46, -21 / 46),

@@ -42,11 +42,15 @@ export class Sequence<Item = Value> {
   get dtype(): never {
     return this.shape;
   }
+
+  get size(): never {
+    return this.shape;
+  }
 }
 
 export type Weights = Tensor | QuantizedMatrix;
 
-/** Anything that an edge of the graph may hold. Undefined is an optional value that is absent. */
+/** Anything that an edge of the graph may hold. Undefined is an input or an output that a node leaves out. */
 export type Held = Value | QuantizedMatrix | Sequence<Held> | undefined;
 
 /** Calls `visit` for each tensor that `held` needs. */

@@ -11,10 +11,6 @@ const COMPILER = 'only `compile` and other exports run this row';
 
 /** A gradient that reaches one of these is an error. Exports that take no tensor need no entry. */
 const WITHOUT_RULE = {
-  attention: 'not written yet',
-  rotary: 'not written yet',
-  slice_at: 'not written yet',
-  slice_update: 'not written yet',
   eye: 'its tensor is the constant 1',
   quantize: 'rounds to integers, and a zero gradient would hide that the weights are no longer trained',
   quantized_rows: WHOLE,

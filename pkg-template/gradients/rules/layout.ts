@@ -65,6 +65,12 @@ export const LAYOUT: Rules = {
   transpose: (call, x, order) => call.pass(x, [], (dy) => transpose(dy, inverseOrder(order))),
   reverse: (call, x, axes) => call.pass(x, [], (dy) => rust.reverse(dy, axes)),
   slice: (call, x, begin) => call.pass(x, [], (dy) => embedded(dy, x.shape, begin)),
+  slice_at: (call, x, begin) =>
+    call.pass(x, [begin], (dy, begin) => rust.slice_update(zeros(x.shape, dy.dtype), dy, begin)),
+  slice_update(call, x, update, begin) {
+    call.pass(x, [begin], (dy, begin) => rust.slice_update(dy, zeros(update.shape, dy.dtype), begin));
+    call.pass(update, [begin], (dy, begin) => rust.slice_at(dy, begin, update.shape));
+  },
 
   concat(call, tensors, given) {
     const axis = fromStart(given, call.result.rank);

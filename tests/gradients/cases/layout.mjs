@@ -17,6 +17,8 @@ export default [
   check('concat', [[2, 3], [2, 0], [2, 1]], (a, b, c) => [tf.concat([a, b, c, a], -1), tf.concat([c])]),
   check('stack', [[2, 3], [2, 3]], (a, b) => [tf.stack([a, b, a], -2), tf.stack([a, b], 2)]),
   check('split, with parts unused', [[2, 6]], (x) => [x.split(3, 1)[1], ...x.split([1, -1, 2], -1), x.split(1)[0]]),
+  check('slice at a tensor', [[4, 5]], (x) => x.slice(tf.tensor1d([1, 2], 'int32'), [2, 2])),
+  check('sliceUpdate', [[4, 5], [2, 3]], (x, update) => x.sliceUpdate(update, [1, 2])),
   check('unstack', [[2, 3]], (x) => x.unstack(-1).slice(1)),
   check('pad', [[3, 4]], (x) => x.pad(MARGINS, 7)),
   check('pad nothing', [[0, 4]], (x) => x.pad(MARGINS)),

@@ -4,8 +4,11 @@ import type {DataType} from '../core/dtype.js';
 import {describe, expected, refuse} from '../core/errors.js';
 import {MAX_RANK, sizeOf} from '../core/shape.js';
 import {isRecord} from '../data/element.js';
+import {checkVersion, quantizationOf, type Metadata, type Quantization} from './quantized.js';
 
 const LENGTH_BYTES = 8;
+/** How much of a file `headerEnd` wants to see. */
+export const START_BYTES = 32;
 /** Room for some 300,000 tensors. Parsing JSON can take dozens of times its size in memory. */
 const MAX_HEADER_BYTES = 1 << 25;
 const METADATA = '__metadata__';
@@ -36,7 +39,15 @@ export interface Entry {
   name: string;
   code: string;
   shape: readonly number[];
-  data: Uint8Array;
+  /** Where in the file its data lies. */
+  start: number;
+  end: number;
+  quantization?: Quantization;
+}
+
+export interface Header {
+  entries: Map<string, Entry>;
+  metadata: Metadata;
 }
 
 /** What is often found in a model's place, by how it starts. */
@@ -47,27 +58,28 @@ const IMPOSTORS: [RegExp, string][] = [
   [/^GGUF/, 'a GGUF file'],
 ];
 
-function parse(file: Uint8Array): [header: object, data: Uint8Array] {
-  if (file.length < LENGTH_BYTES) refuse(`the file has ${file.length} bytes, too few for a header`);
-  const length = new DataView(file.buffer, file.byteOffset).getBigUint64(0, true);
+/** Where the header ends in a file of `size` bytes that starts so. */
+export function headerEnd(start: Uint8Array, size: number): number {
+  if (size < LENGTH_BYTES) refuse(`the file is cut short: it has ${size} bytes, too few for a header`);
+  const length = new DataView(start.buffer, start.byteOffset).getBigUint64(0, true);
   if (length > MAX_HEADER_BYTES) {
-    const start = String.fromCharCode(...file.subarray(0, 32));
-    const impostor = IMPOSTORS.find(([pattern]) => pattern.test(start));
+    const text = String.fromCharCode(...start.subarray(0, START_BYTES));
+    const impostor = IMPOSTORS.find(([pattern]) => pattern.test(text));
     if (impostor) refuse(`the file is not in safetensors format, but ${impostor[1]}`);
     refuse(`the header claims ${length} bytes, past the limit of ${MAX_HEADER_BYTES}`);
   }
   const end = LENGTH_BYTES + Number(length);
-  if (end > file.length) refuse(`the file is cut short: it has ${file.length} bytes, and its header ends at ${end}`);
+  return end > size ? refuse(`the file is cut short: it has ${size} bytes, and its header ends at ${end}`) : end;
+}
+
+function parse(json: Uint8Array): Record<string, unknown> {
   let header: unknown;
   try {
-    // A copy, as browsers do not decode shared memory.
-    header = JSON.parse(
-      new TextDecoder('utf-8', {fatal: true}).decode(new Uint8Array(file.subarray(LENGTH_BYTES, end))),
-    );
+    header = JSON.parse(new TextDecoder('utf-8', {fatal: true}).decode(json));
   } catch {
     refuse('the header is not valid JSON in UTF-8');
   }
-  return [isRecord(header) ? header : expected('the header', 'an object', header), file.subarray(end)];
+  return isRecord(header) ? (header as Record<string, unknown>) : expected('the header', 'an object', header);
 }
 
 const isCounts = (value: unknown): value is number[] =>
@@ -92,46 +104,68 @@ function checkedFields(name: string, fields: unknown) {
   return {name, code, shape, start, end};
 }
 
-/** Every tensor in the file. They must cover its data exactly, so that together they are no larger than it. */
-export function readEntries(file: Uint8Array): Entry[] {
-  const [header, data] = parse(file);
-  const entries = Object.entries(header).flatMap(([name, fields]) =>
-    name === METADATA ? [] : checkedFields(name, fields),
-  );
+/**
+ * What a file of `size` bytes holds, from its bytes up to `headerEnd`, which are not in shared memory. The tensors must cover its
+ * data exactly, so that together they are no larger than it.
+ */
+export function readHeader(bytes: Uint8Array, size: number): Header {
+  const {[METADATA]: given, ...members} = parse(bytes.subarray(LENGTH_BYTES));
+  const metadata = isRecord(given) ? (given as Metadata) : {};
+  checkVersion(metadata);
+  const listed = Object.entries(members).map(([name, fields]) => checkedFields(name, fields));
   let covered = 0;
-  for (const {name, start, end} of [...entries].sort((a, b) => a.start - b.start || a.end - b.end)) {
-    if (start !== covered)
-      refuse(`the data of ${describe(name)} starts at ${start}, but that before it ends at ${covered}`);
+  for (const {name, start, end} of [...listed].sort((a, b) => a.start - b.start || a.end - b.end)) {
+    if (start !== covered) {
+      const fault = start < covered ? 'so they overlap' : 'which leaves a gap';
+      refuse(`the data of ${describe(name)} starts at ${start}, but that before it ends at ${covered}, ${fault}`);
+    }
     covered = end;
   }
-  if (covered !== data.length) {
-    const fault = covered > data.length ? 'is cut short' : 'goes on after its last tensor';
-    refuse(`the file ${fault}: it has ${data.length} bytes of data, and its header describes ${covered}`);
+  const dataBytes = size - bytes.length;
+  if (covered !== dataBytes) {
+    const fault = covered > dataBytes ? 'is cut short' : 'goes on after its last tensor';
+    refuse(`the file ${fault}: it has ${dataBytes} bytes of data, and its header describes ${covered}`);
   }
-  return entries.map(({name, code, shape, start, end}) => ({name, code, shape, data: data.subarray(start, end)}));
+  const entries = new Map<string, Entry>();
+  for (const {name, code, shape, start, end} of listed) {
+    const quantization = quantizationOf(metadata, name, code, shape);
+    entries.set(name, {name, code, shape, start: bytes.length + start, end: bytes.length + end, quantization});
+  }
+  return {entries, metadata};
 }
 
+/** The entry called `name`, which the user gave as `argument`. */
+export const entryNamed = <E>(entries: Map<string, E>, name: string, argument: string): E =>
+  entries.get(name) ?? expected(argument, `one of ${describe([...entries.keys()])}`, name);
+
 /** The dtype of the tensor that `entry` makes, unless it can make none. */
-export function dtypeOf({name, code, shape}: Entry): DataType {
-  const advice = 'to leave it out, list the others in {names}';
+export function dtypeOf({name, code, shape}: Entry, advice = ''): DataType {
   if (shape.length > MAX_RANK)
-    refuse(`${describe(name)} has ${shape.length} axes, past the limit of ${MAX_RANK}; ${advice}`);
+    refuse(`${describe(name)} has ${shape.length} axes, past the limit of ${MAX_RANK}${advice}`);
   intArray(shape, `the shape of ${describe(name)}`);
   return (
-    FORMATS.get(code)?.dtype ??
-    refuse(`${describe(name)} has dtype ${describe(code)}, which is not supported; ${advice}`)
+    FORMATS.get(code)?.dtype ?? refuse(`${describe(name)} has dtype ${describe(code)}, which is not supported${advice}`)
   );
 }
 
+const isUnicode = (text: unknown): boolean => typeof text === 'string' && !/\p{Surrogate}/u.test(text);
+
 /** The start of a file in which the data of `entries` follows in their order. */
-export function writeHeader(entries: readonly Entry[]): Uint8Array {
+export function writeHeader(
+  entries: readonly {name: string; code: string; shape: readonly number[]; data: Uint8Array}[],
+  metadata: Metadata,
+): Uint8Array {
   let end = 0;
   // Joined by hand, since an object would move names such as '7' to the front.
   const members = entries.map(({name, code, shape, data}) => {
-    if (name === METADATA || /\p{Surrogate}/u.test(name))
-      expected('each name', `valid Unicode, and not ${METADATA}`, name);
+    if (name === METADATA || !isUnicode(name)) expected('each name', `valid Unicode, and not ${METADATA}`, name);
     return `${JSON.stringify(name)}:${JSON.stringify({dtype: code, shape, data_offsets: [end, (end += data.length)]})}`;
   });
+  for (const [key, value] of Object.entries(metadata)) {
+    if (!isUnicode(key) || !isUnicode(value))
+      expected(`metadata[${describe(key)}]`, 'a string of valid Unicode', value);
+  }
+  if (Object.keys(metadata).length) members.unshift(`"${METADATA}":${JSON.stringify(metadata)}`);
   const json = new TextEncoder().encode(`{${members.join()}}`);
   // Spaces pad it, so that the data is aligned.
   const length = Math.ceil(json.length / 8) * 8;

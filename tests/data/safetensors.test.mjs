@@ -1,8 +1,12 @@
-// The files in tests/vectors/transformers were written by Python's `safetensors`.
+// The files in tests/vectors/transformers were written by Python's `safetensors`, except quantized.safetensors. That is our own, in
+// layout version 1, and must go on loading as it is.
 import assert from 'node:assert/strict';
-import {readFileSync} from 'node:fs';
+import {appendFileSync, mkdtempSync, openAsBlob, readFileSync, rmSync, truncateSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import path from 'node:path';
+import {test as asyncTest} from 'node:test';
 import * as tf from 'tilewise';
-import {loadSafetensors, saveSafetensors} from 'tilewise/safetensors';
+import {loadSafetensors, openSafetensors, saveSafetensors} from 'tilewise/safetensors';
 import {INTEGERS, assertRefuses, test} from '../support/index.mjs';
 
 const vector = (name) => readFileSync(new URL(`../vectors/transformers/${name}.safetensors`, import.meta.url));
@@ -116,7 +120,7 @@ test('a damaged or oversized header is refused before anything is allocated', ()
     [after(entry('F32', [2 ** 32 + 2], size, size + 8)), /takes 17179869192 bytes, but its data_offsets span 8/],
     [after(entry('F32', [2, ...Array(16).fill(1)], size, size + 8)), /17 axes/],
     [after(entry('F32', [2], size + 8, size)), /data_offsets of 'x'/],
-    [after(entry('F32', [2], 0, 8)), /starts at 0, but that before it ends at 8/],
+    [after(entry('F32', [2], 0, 8)), /starts at 0, but that before it ends at 8, so they overlap/],
     [after(entry('F32', [1], size + 4, size + 8)), /the data of 'x' starts at/],
     [after(entry('F32', [2 ** 28], size, size + 2 ** 30)), /cut short/],
     [fileOf({x: entry('F32', [0, 2 ** 32], 0, 0)}), /shape of 'x' must be .* within the limit/],
@@ -132,8 +136,121 @@ test('bad arguments are refused', () => {
   assertRefuses(() => loadSafetensors(vector('dtypes'), {name: []}), /each option must be one of names/);
   assertRefuses(() => saveSafetensors([1]), /tensors must be an object/);
   const q = tf.quantize([[1]], 0);
-  for (const given of [q, {q}]) assertRefuses(() => saveSafetensors(given), /got a QuantizedMatrix/);
+  assertRefuses(() => saveSafetensors(q), /got a QuantizedMatrix/);
+  q.dispose();
+  assertRefuses(() => saveSafetensors({q}), /tensors\['q'\] is disposed/);
+  assertRefuses(() => saveSafetensors({}, {metadata: {epoch: 3}}), /metadata\['epoch'\] must be a string/);
   assertRefuses(() => saveSafetensors({x: ['a']}), /tensors\['x'\] has dtype string/);
   assertRefuses(() => saveSafetensors({__metadata__: 1}), /each name must be/);
   assertRefuses(() => saveSafetensors({'\ud800': 1}), /each name must be valid Unicode/);
+});
+
+test('a buffer that is filled again is read again', () => {
+  const bytes = saveSafetensors({a: [1], b: [2]});
+  assert.deepEqual(loadSafetensors(bytes).b.arraySync(), [2]);
+  bytes.set(saveSafetensors({b: [3], c: [4]}));
+  assert.deepEqual(loadSafetensors(bytes).b.arraySync(), [3]);
+});
+
+function matrices() {
+  const x = tf
+    .range(0, 6 * 70)
+    .mul(0.37)
+    .mod(5)
+    .sub(2)
+    .reshape([6, 70]);
+  return {bytes: tf.quantize(x, 0), columns: tf.quantize(x, -1), nibbles: tf.quantize(x, 0, {bits: 4, blockSize: 16})};
+}
+const factsOf = (q) => [q.shape, q.axis, q.bits, q.blockSize, tf.dequantize(q).dataSync()];
+
+test('quantized matrices load again bit for bit, also from a file of layout version 1', () => {
+  const want = matrices();
+  const file = saveSafetensors({...want, plain: [1]});
+  assert.deepEqual(saveSafetensors(loadSafetensors(file)), file);
+  for (const got of [loadSafetensors(file), loadSafetensors(vector('quantized'))]) {
+    for (const name in want) assert.deepEqual(factsOf(got[name]), factsOf(want[name]), name);
+    const product = ({bytes, nibbles}) =>
+      [bytes, nibbles].map((q) => tf.ones([1, 70]).matMul(q, false, true).dataSync());
+    assert.deepEqual(product(got), product(want));
+  }
+});
+
+test('a quantized matrix of an unknown version, or one that its metadata does not fit, is refused', () => {
+  const text = Buffer.from(saveSafetensors(matrices())).toString('latin1');
+  for (const [from, to, message] of [
+    ['version":"1"', 'version":"2"', /have layout version '2', but this tilewise knows only version 1/],
+    ['[6,70]', '[9,70]', /matrix 'bytes' is damaged: it needs I8 of shape \[3,20,16\]/],
+    ['[6,70]', '[6,70,', /matrix 'bytes' is damaged/],
+    [':4,', ':5,', /matrix 'nibbles' is damaged: bits must be 4 or 8/],
+    ['"I8"', '"U8"', /but the file has 'U8'/],
+  ]) {
+    assertRefuses(() => loadSafetensors(Buffer.from(text.replace(from, to), 'latin1')), message);
+  }
+});
+
+asyncTest('openSafetensors lists the shards by their headers, and loads by name', async () => {
+  const before = tf.memory().numTensors;
+  const own = tf.tidy(() => saveSafetensors(matrices(), {metadata: {note: 'größe'}}));
+  const file = await openSafetensors([vector('narrow'), own, vector('dtypes')].map((bytes) => new Blob([bytes])));
+  assert.equal(tf.memory().numTensors, before);
+  assert.deepEqual([file.metadata.format, file.metadata.note], ['pt', 'größe']);
+  assert.deepEqual(
+    ['bfloat16', 'float8_e5m2', 'nibbles'].map((name) => file.entries[name]),
+    [
+      {dtype: 'float32', shape: [2, 3]},
+      {dtype: 'F8_E5M2', shape: [2, 3]},
+      {dtype: 'quantized', shape: [6, 70]},
+    ],
+  );
+  await assert.rejects(
+    file.load('float8_e5m2'),
+    /^Error: load: 'float8_e5m2' has dtype 'F8_E5M2', which is not supported$/,
+  );
+  await assert.rejects(file.load('constructor'), /load: name must be one of/);
+  const want = tf.tidy(recordedTensors);
+  const [nibbles, ...got] = await Promise.all(['nibbles', ...Object.keys(want)].map(file.load));
+  assert.deepEqual(got.map(contents), Object.values(want).map(contents));
+  tf.tidy(() => assert.deepEqual(factsOf(nibbles), factsOf(matrices().nibbles)));
+  // Metadata that is passed on describes no matrix that has been left out.
+  const plain = tf.tidy(() =>
+    loadSafetensors(saveSafetensors({nibbles: [1]}, {metadata: file.metadata})).nibbles.arraySync(),
+  );
+  assert.deepEqual(plain, [1]);
+  tf.dispose([want, got, nibbles]);
+  assert.equal(tf.memory().numTensors, before);
+});
+
+asyncTest('openSafetensors names the shard that is at fault', async () => {
+  const [whole, cut] = [vector('dtypes'), vector('narrow').subarray(0, -1)].map((bytes) => new Blob([bytes]));
+  for (const [source, message] of [
+    [cut, /^openSafetensors: the file is cut short/],
+    [new Blob([]), /^openSafetensors: the file is cut short/],
+    [[whole, cut], /^openSafetensors: in source\[1\], the file is cut short/],
+    [[whole, whole], /^openSafetensors: '\w+' is in two shards, source\[0\] and source\[1\]/],
+    [[], /source must be a Blob, or a list of one or more, got \[\]/],
+    [vector('dtypes'), /source must be a Blob/],
+  ]) {
+    await assert.rejects(openSafetensors(source), {name: 'Error', message});
+  }
+});
+
+asyncTest('a file of 3 GiB opens, and a read that fails leaks nothing', async (context) => {
+  const folder = mkdtempSync(path.join(tmpdir(), 'tilewise-safetensors-'));
+  context.after(() => rmSync(folder, {recursive: true}));
+  // The last tensor takes more than one piece, and lies behind a hole that takes no room on disk.
+  const [name, hole, count] = [path.join(folder, 'model.safetensors'), 3 * 2 ** 30, 5_000_000];
+  const header = fileOf({hole: entry('F32', [hole / 4], 0, hole), x: entry('BF16', [count], hole, hole + 2 * count)});
+  writeFileSync(name, header);
+  truncateSync(name, header.length + hole);
+  const halves = new Uint16Array(count).map((_, i) => i % 32_003);
+  appendFileSync(name, halves);
+  const file = await openSafetensors(await openAsBlob(name));
+  const x = await file.load('x');
+  assert.ok(new Uint32Array(x.dataSync().buffer).every((bits, i) => bits === halves[i] << 16));
+  x.dispose();
+  const before = tf.memory().numTensors;
+  await assert.rejects(file.load('hole'), /load: .* past the limit/);
+  truncateSync(name, header.length);
+  await assert.rejects(file.load('x'));
+  assert.equal(tf.memory().numTensors, before);
 });

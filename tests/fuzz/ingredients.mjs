@@ -44,8 +44,8 @@ const INGREDIENTS = {
   nested: (...contents) => valuesOf(contents, 'arraySync'),
   flat: (...contents) => valuesOf(contents, 'dataSync'),
   vector: (...values) => made[made.push(tf.tensor1d(values, 'int32')) - 1],
-  quantized(matrix, axis) {
-    const q = tf.quantize(matrix, axis);
+  quantized(matrix, axis, options) {
+    const q = tf.quantize(matrix, axis, options);
     made.push(q.panels);
     return q;
   },

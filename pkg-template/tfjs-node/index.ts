@@ -7,6 +7,7 @@ import {encodeJpeg, encodePng} from './encode.js';
 import {fileRouter, fileSystem} from './model-files.js';
 
 export * from '@tensorflow/tfjs';
+export {accelerate} from '../tfjs/index.js';
 
 /** A function of tfjs-node that needs TensorFlow itself, or a codec that we lack. */
 function missing(name: string, reason: string): (...args: unknown[]) => never {

@@ -10,7 +10,8 @@ import {TilewiseBackend} from './backend.js';
 
 const backend = () => engine().backend as TilewiseBackend;
 
-function wrap(value: Tensor, {shape, dtype}: Typed): TfjsTensor {
+/** Hands `value` over to tfjs. */
+export function wrap(value: Tensor, {shape, dtype}: Typed): TfjsTensor {
   const {dataId} = backend().output(value);
   return engine().makeTensorFromTensorInfo({dataId, shape: shape as number[], dtype: dtype as DataType});
 }

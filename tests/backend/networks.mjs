@@ -26,13 +26,14 @@ export const mobileGraph = () =>
     node('Softmax', [node('_FusedMatMul', [pooled, weights(48, 5), weights(5)], fusing('Relu'))]);
   });
 
-/** A sequential model with the same weights on every backend. */
-function seededModel(...stack) {
-  const model = tfl.sequential({layers: stack});
+/** Gives a model the same weights on every backend. */
+export function seedWeights(model) {
   const seededWeight = ({name, shape}, i) => (/variance/.test(name) ? tf.abs(random(shape, i)) : random(shape, i, 0.3));
   model.setWeights(model.weights.map(seededWeight));
   return model;
 }
+
+const seededModel = (...stack) => seedWeights(tfl.sequential({layers: stack}));
 
 export const denseNetwork = () =>
   seededModel(

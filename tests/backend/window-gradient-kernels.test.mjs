@@ -55,11 +55,11 @@ test('both gradients of a depthwise convolution match a plain loop', () => {
 });
 
 /** The gradient of a pooling op, for which `shares` says how much of an output's goes to each of the inputs that it read. */
-function checkPooling(kernel, axes, shares) {
+function checkPooling(kernel, axes, shares, inputs = [0, 1, 1, 2, 3, -Infinity, NaN]) {
   const random = seeded(axes);
   forWindows(random, axes, (shape, window, options) => {
     const channels = shape.at(-1);
-    const input = filled(shape, () => random.pick([0, 1, 1, 2, 3, -Infinity, NaN]));
+    const input = filled(shape, () => random.pick(inputs));
     const dy = filled([shape[0], ...window.outputs, channels], () => random.next() - 0.5);
     const [xs, dys, dx] = [input.dataSync(), dy.dataSync(), new Float64Array(input.size)];
     for (const [output, taps] of tapsOf(shape, window).entries()) {
@@ -82,6 +82,8 @@ const winner = (find) => (values) => {
 
 test('the gradient of maxPool goes to the first maximum, and that of maxPool3d to the last', () => {
   checkPooling('MaxPoolGrad', 2, winner('indexOf'));
+  // Without -Infinity and NaN, overlapping windows take another path.
+  checkPooling('MaxPoolGrad', 2, winner('indexOf'), [0, 1, 1, 2, 3]);
   checkPooling('MaxPool3DGrad', 3, winner('lastIndexOf'));
 });
 

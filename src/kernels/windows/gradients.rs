@@ -1,8 +1,8 @@
-//! The float32 gradients of depthwise convolution and pooling. Those that are sums go through a strip of rows that fits the
+//! The float32 gradients of depthwise convolution and mean pooling. They go through a strip of rows that fits the
 //! cache, one tap at a time. No tensor is empty.
 
 use super::for_rows;
-use super::grid::{Grid, Place, Weights};
+use super::grid::Weights;
 use super::taps::{Taps, for_strips};
 use super::walk::Walk;
 use crate::error::AllocResult;
@@ -64,45 +64,4 @@ pub fn filter_gradient(walk: &Walk, x: &[f32], dy: &[f32], out: &mut [f32]) -> A
         *out = totals[at..].iter().step_by(len).sum::<f64>() as f32;
     }
     Ok(())
-}
-
-/// Sends each of `dy` to the first of the largest inputs under its window, or to the last.
-#[optimize(size)]
-pub fn max_gradient(walk: &Walk, x: &[f32], dy: &[f32], last: bool, dx: &mut [f32]) -> AllocResult<()> {
-    let Walk { window: [planes, rows, columns], images, channels } = *walk;
-    let (x_row, dy_row, image_len) = (columns.input * channels, columns.output * channels, dx.len() / images);
-    let most_taps = walk.window.iter().map(|slide| slide.filter.min(slide.input)).product();
-    let bytes = size_of_val(dx).saturating_add(size_of_val(dy).saturating_mul(most_taps));
-    for_rows(dx, image_len, bytes, most_taps, &|first, dx, room: &mut [usize]| {
-        for (image, dx) in (first..).zip(dx.chunks_exact_mut(image_len)) {
-            dx.fill(0.0);
-            for z in 0..planes.output {
-                rows.for_runs(&mut |lines, high| {
-                    columns.for_runs(&mut |pixels, wide| {
-                        let mut count = 0;
-                        for plane in planes.taps(z).filter_map(|tap| planes.source(z, tap)) {
-                            for row in high.clone().filter_map(|tap| rows.source(lines.start, tap)) {
-                                for column in wide.clone().filter_map(|tap| columns.source(pixels.start, tap)) {
-                                    room[count] = (plane * rows.input + row) * x_row + column * channels;
-                                    count += 1;
-                                }
-                            }
-                        }
-                        if last {
-                            room[..count].reverse();
-                        }
-                        let [line, pixel] = [rows.stride.wrapping_mul(x_row), columns.stride.wrapping_mul(channels)];
-                        let top = (image * planes.output + z) * rows.output + lines.start;
-                        let output =
-                            Place { start: top * dy_row + pixels.start * channels, line: dy_row, pixel: channels };
-                        let input = Place { start: 0, line, pixel };
-                        let grid = Grid { lines: lines.len(), pixels: pixels.len(), len: channels, input, output };
-                        if count > 0 {
-                            grid.route(&x[image * image_len..], dy, &room[..count], dx);
-                        }
-                    })
-                });
-            }
-        }
-    })
 }

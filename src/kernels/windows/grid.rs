@@ -54,8 +54,66 @@ impl Grid {
         let input = self.checked(&self.input, x[reach..].len().min(dx[reach..].len()));
         let (dy, dx) = (&dy[self.checked(&self.output, dy.len())..], dx.as_mut_ptr());
         let step = Route { taps, to_x: x.as_ptr().expose_provenance().wrapping_sub(dx.addr()) };
+        let mut grid = self.merged();
+        let are_apart = taps.windows(2).all(|pair| opaque(pair[0]).abs_diff(pair[1]) >= 8);
         // SAFETY: the grid lies within all three slices, even from its furthest tap.
-        unsafe { self.merged().run(&step, dx.add(input), dy.as_ptr()) }
+        unsafe {
+            let (dx, dy) = (dx.add(input), dy.as_ptr());
+            let done = match taps.len() {
+                3 if are_apart => grid.route_at_once::<3, 8>(&step, dx, dy),
+                4 if are_apart => grid.route_at_once::<4, 8>(&step, dx, dy),
+                9 if are_apart => grid.route_at_once::<9, 4>(&step, dx, dy),
+                _ => 0,
+            };
+            grid.len -= done;
+            grid.run(&step, dx.add(done), dy.add(done));
+        }
+    }
+
+    /// Routes the channels that fill vectors of `N`, and says how many those are. A window stays in registers, and is stored only
+    /// after all its loads: rows often lie a multiple of 4 KiB apart, and then each load would wait for the store before it.
+    ///
+    /// # Safety
+    /// As for [`Grid::run`]. The `TAPS` taps are at least `N` apart.
+    #[inline(never)]
+    unsafe fn route_at_once<const TAPS: usize, const N: usize>(
+        &self,
+        step: &Route,
+        dx: *const f32,
+        dy: *const f32,
+    ) -> usize {
+        let (end, to_x) = (self.len / N * N, step.to_x);
+        let taps: [_; TAPS] = std::array::from_fn(|tap| step.taps[tap] * size_of::<f32>());
+        self.visit::<1>(
+            dx,
+            dy,
+            #[inline(always)]
+            |_, dx, dy| {
+                let mut channel = 0;
+                while channel < end {
+                    // SAFETY: each vector lies within a run.
+                    unsafe {
+                        let (dx, mut largest) = (dx.add(channel), constant(&f32::NEG_INFINITY));
+                        let (x, mut values) = (advance(dx, to_x), [largest; TAPS]);
+                        for tap in 0..TAPS {
+                            values[tap] = load::<N>(x.byte_add(taps[tap]));
+                            largest = pmax(largest, values[tap]);
+                        }
+                        let mut unclaimed = load::<N>(dy.add(channel)).to_bits();
+                        for tap in 0..TAPS {
+                            let won = unclaimed & values[tap].simd_eq(largest).to_simd().cast();
+                            values[tap] = load(dx.byte_add(taps[tap])) + Simd::<f32, N>::from_bits(won);
+                            unclaimed ^= won;
+                        }
+                        for tap in 0..TAPS {
+                            store(dx.byte_add(taps[tap]).cast_mut(), values[tap]);
+                        }
+                    }
+                    channel = opaque(channel + N);
+                }
+            },
+        );
+        end
     }
 
     /// Adds the products of `x` and `dy` to the total of their channel.

@@ -6,6 +6,7 @@ pub mod depthwise;
 pub mod double_gradients;
 pub mod gradients;
 pub mod grid;
+pub mod max_gradient;
 pub mod pooling;
 pub mod run_folds;
 pub mod runs;

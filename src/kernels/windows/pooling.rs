@@ -83,6 +83,18 @@ pub fn pool(
     })
 }
 
+/// The maxima of one row under windows of one row.
+#[optimize(size)]
+pub(super) fn maxima_across(row: &[f32], columns: &Slide, channels: usize, out: &mut [f32]) {
+    let [advance, step] = [columns.stride, columns.dilation].map(|pixels| pixels.wrapping_mul(channels));
+    columns.for_runs(&mut |pixels, wide| {
+        let out = &mut out[pixels.start * channels..pixels.end * channels];
+        let len = if columns.stride == 1 { out.len() } else { channels };
+        let source = &row[columns.source(pixels.start, wide.start).unwrap_or(0) * channels..];
+        fold::<true>(out, source, Fold { len, advance, step, count: wide.len(), divisor: 1.0 });
+    });
+}
+
 fn square_kernel(kind: Pooling, rows: &Slide, columns: &Slide) -> Option<Square> {
     let is_unpadded = |slide: &Slide| slide.whole_windows() == (0..slide.output);
     match (kind, rows.filter, columns.filter) {
@@ -92,6 +104,12 @@ fn square_kernel(kind: Pooling, rows: &Slide, columns: &Slide) -> Option<Square>
         (Pooling::Mean, 2, 2) if is_unpadded(rows) && is_unpadded(columns) => Some(square::<false, 2>),
         _ => None,
     }
+}
+
+/// Where a maximum starts. Were it a literal, LLVM would start from the first tap instead, and keep that if it is NaN.
+#[inline(always)]
+fn lowest<const N: usize>() -> Simd<f32, N> {
+    constant(&f32::NEG_INFINITY)
 }
 
 /// A window of fewer than `SIDE` rows or columns repeats its last, which changes no maximum.
@@ -112,7 +130,7 @@ fn square<const MAX: bool, const SIDE: usize>(out: &mut [f32], source: &[f32], a
             #[inline(always)]
             |at| unsafe {
                 let corner = advance(from, at * size_of::<f32>());
-                let mut total = Simd::<f32, SQUARE_LANES>::splat(if MAX { f32::NEG_INFINITY } else { -0.0 });
+                let mut total = if MAX { lowest() } else { Simd::<f32, SQUARE_LANES>::splat(-0.0) };
                 for row in rows {
                     let left = advance(corner, row);
                     for column in columns {
@@ -167,7 +185,7 @@ impl Fold {
         mut from: *const f32,
         read: impl Fn(*const f32) -> Simd<f32, N>,
     ) -> Simd<f32, N> {
-        let mut total = Simd::splat(if MAX { f32::NEG_INFINITY } else { 0.0 });
+        let mut total = if MAX { lowest() } else { Simd::splat(0.0) };
         for _ in 0..self.count {
             total = if MAX { pmax(total, read(from)) } else { total + read(from) };
             from = advance(from, self.step.wrapping_mul(size_of::<f32>()));

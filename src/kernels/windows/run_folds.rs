@@ -4,13 +4,14 @@ use std::ops::Add;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::runs::{Fold, Run, VECTOR_BYTES, Windows};
+use super::runs::{Fold, Run, Tap, VECTOR_BYTES, Windows};
+use super::walk::Target;
 use crate::kernels::reduce::argmax::{Ordered, low_bits};
 use crate::kernels::reduce::walk::indices;
 use crate::simd::*;
 
-/// The place of a window that holds nothing but padding and NaN.
-pub const NOWHERE: i32 = -1;
+/// The place of a window that holds nothing but padding and NaN. As an int32 it is -1.
+pub const NOWHERE: u32 = u32::MAX;
 
 /// For integers of 1, 2, 4 and 8 bytes.
 pub static INTEGER_MAXIMA: [Fold; 4] = [
@@ -30,7 +31,7 @@ pub static DILATIONS: [Fold; 3] = [
     Fold { run: dilations::<i64, 2>, out_width: 8 },
 ];
 pub static PLACES: [Fold; 3] = [
-    Fold { run: places::<f32, 8>, out_width: 4 },
+    Fold { run: places::<f32, 16>, out_width: 4 },
     Fold { run: places::<f64, 4>, out_width: 4 },
     Fold { run: places::<i64, 1>, out_width: 4 },
 ];
@@ -45,94 +46,93 @@ fn load<T: SimdElement + Pod, const N: usize>(x: &[T], at: usize, spare: &mut [T
     }))
 }
 
-/// Where the inner loop is: how far a tap lies from the first in the input, and where its weights are.
-#[derive(Clone, Copy)]
-struct Tap {
-    offset: usize,
-    weights: usize,
-}
-
-/// For each vector of the run, folds its taps by `step`, which is also told where the vector starts in the input, and stores
-/// what `finish` makes of the total.
+/// For each vector of the run, folds its taps by `step`, and stores what `finish` makes of the total.
 #[inline(always)]
 fn each_vector<A: Copy, U: SimdElement + Pod, const N: usize>(
-    (windows, run, len, out): (&Windows, &Run, usize, &mut [u8]),
+    (windows, run, out): (&Windows, &Run, &mut [u8]),
     start: A,
-    mut step: impl FnMut(A, usize, Tap) -> A,
-    finish: impl Fn(A, usize) -> Simd<U, N>,
+    mut step: impl FnMut(A, Tap) -> A,
+    finish: impl Fn(A) -> Simd<U, N>,
 ) {
     const { assert!(size_of::<[U; N]>() <= VECTOR_BYTES) };
-    let (out, mut channel, mut done) = (cast_slice_mut::<u8, U>(out), 0, 0);
-    let Windows { channels, tap_len, .. } = *windows;
-    while done < len {
-        let (mut total, mut left) = (start, Tap { offset: 0, weights: run.filter + channel });
+    let (out, channels) = (cast_slice_mut::<u8, U>(out), windows.channels);
+    // Where the vector starts within its piece, within its pixel, and in `out`; and where the piece starts in the input.
+    let (mut done, mut channel, mut written, mut piece) = (0, 0, 0, run.first.input);
+    let (turn, end) = (N % channels.max(1), run.pieces * run.len);
+    while written < end {
+        let (mut total, mut left) =
+            (start, Tap { input: piece.wrapping_add(done), weights: run.first.weights.wrapping_add(channel) });
         // Were the counts known here, LLVM would make a copy of the loop for each that may be 0.
         for _ in 0..opaque_load(&run.taps[0]) {
             let mut tap = left;
             for _ in 0..opaque_load(&run.taps[1]) {
-                total = step(total, run.input + done, tap);
-                tap = Tap { offset: opaque(tap.offset.wrapping_add(run.steps[1])), weights: tap.weights + tap_len };
+                total = step(total, tap);
+                tap = tap.moved(run.steps[1], 1);
+                tap.input = opaque(tap.input);
             }
-            left.offset = left.offset.wrapping_add(run.steps[0]);
-            left.weights += windows.columns.filter * tap_len;
+            left = left.moved(run.steps[0], 1);
         }
-        let (result, rest) = (finish(total, run.input + done), &mut out[done..]);
+        let (result, rest) = (finish(total), &mut out[written + done..]);
         match rest.first_chunk_mut() {
             Some(vector) => *vector = result.to_array(),
             None => rest.copy_from_slice(&result.to_array()[..rest.len()]),
         }
         done += N;
-        channel = (channel + N) % channels.max(1);
+        channel += turn;
+        if channel >= channels {
+            channel -= channels;
+        }
+        if done >= run.len {
+            (done, channel, written, piece) = (0, 0, written + run.len, piece.wrapping_add(run.pitch));
+        }
     }
 }
 
 /// NaN is passed over.
-fn maxima<T: Ordered, const N: usize>(windows: &Windows, run: &Run, len: usize, out: &mut [u8]) {
+fn maxima<T: Ordered, const N: usize>(windows: &Windows, run: &Run, out: &mut [u8]) {
     let (x, spare) = (cast_slice::<u8, T>(windows.x), &mut [T::zeroed(); N]);
     let ordered = |x| if T::IS_FLOAT { x } else { T::flipped(x, Simd::splat(low_bits(windows.flip))) };
-    let step = |best, at, tap: Tap| T::larger(best, ordered(load(x, at + tap.offset, spare)));
-    each_vector((windows, run, len, out), constant(T::LOWEST), step, |best, _| ordered(best));
+    let step = |best, tap: Tap| T::larger(best, ordered(load(x, tap.input, spare)));
+    each_vector((windows, run, out), constant(T::LOWEST), step, ordered);
 }
 
-fn sums(windows: &Windows, run: &Run, len: usize, out: &mut [u8]) {
+fn sums(windows: &Windows, run: &Run, out: &mut [u8]) {
     let (x, spare) = (cast_slice(windows.x), &mut [0.0; 8]);
     let divisor = f64x8::splat(if windows.averages { (run.taps[0] * run.taps[1]).max(1) as f64 } else { 1.0 });
-    let step = |sum, at, tap: Tap| sum + load(x, at + tap.offset, spare);
-    each_vector((windows, run, len, out), f64x8::splat(0.0), step, |sum, _| sum / divisor);
+    let step = |sum, tap: Tap| sum + load(x, tap.input, spare);
+    each_vector((windows, run, out), f64x8::splat(0.0), step, |sum| sum / divisor);
 }
 
 /// A depthwise convolution.
-fn products(windows: &Windows, run: &Run, len: usize, out: &mut [u8]) {
+fn products(windows: &Windows, run: &Run, out: &mut [u8]) {
     let (x, filter, spare) = (cast_slice(windows.x), cast_slice(windows.filter), &mut [0.0; 8]);
-    let step =
-        |sum, at, tap: Tap| mul_add(load(x, at + tap.offset, spare), Simd::from_slice(&filter[tap.weights..]), sum);
-    each_vector((windows, run, len, out), f64x8::splat(0.0), step, |sum, _| sum);
+    let step = |sum, tap: Tap| mul_add(load(x, tap.input, spare), Simd::from_slice(&filter[tap.weights..]), sum);
+    each_vector((windows, run, out), f64x8::splat(0.0), step, |sum| sum);
 }
 
 /// The maxima after adding the filter. Integers wrap.
-fn dilations<T: Ordered, const N: usize>(windows: &Windows, run: &Run, len: usize, out: &mut [u8])
+fn dilations<T: Ordered, const N: usize>(windows: &Windows, run: &Run, out: &mut [u8])
 where
     Simd<T, N>: Add<Output = Simd<T, N>>,
 {
     let (x, filter, spare) = (cast_slice::<u8, T>(windows.x), cast_slice(windows.filter), &mut [T::zeroed(); N]);
-    let step = |best, at, tap: Tap| {
-        T::larger(best, load(x, at + tap.offset, spare) + Simd::from_slice(&filter[tap.weights..]))
-    };
-    each_vector((windows, run, len, out), constant(T::LOWEST), step, |best, _| best);
+    let step = |best, tap: Tap| T::larger(best, load(x, tap.input, spare) + Simd::from_slice(&filter[tap.weights..]));
+    each_vector((windows, run, out), constant(T::LOWEST), step, |best| best);
 }
 
-/// The flat index of the first maximum. The taps are taken from the last, so that an equal one can win too.
-fn places<T: Ordered, const N: usize>(windows: &Windows, run: &Run, len: usize, out: &mut [u8]) {
-    let (x, spare, nowhere) = (cast_slice::<u8, T>(windows.x), &mut [T::zeroed(); N], Simd::<i32, N>::splat(NOWHERE));
-    let reach = |axis: usize| run.taps[axis].wrapping_sub(1).wrapping_mul(run.steps[axis]);
-    let (last, lanes) = (reach(0).wrapping_add(reach(1)), Simd::from_array(std::array::from_fn(|lane| lane as i32)));
-    let step = |(best, place), at, tap: Tap| {
-        let value = load(x, at + last - tap.offset, spare);
-        let wins = T::reaches(value, best).cast::<i32>();
-        (T::larger(best, value), wins.select(Simd::splat((last - tap.offset) as i32), place))
+/// The place of the maximum, after adding the filter. Of equal sums, the last one that is taken wins.
+fn places<T: Ordered, const N: usize>(windows: &Windows, run: &Run, out: &mut [u8])
+where
+    Simd<T, N>: Add<Output = Simd<T, N>>,
+{
+    let (x, filter, spare) = (cast_slice::<u8, T>(windows.x), cast_slice(windows.filter), &mut [T::zeroed(); N]);
+    let (is_of_filter, nowhere) = (matches!(windows.places.target, Target::Filter), Simd::splat(NOWHERE));
+    let step = |(best, place), tap: Tap| {
+        let value = load(x, tap.input, spare) + Simd::from_slice(&filter[tap.weights..]);
+        let here = Simd::splat(if is_of_filter { tap.weights } else { tap.input } as u32);
+        (T::larger(best, value), T::reaches(value, best).cast::<i32>().select(here, place))
     };
-    let finish = |(_, place): (_, Simd<i32, N>), at: usize| {
-        place.simd_eq(nowhere).select(nowhere, place + lanes + Simd::splat((at - run.origin) as i32))
-    };
-    each_vector((windows, run, len, out), (constant(T::LOWEST), nowhere), step, finish);
+    let lanes = Simd::from_array(std::array::from_fn(|lane| lane as u32)) - Simd::splat(run.origin as u32);
+    let finish = |(_, place): (_, Simd<u32, N>)| place.simd_eq(nowhere).select(nowhere, place + lanes);
+    each_vector((windows, run, out), (constant(T::LOWEST), nowhere), step, finish);
 }

@@ -1,7 +1,6 @@
-//! The general loop over a window, one tap of one pixel at a time, for the gradients that have no kernel of their own.
+//! The general loop over a window, one tap of one pixel at a time, for the float64 gradients.
 
 use super::slide::{Slide, Window};
-use crate::pool;
 
 /// Images under a window.
 #[derive(Clone, Copy)]
@@ -28,27 +27,7 @@ pub enum Target {
     Filter,
 }
 
-impl Visit {
-    pub fn of(&self, target: Target) -> usize {
-        match target {
-            Target::Input => self.input,
-            Target::Filter => self.tap,
-        }
-    }
-}
-
 impl Walk {
-    /// Fills the output with `start`, then calls `step` on the channels of it that each visit touches, taps in order.
-    #[inline(never)]
-    pub fn run(&self, out: &mut [i32], start: i32, step: &(dyn Fn(&mut [i32], Visit) + Sync)) {
-        let channels = self.channels;
-        pool::for_pieces(out, (pool::TASK_BYTES / 16).next_multiple_of(channels), &|first, out| {
-            out.fill(start);
-            let pixels = first / channels..(first + out.len()) / channels;
-            self.visit(pixels, &mut |visit| step(&mut out[visit.output - first..][..channels], visit));
-        });
-    }
-
     /// Calls `step` for each tap of these output pixels that falls on the input.
     #[inline(never)]
     pub fn visit(&self, pixels: std::ops::Range<usize>, step: &mut dyn FnMut(Visit)) {

@@ -1,51 +1,17 @@
 //! The largest value under a window and where it lies, in any ordered dtype: max pooling's indices and gradient, and
 //! greyscale dilation, which adds a filter first. NaN is never the largest.
 
-use std::ops::AddAssign;
-
-use bytemuck::Pod;
-
 use super::options::{WindowOptions, expect_gradient, plan};
-use super::runs::{filtered, windows};
+use super::runs::{filtered, filtered_windows, repeated};
 use crate::error::Result;
 use crate::kernels::windows::run_folds::{DILATIONS, NOWHERE, PLACES};
-use crate::kernels::windows::runs::Windows;
+use crate::kernels::windows::runs::{Places, Windows};
+use crate::kernels::windows::slide::Slide;
 use crate::kernels::windows::walk::{Target, Walk};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::{cast, common_dtype};
-use crate::tensor::{DType, Shape, Tensor};
-
-trait Value: Pod + PartialOrd + Send + Sync {
-    fn plus(self, other: Self) -> Self;
-}
-
-macro_rules! values {
-    ($($type:ty: $plus:expr;)+) => {$(
-        impl Value for $type {
-            #[inline(always)]
-            fn plus(self, other: Self) -> Self {
-                $plus(self, other)
-            }
-        }
-    )+};
-}
-
-values! {
-    f32: std::ops::Add::add;
-    f64: std::ops::Add::add;
-    i64: i64::wrapping_add;
-}
-
-/// Calls a method that is generic over the [`Value`] in which the search runs.
-macro_rules! by_value {
-    ($search:ident.$method:ident($($argument:expr),*)) => {
-        match $search.x.dtype() {
-            DType::F32 => $search.$method::<f32>($($argument),*),
-            DType::F64 => $search.$method::<f64>($($argument),*),
-            _ => $search.$method::<i64>($($argument),*),
-        }
-    };
-}
+use crate::ops::reduce::sum;
+use crate::tensor::{DType, Scratch, Shape, Tensor};
 
 /// `x` as `dtype` in a way that keeps its order: between uint64 and int64, that moves it by half their range.
 #[optimize(size)]
@@ -59,36 +25,22 @@ fn recast(x: &Tensor, dtype: DType) -> Result<Tensor> {
 
 pub struct Search {
     x: Tensor,
-    /// The filter, or else one pixel of zeros.
-    heights: Tensor,
-    has_filter: bool,
+    filter: Option<Tensor>,
     walk: Walk,
     shape: Shape,
     dtype: DType,
 }
 
 impl Search {
+    #[inline(never)]
     #[optimize(size)]
     pub fn new(x: &Tensor, filter: Option<&Tensor>, walk: Walk, shape: Shape) -> Result<Self> {
         let dtype = common_dtype([x.dtype(), filter.unwrap_or(x).dtype()])?;
         ensure!(dtype.is_real(), "values of dtype {dtype} have no order");
         // float32 holds the sum of any two narrow integers.
         let wide = if dtype.is_float() || dtype.width() < 4 { dtype.to_float() } else { DType::I64 };
-        let heights = match filter {
-            Some(filter) => cast(filter, wide)?,
-            None => Tensor::zeros(wide, &Shape::new(&[walk.channels.min(x.size())])?)?,
-        };
-        Ok(Self { x: recast(&cast(x, dtype)?, wide)?, heights, has_filter: filter.is_some(), walk, shape, dtype })
-    }
-
-    #[optimize(size)]
-    fn maxima(&self) -> Result<Tensor> {
-        recast(&self.wide_maxima()?, self.dtype)
-    }
-
-    #[optimize(size)]
-    fn wide_maxima(&self) -> Result<Tensor> {
-        filtered(DILATIONS[self.fold_index()], &self.x, &self.heights, &self.walk, &self.shape)
+        let filter = filter.map(|filter| cast(filter, wide)).transpose()?;
+        Ok(Self { x: recast(&cast(x, dtype)?, wide)?, filter, walk, shape, dtype })
     }
 
     /// The place of the search's dtype in a list of folds for `f32`, `f64` and `i64`.
@@ -96,55 +48,82 @@ impl Search {
         (self.x.dtype() as usize).min(2)
     }
 
-    /// The flat index of the first maximum of each window of two axes that has no filter.
+    /// Without a filter, that of one tap of zeros.
+    #[inline(never)]
     #[optimize(size)]
-    pub fn first_places(&self, within_image: bool) -> Result<Tensor> {
-        let Walk { window: [_, rows, columns], channels, .. } = &self.walk;
-        Tensor::build(DType::I32, &self.shape, |out| {
-            Windows { within_image, ..windows(&self.x, rows, columns, *channels) }.run(PLACES[self.fold_index()], out)
+    fn repeated_filter(&self) -> Result<Tensor> {
+        let channels = self.walk.channels;
+        match &self.filter {
+            Some(filter) => repeated(filter, channels),
+            None => repeated(&Tensor::zeros(self.x.dtype(), &Shape::new(&[channels])?)?, channels),
+        }
+    }
+
+    /// The place of each window's maximum, or [`NOWHERE`]. Among planes, the last of equal ones wins.
+    #[inline(never)]
+    #[optimize(size)]
+    pub fn places(&self, places: Places) -> Result<Tensor> {
+        let in_planes = |out: &mut [u32]| {
+            let filter = self.repeated_filter()?;
+            let windows = filtered_windows(&self.x, &filter, &self.walk);
+            // Without a filter, every tap adds the same zeros.
+            let tap_len = if self.filter.is_some() { windows.tap_len } else { 0 };
+            Windows { places, tap_len, ..windows }.run(PLACES[self.fold_index()], bytemuck::cast_slice_mut(out));
+            Ok(())
+        };
+        Tensor::try_build(DType::I32, &self.shape, |out: &mut [u32]| {
+            let Walk { window: [planes, ..], images, .. } = self.walk;
+            if planes == Slide::POINT {
+                return in_planes(out);
+            }
+            let plane_len = out.len() / (images * planes.output);
+            let mut candidates = Scratch::with_lengths(&[images, planes.input, plane_len])?;
+            if !candidates.is_empty() {
+                in_planes(&mut candidates)?;
+            }
+            best_of_planes(&planes, cast(&self.x, DType::F64)?.data(), &candidates, plane_len, out);
+            Ok(())
         })
     }
 
-    /// For each of the `maxima`, the flat index in `target` of the first tap that gives it, or of the last.
+    /// Sends each of `dy` to the input that gave its maximum.
+    #[inline(never)]
     #[optimize(size)]
-    pub fn places(&self, maxima: &Tensor, target: Target, last: bool) -> Result<Tensor> {
-        let maxima = recast(maxima, self.x.dtype())?;
-        Tensor::build(DType::I32, &self.shape, |out| by_value!(self.find_places(&maxima, target, last, out)))
-    }
-
-    fn find_places<T: Value>(&self, maxima: &Tensor, target: Target, last: bool, out: &mut [i32]) {
-        let (x, heights, has_filter) = (self.x.data::<T>(), self.heights.data::<T>(), self.has_filter);
-        let maxima = maxima.data::<T>();
-        self.walk.run(out, NOWHERE, &|places, visit| {
-            let (len, first) = (places.len(), visit.of(target));
-            let heights = &heights[if has_filter { visit.tap } else { 0 }..][..len];
-            let (x, maxima) = (&x[visit.input..][..len], &maxima[visit.output..][..len]);
-            for i in 0..len {
-                let wins = (x[i].plus(heights[i]) == maxima[i]) & (last | (places[i] == NOWHERE));
-                places[i] = if wins { (first + i) as i32 } else { places[i] };
-            }
-        });
+    pub fn input_gradient(&self, dy: &Tensor, places: Places) -> Result<Tensor> {
+        expect_gradient(dy, &self.shape)?;
+        sums_at(&self.places(places)?, dy, self.x.shape())
     }
 }
 
-/// Sends each of `dy` to its place in `target`, which has `shape`.
+/// Of the `candidates`, which are places in `x` for each input plane, keeps the best under each window of `planes`.
 #[optimize(size)]
-pub fn send_to_places(dy: &Tensor, places: &Tensor, target: Target, shape: &Shape) -> Result<Tensor> {
-    fn scatter<T: Pod + AddAssign>(out: &mut [T], places: &Tensor, dy: &Tensor) {
-        bytemuck::fill_zeroes(out);
-        for (&place, &dy) in places.data::<u32>().iter().zip(dy.data::<T>()) {
-            if let Some(sum) = out.get_mut(place as usize) {
-                *sum += dy;
+fn best_of_planes(planes: &Slide, x: &[f64], candidates: &[u32], plane_len: usize, out: &mut [u32]) {
+    let value = |place: u32| x.get(place as usize).copied();
+    for (index, out) in out.chunks_mut(plane_len).enumerate() {
+        let (first, z) = (index / planes.output * planes.input, index % planes.output);
+        out.fill(NOWHERE);
+        for plane in planes.taps(z).filter_map(|tap| planes.source(z, tap)) {
+            for (best, &place) in out.iter_mut().zip(&candidates[(first + plane) * plane_len..]) {
+                *best = if value(place) >= value(*best) { place } else { *best };
             }
         }
     }
-    expect_gradient(dy, places.shape())?;
-    if matches!((dy.dtype(), target), (DType::F32, Target::Input)) {
-        return Tensor::build(DType::F32, shape, |out| scatter::<f32>(out, places, dy));
-    }
-    // A tap gathers from every pixel, which is a long sum.
+}
+
+/// A tensor of `shape` with the sum of `dy` at each of the `places`. A filter's sums are long, so they are taken in float64.
+#[inline(never)]
+#[optimize(size)]
+fn sums_at(places: &Tensor, dy: &Tensor, shape: &Shape) -> Result<Tensor> {
     let wide = cast(dy, DType::F64)?;
-    cast(&Tensor::build(DType::F64, shape, |out| scatter::<f64>(out, places, &wide))?, dy.dtype())
+    let sums = Tensor::build(DType::F64, shape, |sums: &mut [f64]| {
+        sums.fill(0.0);
+        for (&place, dy) in places.data::<u32>().iter().zip(wide.data::<f64>()) {
+            if let Some(sum) = sums.get_mut(place as usize) {
+                *sum += dy;
+            }
+        }
+    })?;
+    cast(&sums, dy.dtype())
 }
 
 #[optimize(size)]
@@ -158,7 +137,31 @@ fn dilation_search(x: &Tensor, filter: &Tensor, options: &WindowOptions) -> Resu
 
 #[optimize(size)]
 pub fn dilate(x: &Tensor, filter: &Tensor, options: &WindowOptions) -> Result<Tensor> {
-    dilation_search(x, filter, options)?.maxima()
+    let search = dilation_search(x, filter, options)?;
+    let (fold, filter) = (DILATIONS[search.fold_index()], cast(filter, search.x.dtype())?);
+    recast(&filtered(fold, &search.x, &filter, &search.walk, &search.shape)?, search.dtype)
+}
+
+/// Of equal sums, the first counts.
+fn first_in(of_filter: bool) -> Places {
+    Places { target: if of_filter { Target::Filter } else { Target::Input }, within_image: false, first_wins: true }
+}
+
+/// For each window, the flat index of its maximum in `x` or in the filter, or -1.
+#[optimize(size)]
+pub fn dilation_places(x: &Tensor, filter: &Tensor, options: &WindowOptions, of_filter: bool) -> Result<Tensor> {
+    let search = dilation_search(x, filter, options)?;
+    let places = search.places(first_in(of_filter))?;
+    if !of_filter {
+        return Ok(places);
+    }
+    Tensor::try_build(DType::I32, places.shape(), |out: &mut [u32]| {
+        let (channels, copies) = (search.walk.channels as u32, search.repeated_filter()?.shape()[1] as u32);
+        for (out, &place) in out.iter_mut().zip(places.data()) {
+            *out = if place == NOWHERE { place } else { place / channels / copies * channels + place % channels };
+        }
+        Ok(())
+    })
 }
 
 #[optimize(size)]
@@ -169,13 +172,14 @@ pub fn dilation_gradient(
     options: &WindowOptions,
     of_filter: bool,
 ) -> Result<Tensor> {
-    let (target, shape) = if of_filter { (Target::Filter, filter.shape()) } else { (Target::Input, x.shape()) };
-    send_to_places(dy, &dilation_places(x, filter, options, of_filter)?, target, shape)
-}
-
-/// For each window, the flat index of its first maximum in `x` or in the filter, or -1.
-#[optimize(size)]
-pub fn dilation_places(x: &Tensor, filter: &Tensor, options: &WindowOptions, of_filter: bool) -> Result<Tensor> {
     let search = dilation_search(x, filter, options)?;
-    search.places(&search.wide_maxima()?, if of_filter { Target::Filter } else { Target::Input }, false)
+    if !of_filter {
+        return search.input_gradient(dy, first_in(false));
+    }
+    expect_gradient(dy, &search.shape)?;
+    if dy.size() == 0 {
+        return Tensor::zeros(dy.dtype(), filter.shape());
+    }
+    let of_copies = sums_at(&search.places(first_in(true))?, dy, search.repeated_filter()?.shape())?;
+    Ok(sum(&of_copies, &[1], false)?.reshaped(filter.shape()))
 }

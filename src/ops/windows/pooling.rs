@@ -2,17 +2,18 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::maxima::{Search, send_to_places};
+use super::maxima::Search;
 use super::options::{WindowOptions, expect_gradient, plan};
 use super::runs::windows;
 use crate::error::Result;
 use crate::kernels::windows::grid::Weights;
+use crate::kernels::windows::max_gradient::max_gradient;
 pub use crate::kernels::windows::pooling::Pooling;
 use crate::kernels::windows::pooling::pool as pool_rows;
 use crate::kernels::windows::run_folds::{FLOAT64_MAXIMA, FLOAT64_SUMS, INTEGER_MAXIMA};
-use crate::kernels::windows::runs::Windows;
+use crate::kernels::windows::runs::{Places, Windows};
 use crate::kernels::windows::slide::Slide;
-use crate::kernels::windows::walk::{Target, Walk};
+use crate::kernels::windows::walk::Walk;
 use crate::kernels::windows::{double_gradients, gradients};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
@@ -128,22 +129,30 @@ pub fn mean_gradient(
 #[optimize(size)]
 fn shares(dy: &Tensor, walk: &Walk) -> Result<Tensor> {
     let [planes, rows, columns] = &walk.window;
-    let (pixels, mut widths) = (planes.output * rows.output * columns.output, Scratch::new(columns.output)?);
-    widths.iter_mut().enumerate().for_each(|(at, width)| *width = 1.0 / columns.taps(at).len().max(1) as f32);
-    let shares = Tensor::build(DType::F32, &Shape::new(&[pixels, 1])?, |out: &mut [f32]| {
+    let pixels = planes.output * rows.output * columns.output;
+    let shares = Tensor::try_build(DType::F32, &Shape::new(&[pixels, 1])?, |out: &mut [f32]| {
+        let mut widths = Scratch::new(columns.output)?;
+        widths.iter_mut().enumerate().for_each(|(at, width)| *width = 1.0 / columns.taps(at).len().max(1) as f32);
         for (line, out) in out.chunks_mut(columns.output).enumerate() {
             let share =
                 1.0 / (planes.taps(line / rows.output).len() * rows.taps(line % rows.output).len()).max(1) as f32;
             out.iter_mut().zip(widths.iter()).for_each(|(out, width)| *out = share * width);
         }
+        Ok(())
     })?;
     apply("mul", &[&dy.reshaped(&Shape::new(&[walk.images, pixels, walk.channels])?), &shares])
 }
 
+#[inline(never)]
 #[optimize(size)]
-fn max_pool(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<(Search, Tensor)> {
+fn search(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Search> {
     let (walk, shape) = plan(x.shape(), filter, options)?;
-    Ok((Search::new(x, None, walk, shape)?, pool(Pooling::Max, x, filter, options)?))
+    Search::new(x, None, walk, shape)
+}
+
+/// As in tfjs, a tie goes to the first tap in two dimensions and to the last in three.
+fn places_for(filter: &[i32]) -> Places {
+    Places { first_wins: filter.len() < 3, ..Places::LAST_INPUT }
 }
 
 /// The maxima and their flat indices, within the whole of `x` or within each image.
@@ -155,28 +164,22 @@ pub fn max_pool_with_argmax(
     include_batch: bool,
 ) -> Result<[Tensor; 2]> {
     x.expect_rank(4, "x")?;
-    let (search, maxima) = max_pool(x, filter, options)?;
-    Ok([maxima, search.first_places(!include_batch)?])
-}
-
-/// As in tfjs, the gradient of a tie goes to the first tap in two dimensions and to the last in three.
-fn last_tie_wins(filter: &[i32]) -> bool {
-    filter.len() == 3
+    let places = search(x, filter, options)?.places(Places { within_image: !include_batch, ..places_for(filter) })?;
+    Ok([pool(Pooling::Max, x, filter, options)?, places])
 }
 
 /// For each window, the flat index in `x` that its gradient goes to, or -1.
 #[optimize(size)]
 pub fn max_pool_places(x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
-    let (search, maxima) = max_pool(x, filter, options)?;
-    search.places(&maxima, Target::Input, last_tie_wins(filter))
+    search(x, filter, options)?.places(places_for(filter))
 }
 
 #[optimize(size)]
 pub fn max_pool_gradient(dy: &Tensor, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
-    let ((walk, shape), last) = (plan(x.shape(), filter, options)?, last_tie_wins(filter));
-    if x.dtype() != DType::F32 || dy.dtype() != DType::F32 || x.size() == 0 || shape.size() == 0 {
-        return send_to_places(dy, &max_pool_places(x, filter, options)?, Target::Input, x.shape());
+    let ((walk, shape), places) = (plan(x.shape(), filter, options)?, places_for(filter));
+    if x.dtype() != DType::F32 || dy.dtype() != DType::F32 || shape.size() == 0 {
+        return Search::new(x, None, walk, shape)?.input_gradient(dy, places);
     }
     expect_gradient(dy, &shape)?;
-    Tensor::try_build(DType::F32, x.shape(), |dx| Ok(gradients::max_gradient(&walk, x.data(), dy.data(), last, dx)?))
+    Tensor::try_build(DType::F32, x.shape(), |dx| Ok(max_gradient(&walk, x.data(), dy.data(), !places.first_wins, dx)?))
 }

@@ -37,6 +37,28 @@ test('maxPool and avgPool match a plain loop over two and three axes', () => {
   }
 });
 
+test('maxPool skips NaN under any tap', () => {
+  const random = seeded(9);
+  for (const [size, stride] of [
+    [[1, 3], 1],
+    [[3, 3], 1],
+    [[3, 3], 2],
+    [[2, 2], 2],
+    [[4, 2], 3],
+  ]) {
+    // prettier-ignore
+    const values = random.tensor([1, 7, 9, 17]);
+    const [x, window] = [
+      tf.where(values.less(-0.5), NaN, values),
+      randomWindow(random, [7, 9], size, {strides: [stride, stride]}),
+    ];
+    assertTensor(
+      tf.maxPool(x, size, stride, window.pad),
+      ...reference(x, window, (taps) => largest([-Infinity, ...taps])),
+    );
+  }
+});
+
 test('pool dilates its window', () => {
   const random = seeded(2);
   for (let i = 0; i < 60; i++) {

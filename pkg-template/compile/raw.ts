@@ -69,18 +69,21 @@ export function encodeArguments<T>(
   });
 }
 
-export function releaseAll(handles: Iterable<number>): void {
+export function releaseAll(handles: readonly number[]): void {
   for (const handle of handles) wasm.release(handle);
 }
 
-const enter = wasm.call_long as (index: number, ...numbers: number[]) => number;
+const enter = (index: number, numbers: readonly number[]): number =>
+  numbers.length <= 4
+    ? wasm.call_short(index, numbers[0] ?? 0, numbers[1] ?? 0, numbers[2] ?? 0, numbers[3] ?? 0)
+    : (wasm.call_long as (...all: number[]) => number)(index, ...numbers);
 
 /** The handles of the results, which the caller must release. `onResult` is called as each arrives. */
 export function callRaw<T>(call: Call<T>, handleOf: (operand: T) => number, onResult?: () => void): number[] {
-  const {index, givesList} = call.exported;
   const handles: number[] = [];
   try {
-    const returned = checked(enter(index, ...encodeArguments(call, handleOf, list)));
+    const returned = checked(enter(call.exported.index, encodeArguments(call, handleOf, list)));
+    const {givesList} = call.exported;
     const count = givesList ? returned - 1 : 1;
     while (handles.length < count) {
       handles.push(givesList ? checked(wasm.next_result()) : returned);

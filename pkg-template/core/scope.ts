@@ -17,27 +17,34 @@ export function openScope(): number {
 export function closeScope(outer: number, result: unknown): void {
   const {start} = innermostScope;
   if (stack.length > start + 1 || (stack.length > start && stack[start] !== result)) {
-    const isContainer = typeof result === 'object' && !(result instanceof Tensor);
-    let wanted: Set<Tensor> | undefined;
-    // Searching a short list is much quicker than collecting its tensors.
-    const items = Array.isArray(result) && result.length <= 16 ? result : undefined;
-    const isWanted = (tensor: Tensor) => items?.includes(tensor) || (wanted ??= tensorsIn(result)).has(tensor);
-    retain(start, (tensor) => tensor === result || tensor.kept || (isContainer && isWanted(tensor)));
+    if (typeof result === 'object' && !(result instanceof Tensor)) retainWithin(start, result);
+    else retain(start, result, undefined);
   }
   innermostScope.start = outer;
   // A long loop that disposes of its tensors out of order must not grow the stack for ever.
   if (stack.length > compactAt) {
-    retain(outer, () => true);
+    retain(outer, undefined, () => true);
     compactAt = 1024 + 2 * stack.length;
   }
 }
 
-function retain(from: number, stays: (tensor: Tensor) => boolean | undefined): void {
+function retainWithin(from: number, container: unknown): void {
+  let wanted: Set<Tensor> | undefined;
+  // Searching a short list is much quicker than collecting its tensors.
+  const items = Array.isArray(container) && container.length <= 16 ? container : undefined;
+  const isFlat = items?.every((item) => item instanceof Tensor);
+  retain(from, undefined, (tensor) =>
+    isFlat ? items!.includes(tensor) : (wanted ??= tensorsIn(container)).has(tensor),
+  );
+}
+
+/** Frees the tensors from this place on, but for `result`, the kept ones and those that `stay`. */
+function retain(from: number, result: unknown, stays: ((tensor: Tensor) => boolean) | undefined): void {
   let end = from;
   for (let i = from; i < stack.length; i++) {
     const tensor = stack[i];
     if (tensor.isDisposed) continue;
-    if (stays(tensor)) {
+    if (tensor === result || tensor.kept || stays?.(tensor)) {
       stack[end++] = tensor;
     } else {
       release(tensor.handle);

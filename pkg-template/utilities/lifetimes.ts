@@ -72,7 +72,8 @@ export function keep<T extends Tensor | QuantizedMatrix>(x: T): T {
  * console.log(batch.xs.isDisposed); // → true
  */
 export function dispose(container?: TensorContainer): void {
-  for (const tensor of tensorsIn(container)) tensor.dispose();
+  if (container instanceof Tensor) container.dispose();
+  else for (const tensor of tensorsIn(container)) tensor.dispose();
 }
 
 /**

@@ -33,10 +33,11 @@ shared! {
 
 exports! {
     // `inputs` and `spent` are handles. The caller will not read the spent ones again unless this fails.
-    immediate fn replay(numbers: Tensor, lists: Tensor, inputs: Ints, spent: Ints, is_timed: bool) -> Vec<Tensor> {
-        // A lost worker may have cut an earlier try short.
-        in_place::end_writes(false);
-        run_steps(numbers.data(), lists.data(), &inputs, &spent, is_timed)
+    immediate fn replay(numbers: Tensor, lists: Tensor, inputs: Ints, spent: Ints) -> Vec<Tensor> {
+        run_steps(numbers.data(), lists.data(), &inputs, &spent, false)
+    }
+    immediate fn replay_timed(numbers: Tensor, lists: Tensor, inputs: Ints, spent: Ints) -> Vec<Tensor> {
+        run_steps(numbers.data(), lists.data(), &inputs, &spent, true)
     }
 
     immediate fn fused_loop(program: Ints, inputs: Vec<Tensor>, module: Option<Tensor>) -> Vec<Tensor> {
@@ -75,8 +76,11 @@ exports! {
 }
 
 /// Follows the layout that pkg-template/compile/encode.ts writes. The inputs fill the first slots.
+#[inline(never)]
 fn run_steps(numbers: &[f64], lists: &[i32], inputs: &[i32], spent: &[i32], is_timed: bool) -> Result<Vec<Tensor>> {
     let (&[slot_count, step_count], mut numbers) = numbers.split_first_chunk().expect("a plan has a header");
+    // A lost worker may have cut an earlier try short.
+    in_place::end_writes(false);
     let input = |slot: usize| inputs.get(slot).map(|&handle| handles::get(handle as u32)).transpose();
     let mut slots = results(slot_count as usize, input)?;
     for _ in 0..step_count as usize {

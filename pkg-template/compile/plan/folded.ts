@@ -27,13 +27,11 @@ function allFinite(handle: number, size: number): boolean {
 
 /** What one plan has taken from the inputs of the call that it was made for, and so relies on. */
 export class Reliance {
-  /** Pairs of an input's value and the id of the tensor that it must be. */
-  readonly #identities = new Map<number, number>();
+  /** The values of those inputs, and the id of the tensor that each must be. */
+  readonly inputs: number[] = [];
+  readonly #ids: number[] = [];
+  readonly #isReliedOn: boolean[] = [];
   readonly #shared: Shared[] = [];
-
-  get inputs(): number[] {
-    return [...this.#identities.keys()];
-  }
 
   get isEvicted(): boolean {
     return this.#shared.some(isEvicted);
@@ -42,9 +40,8 @@ export class Reliance {
   /** The values of the inputs that are other tensors in this frame, if there are any. */
   changedIn({inputs}: Frame): number[] | undefined {
     let changed: number[] | undefined;
-    this.#identities.forEach((id, value) => {
-      if (inputs[value]!.id !== id) (changed ??= []).push(value);
-    });
+    for (let at = 0; at < this.inputs.length; at++)
+      if (inputs[this.inputs[at]]!.id !== this.#ids[at]) (changed ??= []).push(this.inputs[at]);
     return changed;
   }
 
@@ -70,7 +67,11 @@ export class Reliance {
   }
 
   #relyOn({inputs}: Frame, value: number): Tensor {
-    this.#identities.set(value, inputs[value]!.id);
+    if (!this.#isReliedOn[value]) {
+      this.#isReliedOn[value] = true;
+      this.inputs.push(value);
+      this.#ids.push(inputs[value]!.id);
+    }
     return inputs[value]!;
   }
 

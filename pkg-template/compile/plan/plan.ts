@@ -91,7 +91,10 @@ export class Plan {
     if (ends) callbacks.stepEnded = () => void ends.push(performance.now());
     let handles: number[] | undefined;
     try {
-      handles = callRaw({exported: EXPORTS.replay, args: [numbers, lists, inputs, spent, !!ends]}, Number);
+      handles = callRaw(
+        {exported: ends ? EXPORTS.replay_timed : EXPORTS.replay, args: [numbers, lists, inputs, spent]},
+        Number,
+      );
     } finally {
       if (spent.length) wasm.end_writes(!!handles);
     }

@@ -76,7 +76,7 @@ export class Observer<T extends HostTensor> {
       given.add(held);
       writes.push({cell, value: segment.valueOf(held), type: typeOf(held)});
     }
-    const keepsTensor = segment.deferred.some((tensor) => !tensor.isDisposed && !given.has(tensor));
+    const keepsTensor = segment.liveTensors().some((tensor) => !given.has(tensor));
     const sources = isPlain && !keepsTensor && this.#sourcesOf(segment);
     if (!sources) return;
     const steady = new Set(sources.map(({value}) => value).filter((value) => segment.isSteady(value)));

@@ -11,8 +11,7 @@ const MOST_ELEMENTS = 16;
 function smallAncestry(segment: Segment, value: number): {calls: Entry[]; sources: number[]} | undefined {
   const missing = new Set([value]);
   const [calls, sources]: [Entry[], number[]] = [[], []];
-  for (let {branch} = segment; missing.size; branch = branch.parent!) {
-    const entry = branch.entry!;
+  for (let entry = segment.branch; missing.size; entry = entry.parent!) {
     const wanted = entry.results.filter((_, i) => missing.delete(entry.firstValue + i));
     if (!wanted.length || !isCall(entry)) continue;
     if (calls.length === MOST_CALLS || entry.results.some(({size}) => size > MOST_ELEMENTS)) return;

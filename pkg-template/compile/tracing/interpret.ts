@@ -67,6 +67,6 @@ export function interpret(trace: Trace, frame: Frame, outputs: readonly number[]
     for (const value of outputs) made.delete(value);
     return {handles, failure};
   } finally {
-    releaseAll(made.values());
+    releaseAll([...made.values()]);
   }
 }

@@ -2,15 +2,15 @@
 // comparison, and never enters wasm.
 import type {Argument, Export, Ints} from '../../core/calls.js';
 import {refuse} from '../../core/errors.js';
-import {track} from '../../core/ownership.js';
-import {Tensor} from '../../core/tensor.js';
+import {recent, track} from '../../core/ownership.js';
+import {Tensor, nextTensorId} from '../../core/tensor.js';
 import {Variable} from '../../core/variable.js';
 import {EXPORTS} from '../../generated/exports.js';
 import type {Cell} from '../host.js';
-import {bytesOf, mapOperands, releaseAll, type Sized} from '../raw.js';
+import {bytesOf, mapOperands, operandsOf, releaseAll, type Sized} from '../raw.js';
 import {dryRun} from './dry-run.js';
 import {sameInts, sameType, type Entry, type Frame} from './trace.js';
-import type {Branch, TraceTree} from './tree.js';
+import {prefer, type Branch, type TraceTree} from './tree.js';
 
 /** What a segment asks of the call that it is part of. */
 export interface Surroundings {
@@ -36,11 +36,26 @@ export const holderOf = (tensor: Tensor): Tensor => (tensor instanceof Variable 
 /** By handle: one more than its value in the open segment, or 0. There is one open segment at most. */
 const valuesByHandle: number[] = [];
 
-const [DIFFERENT, LOOSELY_SAME, SAME] = [0, 1, 2];
+const DIFFERENT = 0;
+const LOOSELY_SAME = 1;
+const SAME = 2;
 
-function take(branches: Branch[], at: number): Branch {
-  if (at > 0) branches.unshift(...branches.splice(at, 1));
-  return branches[0];
+const {share: SHARE, scalar: SCALAR} = EXPORTS;
+
+/** `shape.slice()` takes several times as long. */
+function copyOf(shape: Ints): number[] {
+  switch (shape.length) {
+    case 0:
+      return [];
+    case 1:
+      return [shape[0]];
+    case 2:
+      return [shape[0], shape[1]];
+    case 3:
+      return [shape[0], shape[1], shape[2]];
+    default:
+      return shape.slice();
+  }
 }
 
 export class Segment implements Frame {
@@ -49,8 +64,6 @@ export class Segment implements Frame {
   readonly inputs: (Tensor | undefined)[] = [];
   readonly handles: (number | undefined)[] = [];
   changes: Map<Entry, readonly Argument<number>[]> | undefined;
-  /** The tensors that it has given out without values. Some have been disposed of. */
-  readonly deferred: Tensor[] = [];
   readonly assignments: Assignment[] = [];
   /** The values that have handles. */
   readonly known: number[] = [];
@@ -59,6 +72,7 @@ export class Segment implements Frame {
   givenUpBytes = 0;
   /** The handles that it must release. */
   readonly #owned: number[] = [];
+  readonly #firstId = nextTensorId();
 
   constructor(
     readonly surroundings: Surroundings,
@@ -75,25 +89,28 @@ export class Segment implements Frame {
 
   /** The value that a tensor has in this trace, of which it becomes an input if need be. */
   valueOf(tensor: Tensor): number {
-    const {handle} = tensor;
-    const value = handle < 0 ? ~handle - this.firstNumber : (valuesByHandle[handle] || 0) - 1;
+    const value = this.#knownValueOf(tensor);
     return value >= 0 ? value : this.#addInput(holderOf(tensor));
   }
 
   /** Adds a call to the trace, and gives its results without values. */
   defer(exported: Export, args: readonly Argument[], label: string): Tensor | Tensor[] {
-    if (exported === EXPORTS.share) return this.#tensorFor(this.valueOf(args[0] as Tensor), args[0] as Tensor);
-    const {kinds} = exported;
-    // New inputs come before the call.
-    for (let i = 0; i < kinds.length; i++) {
-      if (kinds[i] === 'tensor' && args[i]) this.valueOf(args[i] as Tensor);
-      else if (kinds[i] === 'tensors') for (const operand of args[i] as Tensor[]) this.valueOf(operand);
-    }
-    this.branch = this.#branchFor(exported, args, label);
-    const {results, firstValue} = this.branch.entry!;
+    if (exported === SHARE) return this.#tensorFor(this.valueOf(args[0] as Tensor), args[0] as Tensor);
+    const expected = this.branch.child;
+    const isExpected = expected !== undefined && this.#compare(expected, exported, args, label) === SAME;
+    this.branch = isExpected ? expected : this.#branchFor(exported, args, label);
+    const {results, firstValue} = this.branch;
     this.valueCount += results.length;
-    if (!exported.givesList) return this.#tensorFor(firstValue, results[0]);
-    return results.map((type, i) => this.#tensorFor(firstValue + i, type));
+    return exported.givesList ? this.#tensorsFor(firstValue, results) : this.#tensorFor(firstValue, results[0]);
+  }
+
+  /** The tensors that it has given out, and that are alive and still without values. */
+  liveTensors(): Tensor[] {
+    const live: Tensor[] = [];
+    const stack = recent as Tensor[];
+    for (let at = stack.length - 1; at >= 0 && stack[at].id >= this.#firstId; at--)
+      if (stack[at].handle < 0) live.push(stack[at]);
+    return live.reverse();
   }
 
   /** Takes over a handle for a value that was computed on the side. */
@@ -104,7 +121,7 @@ export class Segment implements Frame {
   }
 
   takesOver(handle: number): boolean {
-    if (!valuesByHandle[handle]) return false;
+    if (handle >= valuesByHandle.length || !valuesByHandle[handle]) return false;
     this.#owned.push(handle);
     const value = valuesByHandle[handle] - 1;
     this.givenUp.push(value);
@@ -121,10 +138,19 @@ export class Segment implements Frame {
     releaseAll(this.#owned);
   }
 
+  /** Negative for a tensor that is new to the trace. */
+  #knownValueOf({handle}: Tensor): number {
+    if (handle < 0) return ~handle - this.firstNumber;
+    return handle < valuesByHandle.length ? valuesByHandle[handle] - 1 : -1;
+  }
+
+  #tensorsFor(firstValue: number, types: readonly Sized[]): Tensor[] {
+    return types.map((type, i) => this.#tensorFor(firstValue + i, type));
+  }
+
   #tensorFor(value: number, {shape, dtype, size}: Sized): Tensor {
-    const tensor = new Tensor(shape.slice(), dtype, size, ~(this.firstNumber + value));
+    const tensor = new Tensor(copyOf(shape), dtype, size, ~(this.firstNumber + value));
     track(tensor);
-    this.deferred.push(tensor);
     return tensor;
   }
 
@@ -144,30 +170,28 @@ export class Segment implements Frame {
   }
 
   #branchForInput(tensor: Tensor): Branch {
-    const {children} = this.branch;
-    for (let at = 0; at < children.length; at++) {
-      const {exported, results} = children[at].entry!;
-      if (!exported && sameType(results[0], tensor)) return take(children, at);
-    }
+    for (let branch = this.branch.child; branch; branch = branch.sibling)
+      if (!branch.exported && sameType(branch.results[0], tensor)) return prefer(branch);
     const results = [{dtype: tensor.dtype, shape: [...tensor.shape], size: tensor.size}];
     const entry = {exported: undefined, args: [], results, firstValue: this.valueCount, label: ''};
     return this.surroundings.tree.grow(this.branch, entry);
   }
 
   #branchFor(exported: Export, args: readonly Argument[], label: string): Branch {
-    const {children} = this.branch;
-    let results: Sized[] | undefined;
-    for (let at = 0; at < children.length; at++) {
-      const entry = children[at].entry!;
-      const likeness = entry.exported === exported && entry.label === label ? this.#compare(entry, args) : DIFFERENT;
+    // New inputs come before the call.
+    for (const operand of operandsOf({exported, args})) this.valueOf(operand);
+    let results: readonly Sized[] | undefined;
+    for (let branch = this.branch.child; branch; branch = branch.sibling) {
+      const likeness = this.#compare(branch, exported, args, label);
       if (likeness === DIFFERENT) continue;
       if (likeness === LOOSELY_SAME) {
         // Any number makes a scalar. Other ops may refuse the new arguments, or give another shape for them.
-        results ??= exported === EXPORTS.scalar ? [...entry.results] : dryRun({exported, args});
-        if (!results.every((type, i) => sameType(type, entry.results[i]))) continue;
-        (this.changes ??= new Map()).set(entry, this.#numbered(exported, args));
+        const expected = branch.results;
+        results ??= exported === SCALAR ? expected : dryRun({exported, args});
+        if (!results.every((type, i) => sameType(type, expected[i]))) continue;
+        (this.changes ??= new Map()).set(branch, this.#numbered(exported, args));
       }
-      return take(children, at);
+      return prefer(branch);
     }
     results ??= dryRun({exported, args});
     const entry = {exported, args: this.#numbered(exported, args), results, firstValue: this.valueCount, label};
@@ -178,29 +202,31 @@ export class Segment implements Frame {
     return mapOperands({exported, args}, (operand) => this.valueOf(operand));
   }
 
-  #compare(entry: Entry, args: readonly Argument[]): number {
-    const {kinds, loose} = entry.exported!;
+  #compare(entry: Entry, exported: Export, args: readonly Argument[], label: string): number {
+    if (entry.exported !== exported || entry.label !== label) return DIFFERENT;
     let likeness = SAME;
-    for (let i = 0; i < kinds.length; i++) {
-      const kind = kinds[i];
+    for (let i = 0; i < args.length; i++) {
       const given = args[i];
       const expected = entry.args[i];
-      if (kind === 'tensor') {
-        if ((given && this.valueOf(given as Tensor)) !== expected) return DIFFERENT;
-      } else if (kind === 'tensors') {
-        if (!this.#hasValues(given as Tensor[], expected as Ints)) return DIFFERENT;
-      } else if (kind === 'list' ? !sameInts(given as Ints, expected as Ints) : !Object.is(given, expected)) {
-        const hasSameLength = kind !== 'list' || (given as Ints).length === (expected as Ints).length;
-        if (!(loose & (1 << i)) || !hasSameLength) return DIFFERENT;
-        likeness = LOOSELY_SAME;
+      if (typeof given !== 'object') {
+        if (Object.is(given, expected)) continue;
+      } else if (typeof expected !== 'object') {
+        if (this.#knownValueOf(given as Tensor) === expected) continue;
+      } else if (exported.kinds[i] === 'tensors') {
+        if (this.#hasValues(given as Tensor[], expected)) continue;
+      } else {
+        if (sameInts(given as Ints, expected)) continue;
+        if ((given as Ints).length !== expected.length) return DIFFERENT;
       }
+      if (!(exported.loose & (1 << i))) return DIFFERENT;
+      likeness = LOOSELY_SAME;
     }
     return likeness;
   }
 
   #hasValues(tensors: readonly Tensor[], values: Ints): boolean {
     if (tensors.length !== values.length) return false;
-    for (let i = 0; i < values.length; i++) if (this.valueOf(tensors[i]) !== values[i]) return false;
+    for (let i = 0; i < values.length; i++) if (this.#knownValueOf(tensors[i]) !== values[i]) return false;
     return true;
   }
 }

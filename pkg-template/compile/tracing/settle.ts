@@ -23,7 +23,8 @@ const valuesIn = (run: Run, tensors: readonly Tensor[]): number[] => tensors.map
 /** Those of `values` that must be computed, each once and in order. */
 export function outputsAmong(frame: Pick<Frame, 'handles'>, values: readonly number[]): number[] {
   const missing = values.filter((value) => !frame.handles[value]);
-  return missing.length < 2 ? missing : [...new Set(missing)].sort((a, b) => a - b);
+  const isInOrder = missing.every((value, at) => at === 0 || missing[at - 1] < value);
+  return isInOrder ? missing : [...new Set(missing)].sort((a, b) => a - b);
 }
 
 /** A tensor that the present scope owns. */
@@ -35,28 +36,40 @@ export function tensorOf(handle: number, {shape, dtype, size}: Sized): Tensor {
 
 /** The values after a run. Each taker gets a handle of its own. */
 export class Values {
-  readonly #made = new Map<number, number>();
-  readonly #untaken = new Set<number>();
+  readonly #isTaken: boolean[];
 
+  /** It takes over `handles`, which are those of `outputs`. */
   constructor(
     readonly frame: Frame,
-    outputs: readonly number[],
-    handles: readonly number[],
+    readonly outputs: readonly number[],
+    readonly handles: readonly number[],
   ) {
-    outputs.forEach((value, at) => {
-      this.#made.set(value, handles[at]);
-      if (handles[at]) this.#untaken.add(handles[at]);
-    });
+    this.#isTaken = handles.map(() => false);
   }
 
   /** 0 if a failure has left it without values. */
   take(value: number): number {
-    const handle = this.frame.handles[value] ?? this.#made.get(value)!;
-    return handle === 0 || this.#untaken.delete(handle) ? handle : shareRaw(handle);
+    const known = this.frame.handles[value];
+    if (known) return shareRaw(known);
+    const at = this.#indexOf(value);
+    if (this.#isTaken[at]) return this.handles[at] && shareRaw(this.handles[at]);
+    this.#isTaken[at] = true;
+    return this.handles[at];
   }
 
   release(): void {
-    releaseAll(this.#untaken);
+    if (this.#isTaken.includes(false)) releaseAll(this.handles.filter((_, at) => !this.#isTaken[at]));
+  }
+
+  #indexOf(value: number): number {
+    let low = 0;
+    let high = this.outputs.length - 1;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.outputs[middle] < value) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 }
 

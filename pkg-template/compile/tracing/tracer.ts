@@ -133,11 +133,11 @@ export class Tracer implements TraceListener, Surroundings {
   /** Ends the open trace and runs it, for the tensors `wanted` or for all. */
   #run(wanted: readonly Tensor[] | undefined): void {
     const {segment} = this;
-    if (!segment.branch.entry) return;
+    if (!segment.branch.parent) return;
     segment.close();
-    this.segment = new Segment(this, segment.firstNumber + segment.valueCount);
+    if (wanted) this.segment = new Segment(this, segment.firstNumber + segment.valueCount);
     const run = {known: this.tree.traceTo(segment.branch), frame: segment, firstNumber: segment.firstNumber};
-    const live = segment.deferred.filter(({handle}) => handle < 0);
+    const live = segment.liveTensors();
     const leftovers = wanted && (this.#leftovers ??= new Leftovers(this.timings));
     try {
       const chosen = leftovers ? leftovers.choose(run, segment, live, wanted) : live;

@@ -7,18 +7,51 @@ import type {Entry} from './trace.js';
 const MOST_TRACES = 512;
 const MOST_ENTRIES = 1 << 17;
 
-export interface Branch {
-  /** The root has neither. */
-  readonly entry: Entry | undefined;
+/** An entry with its place in the tree. The two are one object, as tracing goes through thousands of them on each call. */
+export interface Branch extends Entry {
+  /** The root has none, and is no entry. */
   readonly parent: Branch | undefined;
-  /** The latest to be taken comes first. */
-  readonly children: Branch[];
+  /** The child that was taken last, from which the others follow as siblings. */
+  child: Branch | undefined;
+  sibling: Branch | undefined;
   /** The trace that ends here, if one does. */
   known: KnownTrace | undefined;
 }
 
+function branchFor({exported, args, results, firstValue, label}: Entry, parent: Branch | undefined): Branch {
+  return {
+    exported,
+    args,
+    results,
+    firstValue,
+    label,
+    parent,
+    child: undefined,
+    sibling: parent?.child,
+    known: undefined,
+  };
+}
+
+function detach(branch: Branch): void {
+  const parent = branch.parent!;
+  let before = parent.child!;
+  if (before === branch) return void (parent.child = branch.sibling);
+  while (before.sibling !== branch) before = before.sibling!;
+  before.sibling = branch.sibling;
+}
+
+/** Makes `branch` the first to be tried next time. */
+export function prefer(branch: Branch): Branch {
+  const parent = branch.parent!;
+  if (parent.child === branch) return branch;
+  detach(branch);
+  branch.sibling = parent.child;
+  parent.child = branch;
+  return branch;
+}
+
 export class TraceTree {
-  readonly root: Branch = {entry: undefined, parent: undefined, children: [], known: undefined};
+  readonly root = branchFor({exported: undefined, args: [], results: [], firstValue: 0, label: ''}, undefined);
   readonly #allowance = new Allowance();
   /** The ends of the known traces, the most recently used last. */
   readonly #ends = new Set<Branch>();
@@ -26,10 +59,9 @@ export class TraceTree {
   #entries = 0;
 
   grow(parent: Branch, entry: Entry): Branch {
-    const branch = {entry, parent, children: [], known: undefined};
-    parent.children.unshift(branch);
+    parent.child = branchFor(entry, parent);
     this.#entries++;
-    return branch;
+    return parent.child;
   }
 
   /** The trace that ends at `end`. Other branches may be cut off. */
@@ -55,9 +87,8 @@ export class TraceTree {
     this.#ends.delete(end);
     end.known!.dispose();
     end.known = undefined;
-    for (let branch = end; branch.parent && !branch.known && !branch.children.length; branch = branch.parent) {
-      const siblings = branch.parent.children;
-      siblings.splice(siblings.indexOf(branch), 1);
+    for (let branch = end; branch.parent && !branch.known && !branch.child; branch = branch.parent) {
+      detach(branch);
       this.#entries--;
     }
   }
@@ -65,6 +96,6 @@ export class TraceTree {
 
 function entriesTo(end: Branch): Entry[] {
   const entries: Entry[] = [];
-  for (let branch = end; branch.entry; branch = branch.parent!) entries.push(branch.entry);
+  for (let branch = end; branch.parent; branch = branch.parent) entries.push(branch);
   return entries.reverse();
 }

@@ -17,6 +17,8 @@ afterEach(() => {
 const STEPS = 12;
 const WAYS = {
   plain: (step) => step,
+  compiled: (step) => tf.compile(step),
+  pure: (step) => tf.compile(step, {pure: true}),
 };
 
 function assertClose(got, want, tolerance, label) {

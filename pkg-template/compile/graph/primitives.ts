@@ -104,6 +104,11 @@ export function cut(builder: Builder, x: Node, axis: number, start: number, leng
   return view(builder, x, shape, start * strides[axis], strides);
 }
 
+/** A view of each index of one axis. */
+export function singleIndices(builder: Builder, x: Node, axis: number): Node[] {
+  return Array.from({length: x.shape[axis]}, (_, at) => cut(builder, x, axis, at, 1));
+}
+
 /** The shape that nodes, which are not empty, broadcast to. */
 function broadcastShape(nodes: readonly Node[]): Shape {
   const rank = Math.max(...nodes.map(({shape}) => shape.length));
@@ -162,9 +167,7 @@ export function reduce(builder: Builder, reduction: Reduction, x: Node, axes: Sh
   const shape = x.shape.filter((_, axis) => !axes.includes(axis));
   if (axes.length === 0) return x;
   if (combiner && axes.length === 1 && x.shape[axes[0]] <= SHORT_AXIS) {
-    const parts = Array.from({length: x.shape[axes[0]]}, (_, at) =>
-      reshape(builder, cut(builder, x, axes[0], at, 1), shape),
-    );
+    const parts = singleIndices(builder, x, axes[0]).map((part) => reshape(builder, part, shape));
     return parts.reduce((total, part) => apply(builder, combiner, total, part));
   }
   return builder.add({kind: 'reduce', reduction, axes}, {dtype: combiner ? x.dtype : 'int32', shape}, [x]);

@@ -3,8 +3,20 @@
 export const I32 = 0x7f;
 export const V128 = 0x7b;
 
-/** Opcodes that take no immediate. */
-export const Scalar = {add: 0x6a, sub: 0x6b, mul: 0x6c, shiftRight: 0x76, lessOrEqual: 0x4d} as const;
+/** Opcodes for i32. */
+export const Scalar = {load: 0x28, add: 0x6a, sub: 0x6b, mul: 0x6c, shiftRight: 0x76, lessOrEqual: 0x4d} as const;
+
+/** What follows the SIMD prefix. */
+export const Vector = {
+  store: 0x0b,
+  constant: 0x0c,
+  shuffle: 0x0d,
+  splat32: 0x11,
+  narrow16: 0x65,
+  narrow32: 0x85,
+  widen8: 0x89,
+  widen16: 0xa9,
+} as const;
 
 function unsigned(bytes: number[], value: number): void {
   for (; value > 127; value >>>= 7) bytes.push((value & 127) | 128);

@@ -46,6 +46,8 @@ const MOST_WORK = 64;
 const MOST_STORES = 12;
 /** Values that are made from much smaller ones by up to this many steps are recomputed rather than stored. */
 const MOST_RECOMPUTED = 16;
+/** So are those that are this few steps from one stored tensor, as a loop then loads that one in their place. */
+const MOST_REDERIVED = 2;
 /** Each loop follows a chain of views to its source. Cutting the chain keeps that linear where every link has a reader. */
 const LONGEST_VIEW_CHAIN = 12;
 /** Unrolling a short axis makes tensors smaller than this no faster. */
@@ -58,6 +60,8 @@ interface Facts {
   /** The size of the largest tensor that a loop would load to compute it, and how many steps that loop would take. */
   footprint: number;
   steps: number;
+  /** How many simple steps lead here from the one stored tensor of its size that it depends on, or infinity. */
+  distance: number;
   /** How many views and reshapes in a row end here. */
   views: number;
   /** The length of the axis whose reduction it is computed from, element by element, or 0. */
@@ -104,6 +108,7 @@ class Grouping {
     const facts: Facts = {
       footprint: size,
       steps: 0,
+      distance: this.#distanceOf(node),
       views: isFree(node) ? (this.#factsOf(inputs[0]).views % LONGEST_VIEW_CHAIN) + 1 : 0,
       reducedLength: 0,
       hasComponents: false,
@@ -125,6 +130,14 @@ class Grouping {
     if (form.kind === 'reduce') facts.reducedLength = this.#fitsInTile(node) ? inputs[0].size / size : 0;
     if (form.kind === 'view') facts.hasComponents ||= isShort(inputs[0].shape.at(-1)) && node.shape.at(-1) === 1;
     return facts;
+  }
+
+  #distanceOf(node: Node): number {
+    if (node.form.kind === 'reshape') return this.#factsOf(node.inputs[0]).distance;
+    if (!isFree(node) && !isComputed(node)) return 0;
+    if (node.form.kind !== 'map' || !formulaOf(node)) return Infinity;
+    const large = node.inputs.filter(({size}) => size === node.size);
+    return large.length === 1 ? this.#factsOf(large[0]).distance + 1 : Infinity;
   }
 
   /** Whether one tile can hold the whole axis of a reduction, so that the same loop can use its result. */
@@ -160,8 +173,10 @@ class Grouping {
 
   /** Whether every group that wants `node` may compute it: either none repeats another's work, or that work is slight. */
   #mayRepeat(node: Node): boolean {
-    const {groups, readAt, footprint, steps} = this.#factsOf(node);
+    const {groups, readAt, footprint, steps, distance} = this.#factsOf(node);
     if (readAt < Infinity) return false;
+    const isReadOnceByEach = groups.every(({terms}) => terms.get(node)!.length === 1);
+    if (node.size >= LARGE && distance <= MOST_REDERIVED && isReadOnceByEach) return true;
     if (node.size >= 4 * footprint && steps <= MOST_RECOMPUTED) return true;
     let elements = 0;
     for (const {terms, lengths} of groups)
@@ -187,13 +202,13 @@ class Grouping {
 
   /** Adds `node` as one more result of a group that computes or loads something that it needs too. */
   #joinSibling(node: Node): boolean {
-    const facts = this.#factsOf(node);
-    let level = isComputed(node) && facts.groups.length === 0 ? node.inputs : [];
+    const {groups: readers} = this.#factsOf(node);
+    let level = isComputed(node) ? node.inputs : [];
     for (let depth = 0; depth < 4 && level.length; depth++) {
       level = level.filter(({size}) => size >= node.size);
       const group = level
         .map((input) => this.#factsOf(input).groups.at(-1))
-        .find((found) => found && this.#accepts(found, node));
+        .find((found) => found && !readers.includes(found) && this.#accepts(found, node));
       if (group) {
         for (const access of rootAccesses(node.shape, group.isUnrolled)) this.#term(group, node, access);
         if (this.#inlineAndStore(node, group)) return true;
@@ -268,13 +283,15 @@ class Grouping {
   #term(group: Group, node: Node, access: Access): Term {
     let terms = group.terms.get(node);
     if (!terms) {
-      group.terms.set(node, (terms = []));
+      terms = [];
+      group.terms.set(node, terms);
       this.#factsOf(node).groups.push(group);
     }
-    return (
-      terms.find((term) => sameAccess(term.access, access, group.lengths)) ??
-      terms[terms.push({node, access, inputs: undefined}) - 1]
-    );
+    const known = terms.find((term) => sameAccess(term.access, access, group.lengths));
+    if (known) return known;
+    const term = {node, access, inputs: undefined};
+    terms.push(term);
+    return term;
   }
 
   /** Makes `group` compute all its terms of `node`, if it can. */

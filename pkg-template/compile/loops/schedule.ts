@@ -65,6 +65,11 @@ export const turnsOf = ({length, tileLength}: Axis): number => Math.ceil(length 
 
 /** The dtypes that a generated loop can store. */
 const STORABLE: DataType[] = ['float32', 'float64', 'int32', 'bool'];
+const CACHE_LINE = 64;
+
+/** A bit for each item that passes the test. */
+const bitsWhere = <T>(items: readonly T[], test: (item: T) => boolean): number =>
+  items.reduce((bits, item, at) => (test(item) ? bits | (1 << at) : bits), 0);
 
 class Scheduler {
   readonly pointers: Pointer[] = [];
@@ -84,7 +89,7 @@ class Scheduler {
   ) {
     const {rows, columns, axes} = tiling;
     this.whole = (rows.tileLength > 1 ? ROWS : 0) | (columns.tileLength > 1 ? COLUMNS : 0);
-    this.allLoops = axes.reduce((loops, axis, at) => loops | (+(turnsOf(axis) > 1) << at), 0);
+    this.allLoops = bitsWhere(axes, (axis) => turnsOf(axis) > 1);
     for (const {node, access, term} of group.stores) {
       const isPartial = group.isPartial && node === group.root;
       this.#store(this.#valueOf(term), this.#inMemory(node, access, isPartial));
@@ -107,17 +112,20 @@ class Scheduler {
       });
     }
     const width = widthOf(node.dtype);
-    const bytes = steps.map((step, at) => ((this.allLoops >> at) & 1) * step * width);
+    const bytes = steps.map((step, at) => (turnsOf(axes[at]) > 1 ? step * width : 0));
     // Accesses that move together, such as a stencil's, share one pointer and so one register.
     let pointer = this.pointers.find((known) => known.node === node && `${known.steps}` === `${bytes}`);
-    if (!pointer) this.pointers.push((pointer = {node, start: access.offset * width, steps: bytes}));
+    if (!pointer) {
+      pointer = {node, start: access.offset * width, steps: bytes};
+      this.pointers.push(pointer);
+    }
     const [rowStride, columnStride] = [rows, columns].map((axis) =>
       axis.tileLength > 1 ? strides[axes.indexOf(axis)] : 0,
     );
     return {
       dtype: node.dtype,
       extent: (rowStride ? ROWS : 0) | (columnStride ? COLUMNS : 0),
-      loops: bytes.reduce((loops, step, at) => loops | (+(step !== 0) << at), 0),
+      loops: bitsWhere(bytes, (step) => step !== 0),
       inputs: [],
       place: {pointer, offset: access.offset * width - pointer.start, rowStride, columnStride},
     };
@@ -125,7 +133,9 @@ class Scheduler {
 
   #add(value: Omit<Value, 'loops'>): Value {
     const loops = value.inputs.reduce((all, input) => all | input.loops, 0);
-    return this.values[this.values.push({...value, loops}) - 1];
+    const added = {...value, loops};
+    this.values.push(added);
+    return added;
   }
 
   #valueOf(term: Term): Value {
@@ -167,7 +177,8 @@ class Scheduler {
   /** `value` with an element for each point of `extent`, one after another. */
   #packed(value: Value, extent: number): Value {
     if (value.extent === extent && this.#isPacked(value)) return value;
-    const copies = this.#copies.get(value) ?? this.#copies.set(value, []).get(value)!;
+    const copies = this.#copies.get(value) ?? [];
+    this.#copies.set(value, copies);
     const {dtype} = value;
     return (copies[extent] ??= this.#add({dtype, extent, inputs: [value], action: [ActionKind.copy]}));
   }
@@ -206,82 +217,86 @@ class Scheduler {
       place,
     });
   }
+}
 
-  /** Puts each value in the latest instruction that can compute it, so that few of them wait in buffers. */
-  instructions(): Instruction[] {
-    const loopExtent = (value: Value) => (value.identity === undefined ? value.extent : this.whole);
-    const loopKind = (value: Value) => 2 * loopExtent(value) + +(value.dtype === 'float64');
-    const sharesLoop = (input: Value, user: Value) =>
-      input.formula && user.formula && input.identity === undefined && loopKind(input) === loopKind(user);
-    // How many instructions, at least, must run after the one that computes a value.
-    const depths = new Map<Value, number>();
-    for (const value of [...this.values].reverse()) {
-      const depth = depths.get(value) ?? 0;
-      for (const input of value.inputs)
-        depths.set(input, Math.max(depths.get(input) ?? 0, depth + +!sharesLoop(input, value)));
-    }
-    const levels: Instruction[][] = [];
-    for (const value of this.values) {
-      const isEarlyStore = value.place && sharesLoop(value.inputs[0], value);
-      const level = (levels[depths.get(isEarlyStore ? value.inputs[0] : value) ?? 0] ??= []);
-      let instruction =
-        value.formula && level.find((each) => each.isGenerated && loopKind(each.values[0]) === loopKind(value));
-      if (!instruction)
-        level.push(
-          (instruction = {
-            values: [],
-            extent: value.formula ? loopExtent(value) : value.extent,
-            loops: 0,
-            isGenerated: !!value.formula,
-          }),
-        );
-      instruction.values.push(value);
-      instruction.loops |= value.loops;
-      value.instruction = instruction;
-    }
-    return levels.reverse().flat();
-  }
+const loopExtent = (value: Value, whole: number): number => (value.identity === undefined ? value.extent : whole);
 
-  /** Gives a buffer to each value that another instruction reads, and returns the bytes of them all. */
-  allocate(instructions: readonly Instruction[]): number {
-    const {rows, columns} = this.tiling;
-    const lastReaders = new Map<Value, Instruction>();
-    for (const instruction of instructions) {
-      for (const {inputs} of instruction.values) {
-        for (const input of inputs)
-          if (!input.place && input.instruction !== instruction) lastReaders.set(input, instruction);
-      }
+/** Puts each value in the latest instruction that can compute it, so that few of them wait in buffers. */
+function instructionsFor(values: readonly Value[], whole: number): Instruction[] {
+  const loopsAlike = (a: Value, b: Value) =>
+    loopExtent(a, whole) === loopExtent(b, whole) && (a.dtype === 'float64') === (b.dtype === 'float64');
+  const sharesLoop = (input: Value, user: Value) =>
+    input.formula && user.formula && input.identity === undefined && loopsAlike(input, user);
+  // How many instructions, at least, must run after the one that computes a value.
+  const depths = new Map<Value, number>();
+  const depthOf = (value: Value) => depths.get(value) ?? 0;
+  for (const value of [...values].reverse()) {
+    for (const input of value.inputs) {
+      const depth = sharesLoop(input, value) ? depthOf(value) : depthOf(value) + 1;
+      depths.set(input, Math.max(depthOf(input), depth));
     }
-    // The spare cache line keeps buffers of a round size out of each other's cache sets.
-    const bytesOf = ({extent, dtype}: Value) =>
-      64 *
-      (1 +
-        Math.ceil(
-          ((extent & ROWS ? rows.tileLength : 1) * (extent & COLUMNS ? columns.tileLength : 1) * widthOf(dtype)) / 64,
-        ));
-    // An instruction that some tiles skip must find its results where it left them.
-    const isShared = ({instruction}: Value) => instruction!.loops === this.allLoops;
-    const free: Value[] = [];
-    let end = 0;
-    for (const instruction of instructions) {
-      for (const value of instruction.values.filter((each) => lastReaders.has(each))) {
-        const reused = isShared(value) ? free.findIndex((old) => bytesOf(old) === bytesOf(value)) : -1;
-        const offset = reused < 0 ? (end += bytesOf(value)) - bytesOf(value) : free.splice(reused, 1)[0].place!.offset;
-        const {extent} = value;
-        const rowStride = extent & ROWS ? (extent & COLUMNS ? PACKED : 1) : 0;
-        value.place = {pointer: undefined, offset, rowStride, columnStride: extent & COLUMNS};
-      }
-      for (const input of new Set(instruction.values.flatMap(({inputs}) => inputs))) {
-        if (lastReaders.get(input) === instruction && isShared(input)) free.push(input);
-      }
-    }
-    return end;
   }
+  const levels: Instruction[][] = [];
+  for (const value of values) {
+    const isEarlyStore = value.place && sharesLoop(value.inputs[0], value);
+    const level = (levels[depthOf(isEarlyStore ? value.inputs[0] : value)] ??= []);
+    const isGenerated = !!value.formula;
+    let instruction = level.find((each) => isGenerated && each.isGenerated && loopsAlike(each.values[0], value));
+    if (!instruction) {
+      instruction = {values: [], extent: isGenerated ? loopExtent(value, whole) : value.extent, loops: 0, isGenerated};
+      level.push(instruction);
+    }
+    instruction.values.push(value);
+    instruction.loops |= value.loops;
+    value.instruction = instruction;
+  }
+  return levels.reverse().flat();
+}
+
+const operandsOf = ({values}: Instruction): Set<Value> => new Set(values.flatMap(({inputs}) => inputs));
+
+function bufferBytes({extent, dtype}: Value, {rows, columns}: Tiling): number {
+  const height = extent & ROWS ? rows.tileLength : 1;
+  const width = extent & COLUMNS ? columns.tileLength : 1;
+  const lines = Math.ceil((height * width * widthOf(dtype)) / CACHE_LINE);
+  // The spare line keeps buffers of a round size out of each other's cache sets.
+  return (lines + 1) * CACHE_LINE;
+}
+
+function placeInScratch({extent}: Value, offset: number): Place {
+  const rowStride = extent & COLUMNS ? PACKED : 1;
+  return {pointer: undefined, offset, rowStride: extent & ROWS ? rowStride : 0, columnStride: extent & COLUMNS};
+}
+
+/** Gives a buffer to each value that another instruction reads, and returns the bytes of them all. */
+function allocate(instructions: readonly Instruction[], tiling: Tiling, allLoops: number): number {
+  const lastReaders = new Map<Value, Instruction>();
+  for (const instruction of instructions) {
+    for (const input of operandsOf(instruction)) {
+      if (!input.place && input.instruction !== instruction) lastReaders.set(input, instruction);
+    }
+  }
+  // An instruction that some tiles skip must find its results where it left them.
+  const mayShareBuffer = ({instruction}: Value) => instruction!.loops === allLoops;
+  const free: Value[] = [];
+  let end = 0;
+  for (const instruction of instructions) {
+    for (const value of instruction.values.filter((each) => lastReaders.has(each))) {
+      const bytes = bufferBytes(value, tiling);
+      const reused = mayShareBuffer(value) ? free.findIndex((old) => bufferBytes(old, tiling) === bytes) : -1;
+      value.place = placeInScratch(value, reused < 0 ? end : free[reused].place!.offset);
+      if (reused < 0) end += bytes;
+      else free.splice(reused, 1);
+    }
+    for (const input of operandsOf(instruction)) {
+      if (lastReaders.get(input) === instruction && mayShareBuffer(input)) free.push(input);
+    }
+  }
+  return end;
 }
 
 export function schedule(group: Group, tiling: Tiling, canGenerate: boolean): Schedule {
-  const scheduler = new Scheduler(group, tiling, canGenerate);
-  const instructions = scheduler.instructions();
-  const {pointers, partials} = scheduler;
-  return {instructions, pointers, partials, scratchBytes: scheduler.allocate(instructions)};
+  const {values, whole, allLoops, pointers, partials} = new Scheduler(group, tiling, canGenerate);
+  const instructions = instructionsFor(values, whole);
+  return {instructions, pointers, partials, scratchBytes: allocate(instructions, tiling, allLoops)};
 }

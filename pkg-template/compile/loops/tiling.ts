@@ -47,9 +47,13 @@ const ROW_SPAN = 1024;
 const COLUMN_SPAN = 128;
 /** Prefetchers follow only so many rows that lie far apart. */
 const DISTANT_ROWS = 16;
+const NEAR_ROW_STRIDE = 64;
 /** Past this stride, neighbouring columns hardly share a cache line, and reading them is a transposition. */
 export const LONGEST_NEAR_STRIDE = 12;
+const TRANSPOSED_COLUMNS = 64;
+/** Rows shorter than this may be taken as one. */
 const SHORTEST_ROW = 32;
+const LANES = 4;
 
 /** The longest axis that one tile reduces from end to end. */
 export function longestWholeAxis(reduction: Reduction, dtype: DataType, isLast: boolean, canGenerate: boolean): number {
@@ -63,7 +67,8 @@ export function longestWholeAxis(reduction: Reduction, dtype: DataType, isLast: 
 function mergedAxes({lengths, reduced, accesses}: Nest): Axis[] {
   const axes: Axis[] = [];
   lengths.forEach((length, source) => {
-    const [outer, isReduced] = [axes.at(-1), reduced.includes(source)];
+    const outer = axes.at(-1);
+    const isReduced = reduced.includes(source);
     const carriesOn = (access: Access) => strideOn(access, source - 1) === strideOn(access, source) * length;
     if (outer?.isReduced === isReduced && accesses.every(carriesOn))
       Object.assign(outer, {length: outer.length * length, source});
@@ -78,49 +83,95 @@ function evenPart(length: number, most: number): number {
   return part < 16 ? part : Math.min(length, Math.ceil(part / 16) * 16, Math.ceil(most / 16) * 16);
 }
 
-interface Choice {
+/** A way to lay tiles over a nest. */
+interface Layout {
   rows: Axis;
   columns: Axis;
-  height: number;
-  width: number;
   isFlat: boolean;
-  /** A rough number of cycles for each element. */
-  cost: number;
 }
 
-function evaluate(nest: Nest, rows: Axis, columns: Axis, isFlat: boolean): Choice {
-  const {accesses, isPartial, work} = nest;
-  const strides = accesses.map((access) => [rows, columns].map(({source}) => Math.abs(strideOn(access, source))));
-  const isTransposing = strides.some(([down, along]) => down && along > LONGEST_NEAR_STRIDE);
-  const isStrided = strides.some(([down, along]) => down && along > 1);
-  const size = nest.isOneLoop && !isFlat && !isStrided ? REGISTER_TILE : STAGED_BYTES / nest.width;
-  let height: number, width: number;
-  if (rows.isReduced && !columns.isReduced) {
-    const isDistant = strides.some(([down, along]) => along && down > 64);
-    height = isPartial ? evenPart(rows.length, isDistant ? DISTANT_ROWS : COLUMN_SPAN) : rows.length;
-    width = evenPart(columns.length, Math.max(16, size / height));
-  } else {
-    const most = columns.isReduced ? (isPartial ? ROW_SPAN : Infinity) : size;
-    width =
-      most > columns.length && !isTransposing
-        ? columns.length
-        : evenPart(columns.length, isTransposing && !columns.isReduced ? 64 : Math.min(most, columns.length));
-    height = evenPart(rows.length, size / width);
-  }
+interface TileShape {
+  height: number;
+  width: number;
+}
 
-  const steps = work + accesses.length;
-  let cost = (nest.isOneLoop ? 150 : 150 + 20 * work) / (height * width);
-  // A row ends with single elements, each of which takes as long as a vector.
-  cost += isFlat
-    ? steps / 8
-    : (6 + accesses.length + (columns.isReduced ? 8 : 0) + (steps * ((width >> 2) + (width & 3))) / 2) / width;
-  if (isPartial) cost += 2 / (columns.isReduced ? width : height);
-  for (const [down, along] of strides) {
-    if (isFlat) cost += down && !(down === width && along === 1) ? 1 : 0;
-    else if (along > 1)
-      cost += (along <= 4 ? 0.75 : along <= LONGEST_NEAR_STRIDE ? 0.9 : down === 1 ? 1.5 : 4) / (down ? 1 : height);
+/** The elements that an access moves by, from row to row and from column to column. */
+interface Strides {
+  down: number;
+  along: number;
+}
+
+function stridesIn({accesses}: Nest, {rows, columns}: Layout): Strides[] {
+  return accesses.map((access) => ({
+    down: Math.abs(strideOn(access, rows.source)),
+    along: Math.abs(strideOn(access, columns.source)),
+  }));
+}
+
+function shapeOfTile(nest: Nest, layout: Layout): TileShape {
+  const {rows, columns, isFlat} = layout;
+  const strides = stridesIn(nest, layout);
+  const isStrided = strides.some(({down, along}) => down && along > 1);
+  const size = nest.isOneLoop && !isFlat && !isStrided ? REGISTER_TILE : STAGED_BYTES / nest.width;
+  if (rows.isReduced && !columns.isReduced) {
+    const isDistant = strides.some(({down, along}) => along && down > NEAR_ROW_STRIDE);
+    const height = nest.isPartial ? evenPart(rows.length, isDistant ? DISTANT_ROWS : COLUMN_SPAN) : rows.length;
+    return {height, width: evenPart(columns.length, Math.max(16, size / height))};
   }
-  return {rows, columns, height, width, isFlat, cost};
+  const isTransposing = strides.some(({down, along}) => down && along > LONGEST_NEAR_STRIDE);
+  let widest = isTransposing ? TRANSPOSED_COLUMNS : size;
+  if (columns.isReduced) widest = nest.isPartial ? ROW_SPAN : Infinity;
+  const width = widest >= columns.length ? columns.length : evenPart(columns.length, widest);
+  return {height: evenPart(rows.length, size / width), width};
+}
+
+/** The cycles for each element that an access adds, where its elements are not side by side. */
+function gatheringCost({down, along}: Strides, {isFlat}: Layout, {height, width}: TileShape): number {
+  if (isFlat) {
+    const needsPacking = down !== 0 && (down !== width || along !== 1);
+    return needsPacking ? 1 : 0;
+  }
+  if (along <= 1) return 0;
+  const farCost = down === 1 ? 1.5 : 4;
+  const nearCost = along <= LANES ? 0.75 : 0.9;
+  const cost = along <= LONGEST_NEAR_STRIDE ? nearCost : farCost;
+  // What is the same for every row is gathered once for the tile.
+  return down ? cost : cost / height;
+}
+
+/** The cycles that one row of a tile takes. */
+function rowCost({accesses, work, isOneLoop}: Nest, {columns, isFlat}: Layout, width: number): number {
+  const steps = work + accesses.length;
+  if (isFlat) return (width * steps) / (2 * LANES);
+  // A reduction, and a row shorter than a vector, end with single elements. Each takes as long as a vector.
+  const endsSingly = columns.isReduced || width < LANES;
+  const turns = endsSingly ? Math.floor(width / LANES) + (width % LANES) : Math.ceil(width / LANES);
+  const needsNoLoop = isOneLoop && !endsSingly && turns <= 2;
+  const starting = needsNoLoop ? 1 : 6 + accesses.length;
+  const joiningLanes = columns.isReduced ? 8 : 0;
+  return starting + (turns * steps) / 2 + joiningLanes;
+}
+
+/** A rough number of cycles for each element. */
+function costOf(nest: Nest, layout: Layout, tile: TileShape): number {
+  const {height, width} = tile;
+  const startingTile = nest.isOneLoop ? 150 : 150 + 20 * nest.work;
+  const foldedLength = layout.columns.isReduced ? width : height;
+  const joiningPartials = nest.isPartial ? 2 / foldedLength : 0;
+  const gathering = stridesIn(nest, layout).reduce((sum, strides) => sum + gatheringCost(strides, layout, tile), 0);
+  return startingTile / (height * width) + rowCost(nest, layout, width) / width + joiningPartials + gathering;
+}
+
+function* layoutsOf({reduced, isPartial}: Nest, axes: readonly Axis[]): Generator<Layout> {
+  for (const columns of axes) {
+    for (const rows of axes) {
+      const missesReduction = reduced.length > 0 && !rows.isReduced && !columns.isReduced;
+      const isTooTall = rows.isReduced && !columns.isReduced && !isPartial && rows.length > COLUMN_SPAN;
+      if (rows === columns || missesReduction || isTooTall) continue;
+      yield {rows, columns, isFlat: false};
+      if (reduced.length === 0 && columns.length < SHORTEST_ROW && rows.length > 1) yield {rows, columns, isFlat: true};
+    }
+  }
 }
 
 export function chooseTiling(nest: Nest): Tiling {
@@ -129,22 +180,15 @@ export function chooseTiling(nest: Nest): Tiling {
   do axes.unshift({length: 1, source: -1, isReduced: false, tileLength: 1});
   while (axes.length < 2);
 
-  let best: Choice | undefined;
-  for (const columns of axes) {
-    for (const rows of axes) {
-      if (rows === columns || (nest.reduced.length && !rows.isReduced && !columns.isReduced)) continue;
-      if (!columns.isReduced && rows.isReduced && !nest.isPartial && rows.length > COLUMN_SPAN) continue;
-      const mayBeFlat = nest.reduced.length === 0 && columns.length < SHORTEST_ROW && rows.length > 1;
-      for (const isFlat of mayBeFlat ? [false, true] : [false]) {
-        const choice = evaluate(nest, rows, columns, isFlat);
-        if (!best || choice.cost <= best.cost) best = choice;
-      }
-    }
-  }
-  const {rows, columns, height, width, isFlat} = best!;
-  [rows.tileLength, columns.tileLength] = [height, width];
+  const choices = [...layoutsOf(nest, axes)].map((layout) => {
+    const tile = shapeOfTile(nest, layout);
+    return {layout, tile, cost: costOf(nest, layout, tile)};
+  });
+  const {layout, tile} = choices.reduce((best, choice) => (choice.cost <= best.cost ? choice : best));
+  layout.rows.tileLength = tile.height;
+  layout.columns.tileLength = tile.width;
   // The axes that move farthest in memory step least often.
   const reach = ({source, tileLength}: Axis) =>
     nest.accesses.reduce((sum, access) => sum + Math.abs(strideOn(access, source)) * tileLength, 0);
-  return {axes: axes.sort((a, b) => reach(b) - reach(a)), rows, columns, isFlat};
+  return {...layout, axes: axes.sort((a, b) => reach(b) - reach(a))};
 }

@@ -5,7 +5,7 @@ import {ActionKind, type Reduction} from '../../generated/shared.js';
 import * as wasm from '../../generated/wasm.js';
 import {bitsOf, callOf} from '../graph/calls.js';
 import {evaluateLiteral, fitsLiteral} from '../graph/evaluate.js';
-import {literalOf, stridesFor, type Node} from '../graph/graph.js';
+import {SHORT_AXIS, literalOf, stridesFor, type Node} from '../graph/graph.js';
 import {
   apply,
   applyRow,
@@ -18,6 +18,7 @@ import {
   reduce,
   reshape,
   rowCode,
+  singleIndices,
   view,
 } from '../graph/primitives.js';
 import type {Shape} from '../raw.js';
@@ -81,17 +82,24 @@ function mean(context: Context, x: Node, axes: Shape): Node | undefined {
 
 function pieces({builder, results}: Context, x: Node, given: number): Node[] {
   const axis = wrap(given, x.shape.length);
-  let end = 0;
+  let start = 0;
   return results.map(({shape}) => {
     const length = (sizeOf(shape) * x.shape[axis]) / x.size;
-    return reshape(builder, cut(builder, x, axis, (end += length) - length, length), shape);
+    const piece = cut(builder, x, axis, start, length);
+    start += length;
+    return reshape(builder, piece, shape);
   });
 }
 
 function concat({builder, result}: Context, parts: readonly Node[], given: number): Node {
   if (parts.length === 1) return parts[0];
-  const [axis, inputs] = [wrap(given, result.shape.length), parts.map((part) => cast(builder, part, result.dtype))];
-  return builder.add({kind: 'concat', axis}, result, inputs);
+  const axis = wrap(given, result.shape.length);
+  const inputs = parts.map((part) => cast(builder, part, result.dtype));
+  // A loop can join only equal parts, so colours and an alpha are joined channel by channel.
+  const isOfChannels = axis === result.shape.length - 1 && result.shape[axis] <= SHORT_AXIS;
+  const isUneven = inputs.some(({size}) => size !== inputs[0].size);
+  const joined = isOfChannels && isUneven ? inputs.flatMap((part) => singleIndices(builder, part, axis)) : inputs;
+  return builder.add({kind: 'concat', axis}, result, joined);
 }
 
 /** Folds the statistics as the op does, so that a convolution before it can take them on. */

@@ -1,28 +1,28 @@
 // The source of each library's page. THREADS is set by the driver.
-const tfjs = (backend, setUp, compile) => `
+const tfjs = (backend, setUp, options = '') => `
   import * as tf from '@tensorflow/tfjs-core';
   import * as converter from '@tensorflow/tfjs-converter';
-  import * as layers from '@tensorflow/tfjs-layers';
   import {expose, onTf} from './page.js';
   ${setUp}
   if (!(await tf.setBackend('${backend}'))) throw new Error('the backend did not start');
-  expose(onTf(tf, converter, layers, ${compile}));`;
+  expose(onTf(tf, {converter, ${options}}));`;
 
 const OWN_BACKEND = `
   import * as backend from 'tilewise/tfjs';
   backend.setThreadsCount(THREADS);`;
 
-const standalone = (compile) => `
+const standalone = (options = '') => `
   import * as tf from 'tilewise';
   import {expose, onTf} from './page.js';
   if (THREADS > 1) { tf.setThreadsCount(THREADS); await tf.ready(); }
-  expose(onTf(tf, undefined, undefined, ${compile}));`;
+  expose(onTf(tf, {${options}}));`;
 
 export const libraries = {
   tilewise: standalone(),
-  'tf.compile': standalone('tf.compile'),
-  compiled: tfjs('tilewise', OWN_BACKEND, 'backend.compile'),
-  uncompiled: tfjs('tilewise', OWN_BACKEND),
+  compiled: standalone('compile: tf.compile'),
+  pure: standalone('compile: (fn) => tf.compile(fn, {pure: true})'),
+  accelerated: tfjs('tilewise', OWN_BACKEND, 'accelerate: backend.accelerate'),
+  backend: tfjs('tilewise', OWN_BACKEND),
   'tfjs-cpu': tfjs('cpu', `import '@tensorflow/tfjs-backend-cpu';`),
   'tfjs-wasm': tfjs(
     'wasm',

@@ -12,8 +12,8 @@ const tilewise = require('../pkg/node/tfjs.cjs');
 
 const COLUMNS = [
   {title: 'tfjs-wasm', backend: 'wasm'},
-  {title: 'uncompiled', backend: 'tilewise'},
-  {title: 'compiled', backend: 'tilewise', compile: tilewise.compile},
+  {title: 'backend', backend: 'tilewise'},
+  {title: 'accelerated', backend: 'tilewise', accelerate: tilewise.accelerate},
 ];
 
 const fetchFunc = async (url) => new Response(await readFile(new URL(`.${url}`, import.meta.url)));
@@ -21,10 +21,10 @@ const fetchFunc = async (url) => new Response(await readFile(new URL(`.${url}`, 
 /** Each column's best time in milliseconds. They take turns, each with its own copy of the model. */
 async function measure(url, rounds) {
   const jobs = [];
-  for (const {backend, compile} of COLUMNS) {
+  for (const {backend, accelerate} of COLUMNS) {
     await tf.setBackend(backend);
     const model = await converter.loadGraphModel(tf.io.http(url, {fetchFunc}));
-    jobs.push({backend, ...prepareModel(tf, model, compile)});
+    jobs.push({backend, ...prepareModel(tf, model, accelerate)});
   }
   async function onItsBackend({backend, run}) {
     await tf.setBackend(backend);

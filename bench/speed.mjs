@@ -11,19 +11,20 @@ import {geometricMean, race} from './timer.js';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const OWN_ENTRIES = {tilewise: '../pkg/index.js', 'tilewise/tfjs': '../pkg/tfjs/index.js'};
-const isOwn = (name) => ['tilewise', 'tf.compile', 'compiled', 'uncompiled'].includes(name);
+const isOwn = (name) => ['tilewise', 'compiled', 'pure', 'accelerated', 'backend'].includes(name);
 
 /** Who is timed in each group. `limits` are shown, and are no peers. For `firsts`, the first call is shown too. */
 const ON_OPS = {own: ['tilewise'], peers: ['tfjs-cpu', 'js', 'tfjs-wasm', 'ort', 'jax-js'], tolerance: 1e-4};
-const THROUGH_TFJS = {own: ['compiled', 'uncompiled'], firsts: ['tfjs-wasm', 'uncompiled'], tolerance: 2e-3};
+const THROUGH_TFJS = {own: ['accelerated', 'backend'], firsts: ['tfjs-wasm', 'backend'], tolerance: 2e-3};
+const COMPILING = {...ON_OPS, own: ['compiled', 'pure', 'tilewise']};
 const MOVING_DATA = {...ON_OPS, limits: ['copy']};
 const LINEUPS = {
   broadcast: MOVING_DATA,
   layout: MOVING_DATA,
   math: MOVING_DATA,
-  programs: {...ON_OPS, own: ['tf.compile', 'tilewise'], peers: ['js', 'tfjs-wasm', 'jax-js']},
+  programs: {...COMPILING, peers: ['js', 'tfjs-wasm', 'jax-js']},
   models: {...THROUGH_TFJS, peers: ['tfjs-wasm', 'ort', 'litert']},
-  training: {...THROUGH_TFJS, peers: ['tfjs-cpu', 'tfjs-wasm']},
+  training: {...COMPILING, peers: ['tfjs-cpu', 'tfjs-wasm']},
 };
 
 /** Hides relaxed SIMD from tilewise's loader, whose probe for it ends in the opcode's last byte. */

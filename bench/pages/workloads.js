@@ -3,6 +3,7 @@
 //   tf / jax: the call;  onnx: [operator, attributes, extra constant inputs];  js: a plain loop
 //   nchw: permutations that put the inputs, and then the output, in and out of ONNX's own layout
 import {programs} from './programs.js';
+import {training} from './training.js';
 
 const M = 1024;
 const int = (shape, high = 1 << 30) => ({shape, dtype: 'int32', low: 0, high});
@@ -244,42 +245,12 @@ export const groups = {
       },
     },
   ],
-  // Published graph models, run unchanged through tfjs-converter. They are for measuring only, and are never shipped.
   programs: programs.map((program) => ({...program, isProgram: true})),
+  // Published graph models, run unchanged through tfjs-converter. They are for measuring only, and are never shipped.
   models: ['blazeface', 'facemesh', 'handlandmark-lite', 'movenet-lightning', 'faceres', 'emotion'].map((name) => ({
     name,
     model: `/node_modules/@vladmandic/human/models/${name}.json`,
     converted: `/converted/${name}`,
   })),
-  training: [
-    {
-      name: 'dense 784-128-10, batch 64',
-      inputs: [
-        [64, 784],
-        [64, 10],
-      ],
-      network: ({layers, sequential}) =>
-        sequential({
-          layers: [layers.dense({inputShape: [784], units: 128, activation: 'relu'}), layers.dense({units: 10})],
-        }),
-    },
-    {
-      name: 'two convolutions on 28x28, batch 32',
-      inputs: [
-        [32, 28, 28, 1],
-        [32, 10],
-      ],
-      network: ({layers, sequential}) =>
-        sequential({
-          layers: [
-            layers.conv2d({inputShape: [28, 28, 1], filters: 8, kernelSize: 3, activation: 'relu'}),
-            layers.maxPooling2d({poolSize: 2}),
-            layers.conv2d({filters: 16, kernelSize: 3, activation: 'relu'}),
-            layers.maxPooling2d({poolSize: 2}),
-            layers.flatten(),
-            layers.dense({units: 10}),
-          ],
-        }),
-    },
-  ],
+  training,
 };

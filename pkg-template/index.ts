@@ -10,6 +10,7 @@ export type {Tensor1D, Tensor2D, Tensor3D, Tensor4D, Tensor5D, Tensor6D} from '.
 export {Variable, disposeVariables, variable} from './core/variable.js';
 export type {ExplicitPadding, Padding, RoundingMode} from './core/window.js';
 export type {PixelData} from './ops/image/pixels.js';
+export type {Index} from './ops/indexing/selection.js';
 
 export * from './compile/index.js';
 export * from './gradients/index.js';

@@ -21,8 +21,9 @@ import {cast} from './ops/elementwise/cast.js';
 import type * as math from './ops/elementwise/math.js';
 import {where} from './ops/elementwise/select.js';
 import {resizeBilinear, resizeNearestNeighbor} from './ops/image/geometry.js';
+import {at, item, withValue, type Item} from './ops/indexing/subscript.js';
 import {concat, stack} from './ops/layout/join.js';
-import {reshape} from './ops/layout/shape.js';
+import {reshape, transpose} from './ops/layout/shape.js';
 
 /** An op as a method, whose list leaves out the tensor that it is called on. */
 const joining = (name: 'concat' | 'stack') =>
@@ -34,6 +35,16 @@ const joining = (name: 'concat' | 'stack') =>
 
 /** The methods that are not simply an op with the tensor as its first argument. */
 const adapted = {
+  at,
+  /**
+   * A new tensor that is `x` after NumPy's `x[...indices] = value`. `indices` is a list of what `at` takes, or one index that is
+   * not a list of numbers. `value` is cast to the dtype of `x`, and broadcast. Of several values for one place, the last stays.
+   * @example
+   * const x = tf.tensor([[1, 2], [3, 4]]);
+   * x.with([':', 0], 9).print(); // → [[9, 2], [9, 4]]
+   * x.with(x.greater(2), 0).print(); // → [[1, 2], [0, 0]]
+   */
+  with: withValue,
   /** `where(condition, this, other)`. */
   where: (x: Tensor, condition: TensorInput, other: TensorInput): Tensor => where(condition, x, other),
   /** `concat([this, ...others], axis)`. */
@@ -75,7 +86,7 @@ const bufferSync = op('bufferSync', (x: Tensor) =>
   buffer<Rank, DataType>(x.shape, x.dtype, asTensor(x, 'x').dataSync()),
 );
 /** These have type parameters of their own, so they are declared by hand below. */
-const generic = {variable, reshapeAs, bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
+const generic = {variable, item, reshapeAs, bufferSync, buffer: async (x: Tensor) => bufferSync(x)};
 
 /** The methods whose result, as in tfjs, has the type of their tensor. The others leave its type to the caller. */
 type Preserving =
@@ -83,7 +94,7 @@ type Preserving =
   | ('sigmoid' | 'logSigmoid' | 'softplus' | 'step' | 'softmax' | 'logSoftmax' | 'batchNorm')
   | ('gelu' | 'silu' | 'layerNorm' | 'rmsNorm' | 'attention' | 'rotary' | 'sliceUpdate')
   | ('clone' | 'zerosLike' | 'onesLike' | 'asType' | 'toFloat' | 'toInt' | 'toBool')
-  | ('reverse' | 'slice' | 'gather' | 'topk' | 'unique' | 'unsortedSegmentSum');
+  | ('reverse' | 'slice' | 'gather' | 'with' | 'topk' | 'unique' | 'unsortedSegmentSum');
 
 /** `Result` with `T` for each tensor in it whose rank is open. */
 type Retyped<Result, T> = Tensor extends Result
@@ -102,6 +113,15 @@ type Methods<Ops> = {
 
 declare module './core/tensor.js' {
   interface Tensor<R extends Rank> extends Methods<typeof chainable>, Methods<typeof adapted> {
+    /** `transpose(this)`: a new tensor with the axes in reverse order. */
+    readonly T: Tensor<R>;
+    /**
+     * The only element, or the one at `position`, which is a flat index or an index for each axis. A bool is a boolean, a 64-bit
+     * integer a BigInt, and a complex number `[real, imaginary]`.
+     * @example
+     * console.log(tf.tensor([1, 2]).sum().item()); // → 3
+     */
+    item<T extends Item = number>(...position: number[]): T;
     /** A variable that starts with these values. */
     variable(trainable?: boolean, name?: string, dtype?: DataType): Variable<R>;
     /** `reshape` to the shape of `other`. */
@@ -122,3 +142,10 @@ for (const [name, apply] of Object.entries({...chainable, ...adapted, ...generic
     configurable: true,
   });
 }
+
+Object.defineProperty(Tensor.prototype, 'T', {
+  get(this: Tensor) {
+    return transpose(this);
+  },
+  configurable: true,
+});

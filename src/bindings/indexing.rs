@@ -1,10 +1,16 @@
 use super::arguments::{Ints, Word};
-use crate::ops::indexing::{counting, distinct, gather, ragged, scatter, search, segment, sparse, strings};
+use crate::ops::indexing::{counting, distinct, gather, ragged, scatter, search, segment, sparse, strings, subscript};
 use crate::tensor::{Shape, Tensor};
 
 exports! {
     fallible fn gather(x: Tensor, indices: Tensor, axis: i32, batch_dims: i32) -> Tensor {
         gather::gather(&x, &indices, axis, batch_dims)
+    }
+    fallible fn take(x: Tensor, indices: Tensor, axis: i32, batch_dims: i32) -> Tensor {
+        subscript::take(&x, &indices, axis, batch_dims)
+    }
+    fallible fn list_offsets(lists: Vec<Tensor>, lengths: Ints, strides: Ints) -> Tensor {
+        subscript::list_offsets(&lists, &lengths, &strides)
     }
     fallible fn gather_nd(x: Tensor, indices: Tensor) -> Tensor { scatter::gather_nd(&x, &indices) }
     fallible fn scatter_nd(indices: Tensor, updates: Tensor, shape: Shape, seed: i32) -> Tensor {

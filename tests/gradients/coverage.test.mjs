@@ -21,6 +21,7 @@ const WITHOUT_RULE = {
   from_rgba: WHOLE,
   to_rgba: 'its bytes go to a canvas',
   true_points: WHOLE,
+  list_offsets: WHOLE,
   all: WHOLE,
   any: WHOLE,
   in_top_k: 'only an async function calls it, which no gradient can be taken of',

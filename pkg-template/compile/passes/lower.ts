@@ -6,6 +6,7 @@ import {mapOperands, operandsOf, type Call} from '../raw.js';
 import {callIn, isCall, type Changes, type Entry, type Trace} from '../tracing/trace.js';
 import {OP_LOWERINGS} from './lower-ops.js';
 import {PRODUCT_LOWERINGS} from './lower-products.js';
+import {SLICE_LOWERINGS} from './lower-slices.js';
 import type {Context, Lowerings} from './lowering.js';
 
 /** What the planner may take to be the same in every run. */
@@ -18,7 +19,7 @@ export interface Assumptions {
   numberIn(value: number): number;
 }
 
-const LOWERINGS: Lowerings = {...OP_LOWERINGS, ...PRODUCT_LOWERINGS};
+const LOWERINGS: Lowerings = {...OP_LOWERINGS, ...PRODUCT_LOWERINGS, ...SLICE_LOWERINGS};
 
 type AnyLowering = (context: Context, ...args: unknown[]) => Node | Node[] | undefined;
 

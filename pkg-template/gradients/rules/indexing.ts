@@ -8,7 +8,7 @@ import {where} from '../../ops/elementwise/select.js';
 import {gather} from '../../ops/indexing/gather.js';
 import {unsortedSegmentMean, unsortedSegmentMin, unsortedSegmentSum} from '../../ops/indexing/groups.js';
 import {expandDims, reshape} from '../../ops/layout/shape.js';
-import {stepwise, type Rules} from '../rule.js';
+import {stepwise, type Call, type Rules} from '../rule.js';
 import {fromStart} from './layout.js';
 import {elsewhere, ofResult, passMoved, positionsIn, rowsOrZeros} from './moves.js';
 import {masked} from './rows.js';
@@ -20,11 +20,14 @@ function binsOf(values: Tensor, counts: Tensor): Tensor {
   return where(less(values, size), add(cast(values, 'int32'), rowStarts), elsewhere());
 }
 
+function picking(call: Call, x: Tensor, indices: Tensor, given: number, batchDims: number): void {
+  const axis = fromStart(given, x.rank);
+  passMoved(call, x, [indices], (positions, indices) => rust.take(positions, indices, axis, batchDims), axis + 1);
+}
+
 export const INDEXING: Rules = {
-  gather(call, x, indices, given, batchDims) {
-    const axis = fromStart(given, x.rank);
-    passMoved(call, x, [indices], (positions, indices) => gather(positions, indices, axis, batchDims), axis + 1);
-  },
+  gather: picking,
+  take: picking,
   gather_nd: (call, x, indices) => passMoved(call, x, [indices], rust.gather_nd, Math.max(1, indices.shape.at(-1)!)),
   scatter_nd: (call, indices, updates) =>
     call.pass(updates, [indices], (dy, indices) =>

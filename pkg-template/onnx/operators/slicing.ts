@@ -2,6 +2,7 @@
 import {refuse} from '../../core/errors.js';
 import {sameShape, sizeOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
+import {isWhole, sliceSpans, spanOf, wholeSpan, type Span} from '../../ops/layout/spans.js';
 import * as tf from '../tf.js';
 import {arranged, leaderOf, onAxis, orderOf, plain, stored, storedAs} from '../values/layout.js';
 import {elementIn, numberIn, wholesIn} from '../values/reading.js';
@@ -10,31 +11,10 @@ import {axesOf, axisOf, shapeOf, upTo, type Value} from '../values/value.js';
 import {COUNT, INTS, NUMBER, oneOf, operator, optional, simple} from './operator.js';
 import {listFrom} from './shapes.js';
 
-/** The elements that a slice takes along one axis. */
-interface Span {
-  start: number;
-  step: number;
-  length: number;
-}
-
-function spanOf(size: number, start: number, end: number, step: number): Span {
+/** As in Python, except that a start before the first element is moved to it when the step is negative too. */
+function clampedSpan(size: number, start: number, end: number, step: number): Span {
   if (step === 0) refuse('a step must not be 0');
-  const [lowest, highest] = step > 0 ? [0, size] : [-1, size - 1];
-  const place = (index: number, least: number) => Math.min(Math.max(index < 0 ? index + size : index, least), highest);
-  const first = place(start, 0);
-  const length = Math.max(0, Math.ceil((place(end, lowest) - first) / step));
-  return {start: first, step: length > 1 ? step : 1, length};
-}
-
-function sliceTensor(x: Tensor, spans: readonly Span[]): Tensor {
-  const [starts, lengths] = [spans.map(({start}) => start), spans.map(({length}) => length)];
-  if (lengths.includes(0)) return tf.zeros(lengths, x.dtype);
-  if (spans.every(({step}) => step === 1)) return tf.slice(x, starts, lengths);
-  const ends = spans.map(({start, step, length}) => start + (length - 1) * step + Math.sign(step));
-  // An end before the first element would count from the last.
-  const endMask = ends.reduce((mask, end, axis) => (end < 0 ? mask | (1 << axis) : mask), 0);
-  const steps = spans.map(({step}) => step);
-  return tf.stridedSlice(x, starts, ends, steps, 0, endMask);
+  return spanOf(size, Math.max(start, -size), end, step);
 }
 
 export function sliced(
@@ -46,11 +26,11 @@ export function sliced(
 ): Value {
   if ([ends, axes, steps ?? ends].some(({length}) => length !== starts.length))
     refuse(`starts [${starts}], ends [${ends}], axes [${axes}] and any steps must be equally long`);
-  const spans = x.shape.map((length) => ({start: 0, step: 1, length}));
+  const spans = x.shape.map(wholeSpan);
   axesOf(axes, spans.length).forEach((axis, at) => {
-    spans[axis] = spanOf(x.shape[axis], starts[at], ends[at], steps?.[at] ?? 1);
+    spans[axis] = clampedSpan(x.shape[axis], starts[at], ends[at], steps?.[at] ?? 1);
   });
-  if (spans.every(({step, length}, axis) => step === 1 && length === x.shape[axis])) return x;
+  if (spans.every((span, axis) => isWhole(span, x.shape[axis]))) return x;
   if (x instanceof Small) {
     const own = stepsOf(x.shape);
     const first = spans.reduce((sum, {start}, axis) => sum + start * own[axis], 0);
@@ -59,7 +39,7 @@ export function sliced(
   }
   const order = orderOf(x);
   const storedSpans = order.map((axis) => spans[axis]);
-  return storedAs(sliceTensor(stored(x), storedSpans), order);
+  return storedAs(sliceSpans(stored(x), storedSpans), order);
 }
 
 /** The part of `x` from `start` up to `end` along `axis`. */

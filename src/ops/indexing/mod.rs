@@ -11,3 +11,4 @@ pub mod search;
 pub mod segment;
 pub mod sparse;
 pub mod strings;
+pub mod subscript;

@@ -8,7 +8,7 @@ import {factorise, matrices, solveFor, squares} from './operands.js';
 
 /**
  * The `x` for which `a` times `x` is `b`. `b` is one vector, or matrices whose leading axes broadcast with those of `a`.
- * A singular matrix is an error.
+ * A matrix that is singular at the precision of its dtype is an error.
  * @example
  * solve([[3, 1], [1, 2]], [9, 8]).print();
  */

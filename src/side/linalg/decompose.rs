@@ -8,7 +8,7 @@ use faer::prelude::*;
 use faer::{Accum, Auto};
 
 use crate::workspace::{Loan, Workspace};
-use crate::{Failure, Result, expect_finite};
+use crate::{Failure, Result, expect_finite, irregular};
 
 /// Divides `a` by a power of two near its largest magnitude, and returns that. The iterations square their numbers, which
 /// would otherwise overflow or vanish for a matrix of very large or very small ones.
@@ -29,8 +29,8 @@ fn is_accurate(a: MatRef<f64>, u: MatRef<f64>, s: ColRef<f64>, v: MatRef<f64>) -
     if s.nrows() < DIVIDED_FROM {
         return true;
     }
-    let probe = |len| Col::from_fn(len, |i| (i as u32 + 1).wrapping_pow(3).wrapping_mul(0x9e37_79b9) as i32 as f64);
-    let tolerance = 20.0 * f64::EPSILON * a.nrows().max(a.ncols()) as f64 * f64::from(i32::MAX);
+    let probe = |len| Col::from_fn(len, irregular);
+    let tolerance = 20.0 * f64::EPSILON * a.nrows().max(a.ncols()) as f64;
     let (long, short) = (probe(a.ncols()), probe(s.nrows()));
     let is_orthonormal = |q: MatRef<f64>| (q.transpose() * (q * &short) - &short).norm_l2() <= tolerance;
     let residual = a * &long - u * (s.as_diagonal() * (v.transpose() * &long));

@@ -73,6 +73,11 @@ fn expect_finite(x: MatRef<f64>, failure: Failure) -> Result {
     if rows.row_iter().all(|row| row_is_finite(row.as_slice())) { Ok(()) } else { Err(failure) }
 }
 
+/// An element, from -1 to 1, of a vector that is unlikely to be at right angles to any that a matrix singles out.
+fn irregular(index: usize) -> f64 {
+    f64::from((index as u32 + 1).wrapping_pow(3).wrapping_mul(0x9e37_79b9) as i32) / f64::from(i32::MAX)
+}
+
 /// Exports routines that all take the same arguments: each `a` has `m` rows and `n` columns, each `b` has `k` columns, and
 /// `epsilon` is that of the dtype in which `a` was given. After the name come the matrices in the arena's order.
 macro_rules! routines {
@@ -90,14 +95,14 @@ macro_rules! routines {
 routines! {
     (m, n, k, epsilon, space)
 
-    fn solve(a: (n, n), b: (n, k), x: (n, k)) { lu::solve(a.as_ref(), b.as_ref(), x, space) }
-    fn inv(a: (n, n), inverse: (n, n)) { lu::invert(a.as_ref(), inverse, space) }
-    fn det(a: (n, n), value: (1, 1)) { lu::determinant(a.as_ref(), value, space) }
-    fn slogdet(a: (n, n), sign: (1, 1), logarithm: (1, 1)) { lu::log_determinant(a.as_ref(), sign, logarithm, space) }
+    fn solve(a: (n, n), b: (n, k), x: (n, k)) { lu::solve(a, b.as_ref(), epsilon, x, space) }
+    fn inv(a: (n, n), inverse: (n, n)) { lu::invert(a, epsilon, inverse, space) }
+    fn det(a: (n, n), value: (1, 1)) { lu::determinant(a, value, space) }
+    fn slogdet(a: (n, n), sign: (1, 1), logarithm: (1, 1)) { lu::log_determinant(a, sign, logarithm, space) }
 
     fn solve_lower(a: (n, n), b: (n, k), x: (n, k)) { triangular::solve(a, true, b.as_ref(), x) }
     fn solve_upper(a: (n, n), b: (n, k), x: (n, k)) { triangular::solve(a, false, b.as_ref(), x) }
-    fn cholesky(a: (n, n), factor: (n, n)) { triangular::cholesky(a, factor, space) }
+    fn cholesky(a: (n, n), factor: (n, n)) { triangular::cholesky(a, epsilon, factor, space) }
 
     fn eigh(a: (n, n), values: (n, 1), vectors: (n, n)) { decompose::eigh(a, values, vectors, space) }
     fn svd(a: (m, n), u: (m, m.min(n)), s: (m.min(n), 1), vt: (m.min(n), n)) { decompose::svd(a, u, s, vt, space) }

@@ -1,61 +1,123 @@
 //! What comes of the LU factorisation with partial pivoting.
+//!
+//! The rows and then the columns are first scaled by powers of two, which rounds nothing, so that the largest element of each is
+//! near 1. The units of an equation or an unknown then have no say in the choice of pivots.
 
-use faer::dyn_stack::MemStack;
-use faer::linalg::lu::partial_pivoting::{factor, solve};
-use faer::perm::PermRef;
+use faer::linalg::lu::partial_pivoting::factor::{lu_in_place, lu_in_place_scratch};
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_unit_lower_triangular_in_place, solve_unit_upper_triangular_in_place,
+    solve_upper_triangular_in_place,
+};
 use faer::prelude::*;
 
 use crate::workspace::{Loan, Workspace};
-use crate::{Failure, Result, expect_finite};
+use crate::{Failure, Result, expect_finite, irregular};
 
 struct Lu<'a> {
     /// L below the diagonal, and U on and above it. What follows a pivot of zero has no meaning.
     factors: MatRef<'a, f64>,
-    rows: PermRef<'a, usize>,
+    /// For each row of the factors, the row of the matrix that it came from.
+    rows: &'a [usize],
     swaps: usize,
-    /// Room for the right-hand sides.
+    /// The exponents by which each row was scaled down, and each column.
+    scales: [&'a [i32]; 2],
+    /// Room for the right-hand sides, and for two more vectors.
     right: MatMut<'a, f64>,
-    stack: &'a mut MemStack,
+    probes: MatMut<'a, f64>,
+}
+
+/// The power of two near a magnitude, or for 0 one far below all others.
+fn exponent(x: f64) -> i32 {
+    if x == 0.0 { 4 * f64::MIN_EXP } else { (x.abs().to_bits() >> 52) as i32 - (f64::MAX_EXP - 1) }
+}
+
+/// Scales `a` down by the exponents that it writes for its rows and columns.
+fn equilibrate(a: MatMut<f64>, rows: &mut [i32], columns: &mut [i32]) {
+    columns.fill(i32::MIN);
+    for (row, scale) in a.rb().row_iter().zip(&mut *rows) {
+        *scale = row.iter().fold(i32::MIN, |largest, &x| largest.max(exponent(x)));
+        for (&x, largest) in row.iter().zip(&mut *columns) {
+            *largest = (exponent(x) - *scale).max(*largest);
+        }
+    }
+    for (row, down) in a.row_iter_mut().zip(&*rows) {
+        row.iter_mut().zip(&*columns).for_each(|(x, across)| *x = libm::scalbn(*x, -down - across));
+    }
+}
+
+/// Solves for right-hand sides whose rows are in the order of the `factors`.
+fn substitute(factors: MatRef<f64>, mut right: MatMut<f64>) {
+    solve_unit_lower_triangular_in_place(factors, right.rb_mut(), Par::Seq);
+    solve_upper_triangular_in_place(factors, right, Par::Seq);
+}
+
+/// Writes a row scaled down by a power of two.
+fn scale_row(from: RowRef<f64>, exponent: i32, to: RowMut<f64>) {
+    to.iter_mut().zip(from.iter()).for_each(|(to, &x)| *to = libm::scalbn(x, -exponent));
 }
 
 impl<'a> Lu<'a> {
-    fn new(a: MatRef<f64>, right_columns: usize, space: &'a mut Workspace) -> Result<Self> {
-        expect_finite(a, Failure::ANotFinite)?;
+    /// Leaves `a` scaled.
+    fn new(mut a: MatMut<f64>, right_columns: usize, space: &'a mut Workspace) -> Result<Self> {
+        expect_finite(a.rb(), Failure::ANotFinite)?;
         let n = a.nrows();
-        let Loan { matrices: [mut factors, right], indices, stack } =
-            space.lend([(n, n), (n, right_columns)], 2 * n, || {
-                let factorising = factor::lu_in_place_scratch::<usize, f64>(n, n, Par::Seq, default());
-                let solving = solve::solve_in_place_scratch::<usize, f64>(n, right_columns, Par::Seq);
-                factorising.or(solving)
-            })?;
-        let (forward, backward) = indices.split_at_mut(n);
+        let scratch = || lu_in_place_scratch::<usize, f64>(n, n, Par::Seq, default());
+        let Loan { matrices: [mut factors, right, probes], indices, stack } =
+            space.lend([(n, n), (n, right_columns), (n, 2)], 4 * n, scratch)?;
+        let (permutation, exponents) = indices.split_at_mut(2 * n);
+        let (forward, backward) = permutation.split_at_mut(n);
+        let (down, across) = bytemuck::cast_slice_mut(exponents).split_at_mut(n);
+        equilibrate(a.rb_mut(), down, across);
         factors.copy_from(a);
-        let (info, rows) = factor::lu_in_place(factors.rb_mut(), forward, backward, Par::Seq, stack, default());
-        Ok(Self { factors: factors.into_const(), rows, swaps: info.transposition_count, right, stack })
+        let swaps = lu_in_place(factors.rb_mut(), forward, backward, Par::Seq, stack, default()).0.transposition_count;
+        Ok(Self { factors: factors.into_const(), rows: forward, swaps, scales: [down, across], right, probes })
     }
 
-    /// Whether some pivot is no more than the rounding error of the terms that cancelled to give it. Unlike a comparison
-    /// with the largest pivot, this accepts a matrix that is only badly scaled.
-    fn is_singular(&self) -> bool {
-        let (lu, tolerance) = (self.factors, (self.factors.nrows() as f64).sqrt() * 2.0 * f64::EPSILON);
-        !(0..lu.nrows()).all(|j| {
-            let terms = lu.row(j).iter().zip(lu.col(j).iter()).take(j);
-            lu[(j, j)].abs() > tolerance * terms.map(|(l, u)| (l * u).abs()).sum::<f64>()
-        })
+    /// Whether rounding errors of `epsilon` in the elements of the scaled `a` are enough to make it singular.
+    ///
+    /// Two solves give the directions `x` and `y` in which `a` is nearest to singular, and `y' a x` says how near. That is a sum of
+    /// a term for each element, and means nothing if it is within their errors. Those add up as independent ones do, by their
+    /// squares: the worst case, which a condition number stands for, would refuse many a large random matrix.
+    fn is_singular(&mut self, a: MatRef<f64>, epsilon: f64) -> bool {
+        let (lu, (mut x, mut y)) = (self.factors, self.probes.rb_mut().split_at_col_mut(1));
+        let shorten = |mut vector: MatMut<f64>| vector *= Scale(vector.norm_max().recip());
+        x.rb_mut().col_mut(0).iter_mut().enumerate().for_each(|(i, x)| *x = irregular(i));
+        substitute(lu, x.rb_mut());
+        shorten(x.rb_mut());
+        y.copy_from(x.rb());
+        solve_lower_triangular_in_place(lu.transpose(), y.rb_mut(), Par::Seq);
+        solve_unit_upper_triangular_in_place(lu.transpose(), y.rb_mut(), Par::Seq);
+        shorten(y.rb_mut());
+
+        let (mut sum, mut squares) = (0.0, 0.0);
+        for (&row, y) in self.rows.iter().zip(y.rb().col(0).iter()) {
+            let terms = a.row(row).iter().zip(x.rb().col(0).iter()).map(|(a, x)| y * a * x);
+            let (row_sum, row_squares) =
+                terms.fold((0.0, 0.0), |(sum, squares), term| (sum + term, squares + term * term));
+            (sum, squares) = (sum + row_sum, squares + row_squares);
+        }
+        // An element that came of a product of matrices has been rounded once for each column.
+        let error = 2.0 * epsilon * (a.nrows() as f64 * squares).sqrt();
+        // A pivot of zero leaves NaN.
+        sum.is_nan() || f64::abs(sum) <= error
     }
 
-    fn solve_into(mut self, mut x: MatMut<f64>) -> Result {
-        if self.is_singular() {
+    /// Solves for `self.right`, whose rows are scaled and ordered as those of the factors are.
+    fn solve_into(mut self, a: MatRef<f64>, epsilon: f64, x: MatMut<f64>) -> Result {
+        if self.is_singular(a, epsilon) {
             return Err(Failure::Singular);
         }
-        solve::solve_in_place(self.factors, self.factors, self.rows, self.right.rb_mut(), Par::Seq, self.stack);
-        x.copy_from(self.right);
+        substitute(self.factors, self.right.rb_mut());
+        for (i, row) in x.row_iter_mut().enumerate() {
+            scale_row(self.right.rb().row(i), self.scales[1][i], row);
+        }
         Ok(())
     }
 
     /// The determinant as a fraction and a power of two, so that no partial product overflows.
     fn determinant(&self) -> (f64, i32) {
-        let (mut fraction, mut exponent) = (if self.swaps.is_multiple_of(2) { 1.0 } else { -1.0 }, 0);
+        let mut fraction = if self.swaps.is_multiple_of(2) { 1.0 } else { -1.0 };
+        let mut exponent = self.scales.into_iter().flatten().sum::<i32>();
         for &pivot in self.factors.diagonal().column_vector().iter() {
             if pivot == 0.0 {
                 return (0.0, 0);
@@ -67,28 +129,32 @@ impl<'a> Lu<'a> {
     }
 }
 
-pub fn solve(a: MatRef<f64>, b: MatRef<f64>, x: MatMut<f64>, space: &mut Workspace) -> Result {
-    let mut lu = Lu::new(a, b.ncols(), space)?;
+pub fn solve(mut a: MatMut<f64>, b: MatRef<f64>, epsilon: f64, x: MatMut<f64>, space: &mut Workspace) -> Result {
     expect_finite(b, Failure::BNotFinite)?;
-    lu.right.copy_from(b);
-    lu.solve_into(x)
+    let mut lu = Lu::new(a.rb_mut(), b.ncols(), space)?;
+    for (to, &row) in lu.right.rb_mut().row_iter_mut().zip(lu.rows) {
+        scale_row(b.row(row), lu.scales[0][row], to);
+    }
+    lu.solve_into(a.rb(), epsilon, x)
 }
 
-pub fn invert(a: MatRef<f64>, inverse: MatMut<f64>, space: &mut Workspace) -> Result {
-    let mut lu = Lu::new(a, a.ncols(), space)?;
+pub fn invert(mut a: MatMut<f64>, epsilon: f64, inverse: MatMut<f64>, space: &mut Workspace) -> Result {
+    let mut lu = Lu::new(a.rb_mut(), inverse.ncols(), space)?;
     lu.right.fill(0.0);
-    lu.right.rb_mut().diagonal_mut().fill(1.0);
-    lu.solve_into(inverse)
+    for (i, &row) in lu.rows.iter().enumerate() {
+        lu.right[(i, row)] = libm::scalbn(1.0, -lu.scales[0][row]);
+    }
+    lu.solve_into(a.rb(), epsilon, inverse)
 }
 
-pub fn determinant(a: MatRef<f64>, mut value: MatMut<f64>, space: &mut Workspace) -> Result {
+pub fn determinant(a: MatMut<f64>, mut value: MatMut<f64>, space: &mut Workspace) -> Result {
     let (fraction, exponent) = Lu::new(a, 0, space)?.determinant();
     value[(0, 0)] = libm::ldexp(fraction, exponent);
     Ok(())
 }
 
 pub fn log_determinant(
-    a: MatRef<f64>,
+    a: MatMut<f64>,
     mut sign: MatMut<f64>,
     mut logarithm: MatMut<f64>,
     space: &mut Workspace,

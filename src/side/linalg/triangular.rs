@@ -30,15 +30,19 @@ pub fn solve(mut a: MatMut<f64>, lower: bool, b: MatRef<f64>, mut x: MatMut<f64>
     Ok(())
 }
 
-pub fn cholesky(mut a: MatMut<f64>, mut factor: MatMut<f64>, space: &mut Workspace) -> Result {
+pub fn cholesky(mut a: MatMut<f64>, epsilon: f64, mut factor: MatMut<f64>, space: &mut Workspace) -> Result {
     keep_lower(a.rb_mut());
     expect_finite(a.rb(), Failure::ANotFinite)?;
     let n = a.nrows();
     let Loan { matrices: [mut columns], stack, .. } =
         space.lend([(n, n)], 0, || cholesky_in_place_scratch::<f64>(n, Par::Seq, default()))?;
-    columns.copy_from(a);
+    columns.copy_from(a.rb());
     cholesky_in_place(columns.rb_mut(), default(), Par::Seq, stack, default())
         .map_err(|_| Failure::NotPositiveDefinite)?;
+    // A pivot that is within the rounding errors of `a` and of the factorisation might as well be 0.
+    if (0..n).any(|i| columns[(i, i)].powi(2) <= (2.0 * epsilon + 4.0 * f64::EPSILON) * a[(i, i)]) {
+        return Err(Failure::NotPositiveDefinite);
+    }
     factor.copy_from(columns);
     keep_lower(factor);
     Ok(())

@@ -34,14 +34,20 @@ function expand(tree) {
   return paths;
 }
 
-/** What the source of `module` names through `crate` and `super`, as paths from the crate's root. Unit tests are left out. */
+/** What the source of `module` names through `crate` and `super`, as paths from the crate's root. */
 function pathsUsed(module, source) {
-  const code = source.replace(/^#\[cfg\((all\()?test\b.*\nmod tests \{[^]*/m, '').replace(/\/\/.*/g, '');
+  const code = source.replace(/\/\/.*/g, '');
   const trees = code.match(/\b(crate|super)(::\w+)*::(\w+|\{[^;]*)/g) ?? [];
   return trees.flatMap(expand).map((names) => {
     const levelsUp = names.filter((name) => name === 'super').length;
     return levelsUp ? [...module.slice(0, -levelsUp), ...names.slice(levelsUp)] : names.slice(1);
   });
+}
+
+/** The paths that a file uses. In the module of unit tests at its end, the first `super` is the file itself. */
+function pathsUsedInFile(module, source) {
+  const [code, tests = ''] = source.split(/^mod tests \{/m);
+  return [...pathsUsed(module, code), ...pathsUsed([...module, 'tests'], tests)];
 }
 
 /** A chain of modules that leads from `start` back to it, if there is one. */
@@ -63,7 +69,7 @@ export function layerFaults(sources) {
   for (const [file, source] of Object.entries(sources)) {
     const module = file.replace(/(\/mod)?\.rs$/, '').split('/');
     if (levelOf(module[0]) < 0) faults.add(`${module[0]} is in no layer of scripts/layers.mjs`);
-    for (const used of pathsUsed(module, source)) {
+    for (const used of pathsUsedInFile(module, source)) {
       const fork = module.findIndex((name, depth) => name !== used[depth]);
       if (fork === 0) {
         if (levelOf(used[0]) >= levelOf(module[0])) faults.add(`${file} uses ${used[0]}, which is not a lower layer`);

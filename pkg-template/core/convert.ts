@@ -1,10 +1,11 @@
 // Turns an op's tensor arguments into tensors. Those made here belong to the op's scope.
 import * as rust from '../generated/exports.js';
+import {intArray} from './arguments.js';
 import {DTYPES, dtypeCode, holds, isBigInt, isInteger, isTfjsDtype, type DataType} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {everyLeaf} from './infer.js';
 import {Tensor, type Scalar} from './tensor.js';
-import {nestingOf, upload} from './upload.js';
+import {checkSize, nestingOf, upload} from './upload.js';
 
 const isPlain = (value: unknown): boolean =>
   typeof value === 'object' ? Array.isArray(value) || ArrayBuffer.isView(value) : value !== undefined;
@@ -48,6 +49,8 @@ export function constant(value: unknown, name: string, dtype: DataType): Scalar 
 }
 
 function allHeld(dtype: DataType, value: unknown): boolean {
+  // Arrays that share their rows may be far too large to walk.
+  if (Array.isArray(value)) checkSize(intArray(nestingOf(value), 'the shape of an array'), dtype);
   return everyLeaf(value, (leaf) => holds(dtype, leaf as number));
 }
 

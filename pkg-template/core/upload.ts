@@ -27,6 +27,14 @@ export function allocate<T extends Tensor>(shape: readonly number[], dtype: Data
   return rust.allocate(dtypeCode(dtype), shape);
 }
 
+/** So many elements are within the limit in any dtype, which spares small ops a call. */
+const SURELY_ALLOWED = 2 ** 26;
+
+/** Refuses a result that is past the limit, for a composed op that has long work to do before it makes that. */
+export function checkSize(shape: readonly number[], dtype: DataType): void {
+  if (sizeOf(shape) > SURELY_ALLOWED) rust.check_size(shape, dtypeCode(dtype));
+}
+
 /** In a string tensor, a `Uint8Array` is one encoded string rather than a row. */
 const isRow = (value: unknown, dtype?: DataType): value is ArrayLike<unknown> =>
   Array.isArray(value) || (dtype !== 'string' && storedDtype(value) !== undefined);
@@ -150,6 +158,7 @@ export function upload<T extends Tensor>(
   const lengths =
     shape == null ? intArray(nesting, 'the shape of an array') : fitted(intArray(shape, 'shape'), nesting, name);
   const stored = dtype === 'string' ? undefined : storedDtype(values);
+  if (stored && stored !== dtype) checkSize(lengths, dtype);
   const tensor = allocate<T>(lengths, stored ?? dtype);
   if (!stored) {
     const isMixed = writeNested(values, nesting, tensor, name, guess);

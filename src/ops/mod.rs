@@ -3,6 +3,8 @@
 pub mod create;
 pub mod dense;
 pub mod elementwise;
+#[cfg(test)]
+mod fused_tests;
 pub mod fusion;
 pub mod image;
 pub mod indexing;
@@ -14,6 +16,7 @@ pub mod signal;
 pub mod windows;
 
 use crate::error::Result;
+use crate::tensor::{DType, MAX_BYTES, Output, Shape};
 
 /// The most tensors that one op returns.
 pub const MAX_RESULTS: usize = 1 << 20;
@@ -28,4 +31,10 @@ pub fn results<T>(count: usize, mut make: impl FnMut(usize) -> Result<T>) -> Res
         ensure!(crate::heap::has_room(), "out of memory: no room for a list of {count} tensors");
     }
     Ok(list)
+}
+
+/// Refuses a result that is past the limit, for an op that has long work to do before it builds that.
+#[inline(never)]
+pub fn check_size(dtype: DType, shape: &Shape) -> Result<()> {
+    if shape.size() <= MAX_BYTES / dtype.width() { Ok(()) } else { Output::new(dtype, shape).map(drop) }
 }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub use buffer::{Account, Buffer, usage};
 use bytemuck::Pod;
 pub use dtype::DType;
-pub use scratch::Scratch;
+pub use scratch::{MAX_BYTES, Scratch};
 pub use shape::{MAX_ELEMENTS, MAX_RANK, PerAxis, Shape};
 
 use crate::error::{AllocError, Error, Result};

@@ -76,6 +76,8 @@ test('nor do einsum, searches, comparisons and losses', () => {
           .sum(),
       size,
     ],
+    [() => tf.fused.matMul({a: x, b: tf.ones([1024, 1]), bias: [-1018], activation: 'relu'}).mean(), 6],
+    [() => tf.image.rgbToGrayscale(x.flatten().slice(1).reshape([-1, 3])).max(), 1],
     [() => tf.unique(x).values.sum(), 1024],
     [() => tf.upperBound(x.flatten(), [0, 1]).sum(), size],
     [() => tf.denseBincount(x, x, 2).sum(), size],

@@ -25,7 +25,15 @@ test('a kernel may not refuse, and every module needs a layer', () => {
   assert.match(layerFaults({'stray.rs': ''})[0], /in no layer/);
 });
 
-test('lower layers, parents, comments and unit tests are let through', () => {
-  const source = `use crate::{pool, tensor::Scratch};\nuse super::*;\n// crate::ops\n#[cfg(test)]\nmod tests {\nuse crate::ops;\n}`;
+test('unit tests are held to the layers too', () => {
+  const tests = (use) => `#[cfg(test)]\nmod tests {\n    use super::*;\n    ${use}\n}`;
+  const sources = {'checks.rs': tests('use crate::pool;'), 'pool/mod.rs': 'use crate::checks;'};
+  assert.deepEqual(layerFaults(sources), ['checks.rs uses pool, which is not a lower layer']);
+  const siblings = {'ops/a.rs': tests('use super::super::b::f;'), 'ops/b.rs': 'use super::a;'};
+  assert.deepEqual(layerFaults(siblings), ['a circle: ops::a -> ops::b -> ops::a']);
+});
+
+test('lower layers, parents and comments are let through', () => {
+  const source = `use crate::{pool, tensor::Scratch};\nuse super::*;\n// crate::ops`;
   assert.deepEqual(layerFaults({'kernels/a/x.rs': source}), []);
 });

@@ -5,7 +5,7 @@ import {op} from '../../core/op.js';
 import type {Rank, ShapeMap} from '../../core/rank.js';
 import {sizeOf, stridesOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
-import {encoder} from '../../core/upload.js';
+import {checkSize, encoder} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {tensor} from './values.js';
 
@@ -15,14 +15,14 @@ type Element<D extends DataType> = DataTypeMap[D][number];
 /** A string costs a slot on the JavaScript heap, which ends long before a tensor's limit. */
 const MAX_STRINGS = 2 ** 25;
 
-function storage(dtype: DataType, size: number): unknown {
+function storage(dtype: DataType, shape: number[]): unknown {
+  const size = sizeOf(shape);
   if (dtype === 'string') {
     if (size > MAX_STRINGS) refuse(`${size} strings are past the limit of ${MAX_STRINGS} in a buffer`);
     return new Array<string>(size).fill('');
   }
-  const bytes = size * STORAGE[dtype].BYTES_PER_ELEMENT;
-  if (bytes >= 2 ** 31) refuse(`${bytes} bytes are past the limit of ${2 ** 31 - 1} for one tensor`);
-  return new STORAGE[dtype](new ArrayBuffer(bytes));
+  checkSize(shape, dtype);
+  return new STORAGE[dtype](new ArrayBuffer(size * STORAGE[dtype].BYTES_PER_ELEMENT));
 }
 
 const prepare = op('buffer', (lengths: unknown, dtype: DataType, values?: ArrayLike<unknown>) => {
@@ -33,7 +33,7 @@ const prepare = op('buffer', (lengths: unknown, dtype: DataType, values?: ArrayL
   if (values != null && (!(Array.isArray(values) || storedDtype(values)) || values.length !== size)) {
     expected('values', `a flat array of ${size} elements`, values);
   }
-  return {shape, size, values: values ?? storage(dtype, size)};
+  return {shape, size, values: values ?? storage(dtype, shape)};
 });
 
 const encode = op('TensorBuffer.set', (value: unknown, dtype: DataType): unknown => {

@@ -5,6 +5,7 @@ import type {DataType} from '../../core/dtype.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, Tensor2D, TensorInput} from '../../core/tensor.js';
+import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {broadcastArrays} from '../layout/join.js';
 import {broadcastTo, clone, reshape} from '../layout/shape.js';
@@ -21,6 +22,7 @@ export const eye = op(
     const [rows, columns] = [count(numRows, 'numRows'), count(numColumns ?? numRows, 'numColumns')];
     const shape = [...intArray(batchShape ?? [], 'batchShape'), rows, columns];
     const one = constant(1, 'the diagonal', dtype);
+    checkSize(shape, dtype);
     return shape.includes(0) ? zeros(shape, dtype) : broadcastTo(rust.eye(rows, columns, one), shape);
   },
 );

@@ -3,6 +3,7 @@ import type {DataType} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
+import {checkSize} from '../../core/upload.js';
 import {upcastType} from '../../utilities/environment.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
@@ -118,6 +119,10 @@ export const einsum = op('einsum', (equation: string, ...tensors: TensorInput[])
   const terms = operands.map((tensor, i) => withoutRepeats({tensor, labels: inputs[i]}));
   if (terms.length === 1) return arrange(reduce(terms[0], output, dtype), output);
   const pair = terms.map((term, i) => withoutStretched(term, terms[1 - i]));
+  checkSize(
+    output.map((label) => lengthOf(pair[0], label) ?? lengthOf(pair[1], label)),
+    dtype,
+  );
   const [a, b] = pair.map((term, i) => reduce(term, [...output, ...pair[1 - i].labels], dtype));
   return arrange(contract(a, b, output, dtype), output);
 });

@@ -1,5 +1,5 @@
 import {float} from '../../core/arguments.js';
-import {asTensor} from '../../core/convert.js';
+import {asTensor, floatDtype} from '../../core/convert.js';
 import {isInteger, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
@@ -9,6 +9,7 @@ import {scalar} from '../create/values.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {asFloat, cast} from '../elementwise/cast.js';
 import {greater, lessEqual} from '../elementwise/comparison.js';
+import {inParts} from '../layout/parts.js';
 import {broadcastTo} from '../layout/shape.js';
 import {sum} from '../reduce/reductions.js';
 
@@ -53,8 +54,9 @@ function greyKeeper(dtype: DataType, floats: DataType): number {
 /** The brightness of each RGB pixel, as one channel of the same dtype. A grey of integers keeps its value. */
 export const rgbToGrayscale = op('image.rgbToGrayscale', <T extends Tensor>(image: TensorInput<T>): T => {
   const input = withChannels(image, [3]);
-  const floats = asFloat(input);
-  return cast(brightness(floats, isInteger(input.dtype) ? greyKeeper(input.dtype, floats.dtype) : 1), input.dtype) as T;
+  const {dtype} = input;
+  const scale = isInteger(dtype) ? greyKeeper(dtype, floatDtype(dtype)) : 1;
+  return inParts([input], (pixels) => cast(brightness(asFloat(pixels), scale), dtype), [], true) as T;
 });
 
 /**

@@ -3,6 +3,7 @@ import {isInteger} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
+import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {scalar} from '../create/values.js';
 import {add} from '../elementwise/arithmetic.js';
@@ -21,6 +22,7 @@ function sorting(name: string, givesIndices: boolean) {
   return op(name, <T extends Tensor>(x: TensorInput<T>, axis: number = -1, descending: boolean = false): T => {
     const input = asTensor(x, 'x');
     const along = resolveAxis(input, axis);
+    checkSize(input.shape, 'int32');
     const rows = swapWithLast(input, along);
     const keys = ordinals(rows);
     const [sorted, indices] = rust.sort_rows(keys, !descending);

@@ -4,6 +4,7 @@ import {asTensor, asTensors, constant, nonEmptyList, operand} from '../../core/c
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
+import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {tensor1d} from '../create/values.js';
 import {broadcastTo} from './shape.js';
@@ -58,6 +59,7 @@ export const broadcastShapes = op('broadcastShapes', (...shapes: (readonly numbe
 export const broadcastArrays = op('broadcastArrays', (tensors: readonly TensorInput[]): Tensor[] => {
   const inputs = asTensors(tensors, 'tensors', operand);
   const shape = commonShape(inputs.map((x) => x.shape));
+  for (const {dtype} of inputs) checkSize(shape, dtype);
   return inputs.map((x) => broadcastTo(x, shape));
 });
 

@@ -3,6 +3,7 @@
 import {axesOf, type Axes} from '../../core/axes.js';
 import {isIntegral} from '../../core/dtype.js';
 import type {Tensor} from '../../core/tensor.js';
+import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {tidy} from '../../utilities/lifetimes.js';
 import {broadcastShapes, concat} from './join.js';
@@ -43,5 +44,14 @@ export function inParts(operands: Tensor[], compute: Compute, reduced: Axes = []
     for (let start = 0; start < shape[axis]; start += steps[axis]) results.push(tidy(() => join([...corner, start])));
     return results.length > 1 ? concat(results, axis) : results[0];
   };
-  return tidy(() => join([]));
+  return tidy(() => {
+    // The first part shows how large the result is.
+    const sample = join(shape.map(() => 0));
+    const counts = shape.map((length, axis) => length / steps[axis]);
+    checkSize(
+      sample.shape.map((length, axis) => Math.round(length * counts[axis])),
+      sample.dtype,
+    );
+    return join([]);
+  });
 }

@@ -3,6 +3,7 @@ import {dtypeCode, type DataType} from '../../core/dtype.js';
 import {describe, expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
+import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {range as sequence, scalar, zeros} from '../create/values.js';
 import {cast} from '../elementwise/cast.js';
@@ -29,6 +30,7 @@ function neighboursAre(ordered: typeof less, edges: Tensor): boolean {
 
 function evenEdges(x: Tensor, bins: number, range: Range): Tensor {
   if (count(bins, 'bins') === 0) expected('bins', '1 or more', bins);
+  checkSize([count(bins + 1, 'the number of edges')], 'float64');
   if (!Array.isArray(range) || range.length !== 2) expected('range', '[low, high]', range);
   const width = float(range[1], 'range[1]') - float(range[0], 'range[0]');
   if (!(width >= 0 && width < Infinity)) expected('range', 'finite and not falling', range);

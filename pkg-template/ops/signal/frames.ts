@@ -3,6 +3,7 @@ import {asTensor, constant} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
+import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
 import {mul} from '../elementwise/arithmetic.js';
 import {rfft} from './spectral.js';
@@ -50,10 +51,16 @@ export const stft = op(
   ): Tensor => {
     if (count(frameLength, 'frameLength') === 0) expected('frameLength', '1 or more', frameLength);
     if (typeof windowFn !== 'function') expected('windowFn', 'a function', windowFn);
-    const frames = frame(signal, frameLength, frameStep);
+    const x = asTensor(signal, 'signal');
+    const length = count(fftLength ?? enclosingPowerOfTwo(frameLength), 'fftLength');
+    if (x.rank && count(frameStep, 'frameStep')) {
+      const perRow = Math.floor((x.shape.at(-1)! - frameLength) / frameStep) + 1;
+      checkSize([...x.shape.slice(0, -1), perRow, (length >> 1) + 1], 'complex64');
+    }
+    const frames = frame(x, frameLength, frameStep);
     if (frames.dtype === 'complex64') refuse('signal must hold real numbers, got dtype complex64');
     const tapered = frames.size ? mul(frames, asTensor(windowFn(frameLength), 'the result of windowFn')) : frames;
-    return rfft(tapered, fftLength ?? enclosingPowerOfTwo(frameLength));
+    return rfft(tapered, length);
   },
   /* keepsNull */ true,
 );

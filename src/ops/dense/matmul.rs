@@ -18,10 +18,10 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     let mut batches = Nest::new();
     let plan = Plan::new(a, b, transposed, &mut batches)?;
     if (a.dtype() != b.dtype() || dtype.width() < 4)
-        && (dtype != DType::F32 || fusion.is_none())
-        && let Some(large) = largest_converted(a, b, dtype, &plan.shape)
+        && let Some(large) = first_too_large(a, b, dtype, &plan.shape)
     {
-        return product_in_parts([a, b], transposed, large, dtype, &plan.shape, fusion);
+        let product = || product_in_parts([a, b], transposed, large, dtype, &plan.shape);
+        return fusion.run_after(dtype, &plan.shape, &product);
     }
     fusion.run(dtype, &plan.shape, &|store| match dtype {
         DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, store),
@@ -34,7 +34,7 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
 /// Which of `a`, `b` and the result is too large to convert whole, if any is.
 #[inline(never)]
 #[optimize(size)]
-fn largest_converted(a: &Tensor, b: &Tensor, dtype: DType, result: &Shape) -> Option<usize> {
+fn first_too_large(a: &Tensor, b: &Tensor, dtype: DType, result: &Shape) -> Option<usize> {
     let working = if dtype.width() < 4 { DType::I32 } else { dtype };
     let is_result_large = working != dtype && is_large(result.size());
     [needs_parts(a, working), needs_parts(b, working), is_result_large].iter().position(|&large| large)
@@ -48,14 +48,11 @@ fn product_in_parts(
     large: usize,
     dtype: DType,
     shape: &Shape,
-    fusion: &Fusion,
 ) -> Result<Tensor> {
     let labels = [if transposed[0] { "km" } else { "mk" }, if transposed[1] { "nk" } else { "kn" }, "mn"];
     let add: Compute = &|pair| apply("add", pair);
     let split = Split { large, labels: &labels, grain: &[REDUCED, REDUCED], fold: Some(add) };
-    let product =
-        in_parts(&operands, dtype, shape, &split, &|parts| mat_mul(parts[0], parts[1], transposed, &Fusion::NONE))?;
-    fusion.run(dtype, shape, &|_| Ok(product.clone()))
+    in_parts(&operands, dtype, shape, &split, &|parts| mat_mul(parts[0], parts[1], transposed, &Fusion::NONE))
 }
 
 struct Plan<'a> {

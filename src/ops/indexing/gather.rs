@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::kernels::layout::take;
 use crate::ops::elementwise::cast::cast;
+use crate::ops::parts::{Split, in_parts, is_large};
 use crate::pool;
 use crate::tensor::{DType, Shape, Tensor};
 
@@ -34,6 +35,9 @@ pub fn gather(x: &Tensor, indices: &Tensor, axis: i32, batch_dims: i32) -> Resul
     );
     let result = Shape::join(&[&shape[..axis], &indices.shape()[batch_rank..], &shape[axis + 1..]])?;
     let (outer, len, inner) = shape.around(axis);
+    if indices.width() < 4 && is_large(indices.size()) && batch_rank == 0 && result.size() > 0 {
+        return Ok(gather_in_parts(&x.reshaped(&Shape::new(&[outer, len, inner])?), indices)?.reshaped(&result));
+    }
     let indices = checked_indices(indices, len, "indices")?;
     Tensor::build(x.dtype(), &result, |out: &mut [u8]| {
         let (src, indices, unit) = (x.bytes(), indices.data::<u32>(), inner * x.width());
@@ -54,4 +58,14 @@ pub fn gather(x: &Tensor, indices: &Tensor, axis: i32, batch_dims: i32) -> Resul
             }
         });
     })
+}
+
+/// Gathers along the middle one of the three axes of `x`, as a table is looked up for each pixel of an image.
+#[inline(never)]
+#[optimize(size)]
+fn gather_in_parts(x: &Tensor, indices: &Tensor) -> Result<Tensor> {
+    let flat = indices.reshaped(&Shape::new(&[indices.size()])?);
+    let split = Split { labels: &["oni", "p", "opi"], ..Split::unlabelled(1) };
+    let shape = x.shape().with(1, flat.size() as u64)?;
+    in_parts(&[x, &flat], x.dtype(), &shape, &split, &|parts| gather(parts[0], parts[1], 1, 0))
 }

@@ -147,11 +147,19 @@ pub fn group(ids: &[u32], groups: usize) -> Result<(Tensor, Tensor)> {
     Ok((order?, splits))
 }
 
-/// The positions at which a bool tensor is true.
 #[inline(never)]
+pub fn count_true(mask: &Tensor) -> usize {
+    mask.bytes().iter().map(|&flag| usize::from(flag)).sum()
+}
+
+/// The positions at which a bool tensor is true.
 pub fn true_positions(mask: &Tensor) -> Result<Tensor> {
-    let count: u32 = mask.bytes().iter().map(|&flag| u32::from(flag)).sum();
-    index_list(count.into(), &mut |out| {
+    first_true_positions(mask, count_true(mask))
+}
+
+#[inline(never)]
+pub fn first_true_positions(mask: &Tensor, count: usize) -> Result<Tensor> {
+    index_list(count as u64, &mut |out| {
         // Every position is written, and the count advances only past a true one. So no branch depends on the mask.
         let mut found = 0;
         for (position, &flag) in mask.bytes().iter().enumerate() {

@@ -6,6 +6,7 @@ use super::indices::{places, saturated};
 use super::segment::{sum_rows, summed_dtype};
 use crate::error::Result;
 use crate::kernels::layout::{fill, put};
+use crate::ops::check_size;
 use crate::ops::layout::pad::constant;
 use crate::tensor::{Scratch, Shape, Tensor};
 
@@ -122,6 +123,7 @@ pub fn sparse_to_dense(indices: &Tensor, values: &Tensor, shape: &Shape, default
 pub fn one_hot(indices: &Tensor, depth: i32, on: &Tensor, off: &Tensor) -> Result<Tensor> {
     ensure!(depth >= 2, "depth must be 2 or more, got {depth}");
     let (shape, depth) = (Shape::join(&[indices.shape(), &[depth as usize]])?, depth as u32);
+    check_size(on.dtype(), &shape)?;
     let (mut hot, mut count) = (Scratch::<u32>::new(indices.size())?, 0);
     for (row, &index) in saturated(indices, "indices")?.data::<u32>().iter().enumerate() {
         hot[count] = (row as u32 * depth).wrapping_add(index);

@@ -3,8 +3,9 @@
 use bytemuck::{Pod, cast_slice};
 
 use super::gather::gather;
-use super::indices::{saturated, true_positions, unravel};
+use super::indices::{count_true, first_true_positions, saturated, true_positions, unravel};
 use crate::error::Result;
+use crate::ops::check_size;
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::{cast, common_dtype};
 use crate::ops::parts::{Compute, Split, WHOLE, in_parts, needs_parts};
@@ -16,8 +17,10 @@ use crate::tensor::{Shape, Tensor};
 #[optimize(size)]
 pub fn true_points(condition: &Tensor) -> Result<Tensor> {
     condition.expect_dtype(Bool, "condition")?;
-    let (positions, rank) = (true_positions(condition)?, condition.rank());
-    let shape = Shape::new(&[positions.size(), rank])?;
+    let (count, rank) = (count_true(condition), condition.rank());
+    let shape = Shape::new(&[count, rank])?;
+    check_size(I32, &shape)?;
+    let positions = first_true_positions(condition, count)?;
     if rank == 1 {
         return Ok(positions.reshaped(&shape));
     }

@@ -4,7 +4,7 @@ use super::materialise;
 use crate::error::{List, Result};
 use crate::kernels::layout::copy_rows;
 use crate::ops::elementwise::cast::{cast, common_dtype};
-use crate::ops::results;
+use crate::ops::{check_size, results};
 use crate::pool;
 use crate::tensor::{DType, Shape, Tensor};
 
@@ -33,6 +33,7 @@ pub fn concat(tensors: &[Tensor], axis: i32) -> Result<Tensor> {
     if tensors.iter().all(|x| x.dtype() == dtype) {
         return interleave(tensors, axis, &shape);
     }
+    check_size(dtype, &shape)?;
     interleave(&results(tensors.len(), |i| cast(&tensors[i], dtype))?, axis, &shape)
 }
 

@@ -60,7 +60,8 @@ export function dtypeCode(dtype: unknown, name = 'dtype'): number {
 export const isInteger = (dtype: DataType): boolean => dtype.includes('int');
 
 /** @internal Integers and bools. */
-export const isIntegral = (dtype: DataType): boolean => dtype === 'bool' || isInteger(dtype);
+export const isIntegral = (dtype: DataType): boolean =>
+  dtype !== 'float32' && dtype !== 'float64' && dtype !== 'complex64' && dtype !== 'string';
 
 /** @internal */
 export const isBigInt = (dtype: DataType): boolean => dtype === 'int64' || dtype === 'uint64';
@@ -81,9 +82,16 @@ export function storedDtype(value: unknown): DataType | undefined {
   return BY_ARRAY_NAME.get((value as TypedArray)[Symbol.toStringTag]);
 }
 
+const ranges: Partial<Record<DataType, {low: number; end: number}>> = {};
+
+function rangeOf(dtype: DataType): {low: number; end: number} {
+  const count = 256 ** STORAGE[dtype].BYTES_PER_ELEMENT;
+  const low = dtype.startsWith('u') ? 0 : -count / 2;
+  return {low, end: low + count};
+}
+
 /** @internal Whether an integer dtype holds `value` exactly. */
 export function holds(dtype: DataType, value: number | bigint): boolean {
-  const bits = 8 * STORAGE[dtype].BYTES_PER_ELEMENT;
-  const low = dtype.startsWith('u') ? 0 : -(2 ** (bits - 1));
-  return (typeof value === 'bigint' || Number.isInteger(value)) && value >= low && value < low + 2 ** bits;
+  const {low, end} = (ranges[dtype] ??= rangeOf(dtype));
+  return (typeof value === 'bigint' || Number.isInteger(value)) && value >= low && value < end;
 }

@@ -4,9 +4,11 @@ import {DTYPES, dtypeCode, holds, isBigInt, isInteger, storedDtype, type DataTyp
 import {describe, refuse} from './errors.js';
 import {MAX_RANK} from './shape.js';
 
+export const isInt64 = (value: bigint): boolean => BigInt.asIntN(64, value) === value;
+
 function bigIntDtype(value: bigint): DataType {
-  if (BigInt.asIntN(64, value) === value) return 'int64';
-  return BigInt.asUintN(64, value) === value ? 'uint64' : refuse(`no integer dtype holds ${describe(value)}`);
+  if (isInt64(value)) return 'int64';
+  return holds('uint64', value) ? 'uint64' : refuse(`no integer dtype holds ${describe(value)}`);
 }
 
 /** The dtype that the first leaf suggests. As in tfjs, bytes give int32. */

@@ -3,7 +3,7 @@ import * as rust from '../generated/exports.js';
 import {intArray} from './arguments.js';
 import {dtypeCode, holds, isBigInt, isInteger, storedDtype, type DataType, type TypedArray} from './dtype.js';
 import {describe, expected, refuse} from './errors.js';
-import {commonDtype, firstDtype} from './infer.js';
+import {commonDtype, firstDtype, isInt64} from './infer.js';
 import {MAX_RANK, sizeOf} from './shape.js';
 import {keyOf, sweepStrings} from './strings.js';
 import {Tensor} from './tensor.js';
@@ -98,14 +98,17 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
   const view = tensor.view();
   const slots = view as {[at: number]: number | bigint};
   const storesNumbers = dtype !== 'string' && dtype !== 'bool' && !isBigInt(dtype);
-  // As in NumPy, a missing value among floats is NaN.
-  const isFloat = dtype.startsWith('float');
-  const encode = encoder(dtype, name);
+  let encode: ReturnType<typeof encoder> | undefined;
   let at = 0;
   let agrees = !!guess;
   const encodeOther = (value: unknown) => {
+    if (typeof value === 'boolean' && dtype === 'bool') return +value;
+    if (typeof value === 'bigint' && dtype === 'int64' && isInt64(value)) return value;
     agrees &&= firstDtype(value) === guess;
-    return value === null && isFloat ? NaN : encode(value);
+    // As in NumPy, a missing value among floats is NaN.
+    if (value === null && dtype.startsWith('float')) return NaN;
+    encode ??= encoder(dtype, name);
+    return encode(value);
   };
   const write = (level: unknown, axis: number): void => {
     if (!isRow(level, dtype) || level.length !== nesting[axis]) {
@@ -127,7 +130,7 @@ function writeNested(values: unknown, nesting: number[], tensor: Tensor, name: s
     }
   };
   if (nesting.length) write(values, 0);
-  else slots[0] = encode(values);
+  else slots[0] = encoder(dtype, name)(values);
   return !!guess && !agrees;
 }
 

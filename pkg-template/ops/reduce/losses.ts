@@ -6,9 +6,8 @@ import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {sameShape, sizeOf} from '../../core/shape.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import {scalar} from '../create/values.js';
 import {relu, softplus} from '../elementwise/activations.js';
-import {add, divNoNan, minimum, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
+import {add, div, divNoNan, minimum, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
 import {asFloat, cast} from '../elementwise/cast.js';
 import {abs, log, neg} from '../elementwise/math.js';
 import {broadcastShapes} from '../layout/join.js';
@@ -55,7 +54,7 @@ function combine<O extends Tensor>(operands: Tensor[], loss: Compute, weights?: 
   const total = reduceTerms(sum, inputs, weighted);
   const count = factors ? sizeOf(broadcastShapes(operands[0].shape, factors.shape)) : operands[0].size;
   if (reduction === Reduction.SUM || !count) return total as O;
-  if (!factors) return divNoNan(total, scalar(count, total.dtype));
+  if (!factors) return div(total, count);
   const counted = (part: Tensor) => cast(reduction === Reduction.MEAN ? part : cast(part, 'bool'), total.dtype);
   return divNoNan(total, mul(reduceTerms(sum, [factors], counted), count / factors.size));
 }
@@ -72,6 +71,7 @@ export const computeWeightedLoss = op(
 
 /* @__NO_SIDE_EFFECTS__ */
 function elementwiseLoss(name: string, loss: Compute) {
+  const converting = inFloats(loss);
   return op(
     `losses.${name}`,
     <T extends Tensor, O extends Tensor>(
@@ -79,7 +79,7 @@ function elementwiseLoss(name: string, loss: Compute) {
       predictions: TensorInput,
       weights?: Weights,
       reduction?: Reduction,
-    ): O => combine(pair(labels, predictions), inFloats(loss), weights, reduction),
+    ): O => combine(pair(labels, predictions), converting, weights, reduction),
   );
 }
 

@@ -116,8 +116,10 @@ impl Quantiles<'_> {
         let (earlier, [fraction, later @ ..]) = falling.split_at(falling.len() / 2) else { return };
         let (wanted, _) = self.neighbours(*fraction);
         (self.keys().order)(row, part.clone(), &wanted);
-        self.select(row, part.start..wanted.start, earlier);
-        self.select(row, wanted.end..part.end, later);
+        if falling.len() > 1 {
+            self.select(row, part.start..wanted.start, earlier);
+            self.select(row, wanted.end..part.end, later);
+        }
     }
 
     fn interpolate(&self, row: &[u8], fraction: f64) -> f64 {

@@ -22,14 +22,18 @@ pub fn order_part<T: Ord + Copy>(items: &mut [T], mut part: Range<usize>, wanted
         if part.len() <= FEW {
             return sort_few(&mut items[part]);
         }
-        let (sample, pivot) = plan_sample(&part, wanted);
-        for at in sample.clone() {
-            items.swap(at, random_place(&part, seed));
-        }
-        order_part(items, sample, &(pivot..pivot + 1), seed);
+        let pivot = if part.len() < SAMPLED_FROM {
+            random_place(&part, seed)
+        } else {
+            let (sample, pivot) = plan_sample(&part, wanted);
+            sample.clone().for_each(|at| items.swap(at, random_place(&part, seed)));
+            order_part(items, sample, &(pivot..pivot + 1), seed);
+            pivot
+        };
         // If the pivot equals the item before, none is larger, and all that equal it are in place once they come first.
         let is_largest = part.start > 0 && items[part.start - 1] == items[pivot];
-        let middle = part.start + partition(&mut items[part.clone()], pivot - part.start, is_largest);
+        let (rest, pivot) = (&mut items[part.clone()], pivot - part.start);
+        let middle = part.start + if is_largest { partition(rest, pivot, T::eq) } else { partition(rest, pivot, T::gt) };
         let before = part.start..if is_largest { part.start } else { middle };
         let after = middle + 1..part.end;
         // Recursing into the shorter side bounds the depth.
@@ -44,9 +48,6 @@ pub fn order_part<T: Ord + Copy>(items: &mut [T], mut part: Range<usize>, wanted
 #[inline(never)]
 #[optimize(size)]
 fn plan_sample(part: &Range<usize>, wanted: &Range<usize>) -> (Range<usize>, usize) {
-    if part.len() < SAMPLED_FROM {
-        return (part.start..part.start + 1, part.start);
-    }
     let margin = 1 << (part.len().ilog2() / 4);
     let size = margin * margin;
     let in_sample = |place: usize| (place.clamp(part.start, part.end) - part.start) / (part.len() / size);
@@ -60,16 +61,16 @@ fn random_place(part: &Range<usize>, seed: &mut u32) -> usize {
     part.start + ((u64::from(*seed) * part.len() as u64) >> 32) as usize
 }
 
-/// Moves the items larger than the one at `pivot` before it, or else its `equals`, without a branch on them. Returns its new place.
+/// Moves the items that `precede` the one at `pivot` before it, without a branch on them. Returns its new place.
 #[inline(always)]
-fn partition<T: Ord + Copy>(items: &mut [T], pivot: usize, equals: bool) -> usize {
+fn partition<T: Ord + Copy>(items: &mut [T], pivot: usize, precede: impl Fn(&T, &T) -> bool) -> usize {
     let last = items.len() - 1;
     items.swap(pivot, last);
     let (pivot, mut moved) = (items[last], 0);
     for at in indices(last) {
         let item = items[at];
         items.swap(at, moved);
-        moved += usize::from(if equals { item == pivot } else { item > pivot });
+        moved += usize::from(precede(&item, &pivot));
     }
     items.swap(moved, last);
     moved

@@ -36,7 +36,6 @@ pub fn bincount(x: &Tensor, weights: &Tensor, size: usize, by_row: bool, binary:
 
 /// The counts, or the sums of `weights` as `dtype`, for the vector `x` or for each row of the matrix.
 #[inline(never)]
-#[optimize(size)]
 fn bin_totals(x: &Tensor, weights: Option<&Tensor>, size: usize, dtype: DType) -> Result<Tensor> {
     let shape = x.shape().with(x.rank() - 1, size as u64)?;
     let mut bins = saturated(x, "x")?;

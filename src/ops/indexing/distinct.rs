@@ -68,8 +68,8 @@ fn label_keys<T: Pod + Eq + Into<u64>>(
 pub fn label(x: &Tensor, seed: i32) -> Result<(Tensor, Tensor)> {
     let (keys, rows, mut count) = (canonical(x)?, x.shape()[0], 0);
     let key_bytes = keys.bytes().len() / rows.max(1);
-    let most_distinct = if key_bytes < 4 { rows.min(1 << (8 * key_bytes)) } else { rows };
-    let mut table = Scratch::zeroed(2 * most_distinct)?;
+    // Short keys have few values. Their table is kept sparser than the others', as it is small anyway.
+    let mut table = Scratch::zeroed(if key_bytes < 3 { (2 * rows).min(32 << (8 * key_bytes)) } else { 2 * rows })?;
     let labels = index_list(rows as u64, &mut |labels| {
         count = match key_bytes {
             4 => label_keys::<u32>(keys.data(), 1, seed, &mut table, labels),

@@ -50,6 +50,9 @@ fn exact_float(dtype: DType) -> DType {
 #[inline(never)]
 #[optimize(size)]
 fn map_rows(x: &Tensor, working: DType, result: DType, compute: &dyn Fn(&Tensor) -> Result<Tensor>) -> Result<Tensor> {
+    if x.dtype() == working {
+        return compute(x);
+    }
     let converting: Compute = &|x| cast(&compute(&cast(x[0], working)?)?, result);
     if !needs_parts(x, working) {
         return converting(&[x]);

@@ -28,11 +28,15 @@ fn search_in_parts(x: &Tensor, Extent { outer, len, inner }: Extent, smallest: b
         let found = arg_extremum(&part.of(x)?, 1, smallest)?;
         let [block, first_row, first_column, ..] = part.corner;
         // Only a part that has the whole axis and every column spans several blocks.
-        let bests = &mut out[block * inner + first_column..];
+        let bests = &mut out[block * inner + first_column..][..found.size()];
+        if first_row == 0 {
+            bests.copy_from_slice(found.data());
+            return Ok(());
+        }
         for ((best, found), column) in bests.iter_mut().zip(found.data::<i32>()).zip(first_column..) {
             let rank = |row: i32| narrow_element(x, (block * len + row as usize) * inner + column) ^ flip;
             let row = first_row as i32 + found;
-            if first_row == 0 || rank(row) > rank(*best) {
+            if rank(row) > rank(*best) {
                 *best = row;
             }
         }

@@ -26,22 +26,36 @@ struct Lu<'a> {
     probes: MatMut<'a, f64>,
 }
 
+/// What the bits of a float hold for an exponent of 0.
+const BIAS: i32 = f64::MAX_EXP - 1;
+
 /// The power of two near a magnitude, or for 0 one far below all others.
 fn exponent(x: f64) -> i32 {
-    if x == 0.0 { 4 * f64::MIN_EXP } else { (x.abs().to_bits() >> 52) as i32 - (f64::MAX_EXP - 1) }
+    if x == 0.0 { 4 * f64::MIN_EXP } else { (x.abs().to_bits() >> 52) as i32 - BIAS }
+}
+
+/// `x` over a power of two.
+#[inline]
+fn scaled_down(x: f64, exponent: i32) -> f64 {
+    if exponent.abs() < 1000 {
+        x * f64::from_bits(((BIAS - exponent) as u64) << 52)
+    } else {
+        libm::scalbn(x, -exponent)
+    }
 }
 
 /// Scales `a` down by the exponents that it writes for its rows and columns.
 fn equilibrate(a: MatMut<f64>, rows: &mut [i32], columns: &mut [i32]) {
+    let mut a = a.try_as_row_major_mut().expect("the arena is row-major");
     columns.fill(i32::MIN);
-    for (row, scale) in a.rb().row_iter().zip(&mut *rows) {
-        *scale = row.iter().fold(i32::MIN, |largest, &x| largest.max(exponent(x)));
-        for (&x, largest) in row.iter().zip(&mut *columns) {
-            *largest = (exponent(x) - *scale).max(*largest);
+    for (row, down) in a.rb().row_iter().zip(&mut *rows) {
+        *down = row.as_slice().iter().fold(i32::MIN, |largest, &x| largest.max(exponent(x)));
+        for (&x, across) in row.as_slice().iter().zip(&mut *columns) {
+            *across = (exponent(x) - *down).max(*across);
         }
     }
-    for (row, down) in a.row_iter_mut().zip(&*rows) {
-        row.iter_mut().zip(&*columns).for_each(|(x, across)| *x = libm::scalbn(*x, -down - across));
+    for (row, down) in a.rb_mut().row_iter_mut().zip(&*rows) {
+        row.as_slice_mut().iter_mut().zip(&*columns).for_each(|(x, across)| *x = scaled_down(*x, down + across));
     }
 }
 
@@ -53,7 +67,7 @@ fn substitute(factors: MatRef<f64>, mut right: MatMut<f64>) {
 
 /// Writes a row scaled down by a power of two.
 fn scale_row(from: RowRef<f64>, exponent: i32, to: RowMut<f64>) {
-    to.iter_mut().zip(from.iter()).for_each(|(to, &x)| *to = libm::scalbn(x, -exponent));
+    to.iter_mut().zip(from.iter()).for_each(|(to, &x)| *to = scaled_down(x, exponent));
 }
 
 impl<'a> Lu<'a> {
@@ -79,6 +93,13 @@ impl<'a> Lu<'a> {
     /// a term for each element, and means nothing if it is within their errors. Those add up as independent ones do, by their
     /// squares: the worst case, which a condition number stands for, would refuse many a large random matrix.
     fn is_singular(&mut self, a: MatRef<f64>, epsilon: f64) -> bool {
+        // An element that came of a product of matrices has been rounded once for each column.
+        let tolerance = 2.0 * epsilon * (a.nrows() as f64).sqrt();
+        // No singular value exceeds twice the size, so this bounds the least over the largest. It settles most small matrices.
+        let pivots = self.factors.diagonal().column_vector().iter();
+        if pivots.map(|pivot| pivot.abs() / (2 * a.nrows()) as f64).product::<f64>() > tolerance {
+            return false;
+        }
         let (lu, (mut x, mut y)) = (self.factors, self.probes.rb_mut().split_at_col_mut(1));
         let shorten = |mut vector: MatMut<f64>| vector *= Scale(vector.norm_max().recip());
         x.rb_mut().col_mut(0).iter_mut().enumerate().for_each(|(i, x)| *x = irregular(i));
@@ -96,10 +117,8 @@ impl<'a> Lu<'a> {
                 terms.fold((0.0, 0.0), |(sum, squares), term| (sum + term, squares + term * term));
             (sum, squares) = (sum + row_sum, squares + row_squares);
         }
-        // An element that came of a product of matrices has been rounded once for each column.
-        let error = 2.0 * epsilon * (a.nrows() as f64 * squares).sqrt();
         // A pivot of zero leaves NaN.
-        sum.is_nan() || f64::abs(sum) <= error
+        sum.is_nan() || f64::abs(sum) <= tolerance * f64::sqrt(squares)
     }
 
     /// Solves for `self.right`, whose rows are scaled and ordered as those of the factors are.
@@ -142,7 +161,7 @@ pub fn invert(mut a: MatMut<f64>, epsilon: f64, inverse: MatMut<f64>, space: &mu
     let mut lu = Lu::new(a.rb_mut(), inverse.ncols(), space)?;
     lu.right.fill(0.0);
     for (i, &row) in lu.rows.iter().enumerate() {
-        lu.right[(i, row)] = libm::scalbn(1.0, -lu.scales[0][row]);
+        lu.right[(i, row)] = scaled_down(1.0, lu.scales[0][row]);
     }
     lu.solve_into(a.rb(), epsilon, inverse)
 }

@@ -33,7 +33,8 @@ pub fn order_part<T: Ord + Copy>(items: &mut [T], mut part: Range<usize>, wanted
         // If the pivot equals the item before, none is larger, and all that equal it are in place once they come first.
         let is_largest = part.start > 0 && items[part.start - 1] == items[pivot];
         let (rest, pivot) = (&mut items[part.clone()], pivot - part.start);
-        let middle = part.start + if is_largest { partition(rest, pivot, T::eq) } else { partition(rest, pivot, T::gt) };
+        let middle =
+            part.start + if is_largest { partition(rest, pivot, T::eq) } else { partition(rest, pivot, T::gt) };
         let before = part.start..if is_largest { part.start } else { middle };
         let after = middle + 1..part.end;
         // Recursing into the shorter side bounds the depth.

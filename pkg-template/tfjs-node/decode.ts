@@ -2,26 +2,15 @@
 import {engine, getBackend, type Tensor3D, type Tensor4D} from '@tensorflow/tfjs';
 import {expected, refuse} from '../core/errors.js';
 import {named, oneOf, run, type Reply} from './codecs.js';
+import {formatIn} from './formats.js';
 
 const MAX_FILE_BYTES = 2 ** 30;
-
-/** How a file of each format starts, as Latin-1. Those that we cannot decode are here so that the error can name them. */
-const SIGNATURES = {
-  JPEG: /^\xff\xd8\xff/,
-  PNG: /^\x89PNG\r\n/,
-  GIF: /^GIF8/,
-  BMP: /^BM/,
-  WebP: /^RIFF.{4}WEBP/s,
-  TIFF: /^(II\*\0|MM\0\*)/,
-  'HEIF or AVIF': /^.{4}ftyp/s,
-};
 
 function formatOf(file: Uint8Array): 'JPEG' | 'PNG' {
   if (!ArrayBuffer.isView(file) || file.BYTES_PER_ELEMENT !== 1) expected('contents', 'a Uint8Array or a Buffer', file);
   if (file.length === 0) refuse('contents is empty');
   if (file.length > MAX_FILE_BYTES) refuse(`contents has ${file.length} bytes, past the limit of ${MAX_FILE_BYTES}`);
-  const start = String.fromCharCode(...file.subarray(0, 12));
-  const [format] = Object.entries(SIGNATURES).find(([, signature]) => signature.test(start)) ?? [];
+  const format = formatIn(file);
   if (format === 'JPEG' || format === 'PNG') return format;
   refuse(`contents is ${format ? `a ${format} file` : 'no known image file'}, and only JPEG and PNG can be decoded`);
 }
@@ -32,12 +21,26 @@ function tensorOf({bytes, shape}: Reply): Tensor3D {
 }
 
 /** As in TensorFlow, the file's own bytes choose the codec, whichever function was called. */
-function decode(file: Uint8Array, channels: number, ratio = 1, recovers = false): Tensor3D {
+function decode(
+  file: Uint8Array,
+  channels: number,
+  ratio = 1,
+  interpolates = true,
+  recovers = false,
+  dctMethod = '',
+): Tensor3D {
   if (formatOf(file) === 'PNG') {
     oneOf(ratio, 'ratio for a PNG', [1]);
     return tensorOf(run('decode_png', 'contents', [file], [oneOf(channels, 'channels', [0, 1, 2, 3, 4])]));
   }
-  const settings = [oneOf(channels, 'channels', [0, 1, 3, 4]), oneOf(ratio, 'ratio', [1, 2, 4, 8]), !!recovers];
+  const isAccurate = oneOf(dctMethod, 'dctMethod', ['', 'INTEGER_FAST', 'INTEGER_ACCURATE']) !== 'INTEGER_FAST';
+  const settings = [
+    oneOf(channels, 'channels', [0, 1, 3, 4]),
+    oneOf(ratio, 'ratio', [1, 2, 4, 8]),
+    !!interpolates,
+    !!recovers,
+    isAccurate,
+  ];
   return tensorOf(run('decode_jpeg', 'contents', [file], settings));
 }
 
@@ -68,7 +71,7 @@ export function decodePng(contents: Uint8Array, channels = 0, dtype = 'int32'): 
 
 /**
  * Decodes a JPEG file, 1, 2, 4 or 8 times smaller each way by `ratio`. `tryRecoverTruncated` fills in what is missing or
- * damaged, which is otherwise an error. `fancyUpscaling`, `acceptableFraction` and `dctMethod` change nothing.
+ * damaged, which is otherwise an error. `dctMethod` is `'INTEGER_ACCURATE'` by default, and `acceptableFraction` changes nothing.
  */
 export function decodeJpeg(
   contents: Uint8Array,
@@ -79,5 +82,5 @@ export function decodeJpeg(
   acceptableFraction = 1,
   dctMethod = '',
 ): Tensor3D {
-  return named('decodeJpeg', () => decode(contents, channels, ratio, tryRecoverTruncated));
+  return named('decodeJpeg', () => decode(contents, channels, ratio, fancyUpscaling, tryRecoverTruncated, dctMethod));
 }

@@ -7,12 +7,11 @@ import {writeInPackage} from './layout.mjs';
 
 const read = (...parts) => readFileSync(path.resolve(root, ...parts), 'utf8');
 
-/** The licence file in `folder`, preferring MIT's where there is a choice. The IJG's terms apply beside any other. */
+/** The licence file in `folder`, preferring MIT's where there is a choice. */
 function licenceIn(folder) {
   const files = readdirSync(path.resolve(root, folder)).filter((file) => /^licen[cs]e/i.test(file));
   const file = files.find((name) => /mit/i.test(name)) ?? files[0];
-  const applying = new Set([file, ...files.filter((name) => /ijg/i.test(name))]);
-  return file && [...applying].map((name) => read(folder, name)).join('\n');
+  return file && read(folder, file);
 }
 
 /** A package with no licence file states its terms at the head of each source file. */
@@ -54,9 +53,15 @@ const STANDARD_LIBRARY = {
   text: 'Copyright The Rust Project Contributors. Licensed under MIT OR Apache-2.0, whose texts come with this package.',
 };
 
+/** libjpeg-turbo-rs follows their library, whose terms ask for this sentence. */
+const JPEG_GROUP = {
+  name: 'The JPEG codec',
+  text: 'This software is based in part on the work of the Independent JPEG Group.',
+};
+
 export function writeNotices(bundledFiles) {
   const namesByText = new Map();
-  for (const {name, text} of [...npmNotices(bundledFiles), ...crateNotices(), STANDARD_LIBRARY]) {
+  for (const {name, text} of [...npmNotices(bundledFiles), ...crateNotices(), STANDARD_LIBRARY, JPEG_GROUP]) {
     namesByText.set(text, (namesByText.get(text) ?? new Set()).add(name));
   }
   const sections = [...namesByText].map(([text, names]) => `== ${[...names].join(', ')}\n\n${text.trim()}\n`);

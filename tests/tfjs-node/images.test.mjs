@@ -1,14 +1,17 @@
 // The image functions of tilewise/tfjs-node, held to jpeg-js and pngjs.
 import assert from 'node:assert/strict';
+import {execFileSync} from 'node:child_process';
+import {readdirSync, readFileSync} from 'node:fs';
 import {test as nodeTest} from 'node:test';
 import {crc32} from 'node:zlib';
 import jpeg from 'jpeg-js';
 import {PNG} from 'pngjs';
 import tf from 'tilewise/tfjs-node';
+import {root} from '../../scripts/toolchain.mjs';
 import {seeded} from '../support/index.mjs';
+import {HEIGHT, waveValues, WIDTH} from './waves.mjs';
 
 const {decodeImage, decodeJpeg, decodePng, encodeJpeg, encodePng} = tf.node;
-const [HEIGHT, WIDTH] = [37, 53];
 
 function test(name, body) {
   nodeTest(name, async (context) => {
@@ -18,15 +21,7 @@ function test(name, body) {
   });
 }
 
-/** Smooth waves, so that JPEG's loss is small, which differ in every channel. */
-function waves(channels) {
-  const wave = (_, at) => {
-    const [channel, pixel] = [at % channels, Math.floor(at / channels)];
-    return 128 + 100 * Math.sin((pixel % WIDTH) / 13 + Math.floor(pixel / WIDTH) / (9 + channel) + channel);
-  };
-  return tf.tensor3d(Int32Array.from({length: HEIGHT * WIDTH * channels}, wave), [HEIGHT, WIDTH, channels]);
-}
-
+const waves = (channels) => tf.tensor3d(waveValues(channels), [HEIGHT, WIDTH, channels]);
 const fromRgba = ({data, height, width}) => tf.tensor3d(new Int32Array(data), [height, width, 4]);
 const pick = (image, ...channels) => tf.gather(image, channels, 2);
 const lumaOf = (image) => tf.sum(tf.mul(pick(image, 0, 1, 2), [0.299, 0.587, 0.114]), 2, true);
@@ -40,6 +35,13 @@ function assertImage(got, want, tolerance = 0) {
   assert.ok(worst <= tolerance, `off by ${worst}`);
 }
 
+/** For a JPEG that has lost much of its detail. */
+function assertNear(got, want, name) {
+  assert.deepEqual(got.shape, want.shape, name);
+  const mean = tf.mean(tf.abs(tf.sub(got, want))).arraySync();
+  assert.ok(mean < 9, `${name} is off by ${mean} on average`);
+}
+
 function assertRefuses(call, message) {
   const before = tf.memory().numTensors;
   assert.throws(call, {name: 'Error', message});
@@ -51,6 +53,41 @@ test('a JPEG decodes in any channels', () => {
   for (const decode of [decodeImage, decodeJpeg, decodePng]) assertImage(decode(JPEG_FILE), pick(want, 0, 1, 2), 3);
   assertImage(decodeJpeg(JPEG_FILE, 1), lumaOf(want), 3);
   assertImage(decodeImage(JPEG_FILE, 4), want, 3);
+});
+
+test('every sampling and coding of a JPEG decodes, in colour, in grey and smaller', () => {
+  const folder = new URL('../vectors/jpeg/', import.meta.url);
+  const names = readdirSync(folder).filter((name) => name.endsWith('.jpg'));
+  assert.equal(names.length, 11);
+  for (const name of names) {
+    const file = readFileSync(new URL(name, folder));
+    assertNear(decodeJpeg(file), waves(3), name);
+    assertNear(decodeJpeg(file, 1), lumaOf(waves(3)), name);
+    const means = tf.avgPool(tf.cast(waves(3), 'float32'), 2, 2, 'valid');
+    assertNear(tf.slice(decodeJpeg(file, 3, 2), 0, means.shape), means, name);
+  }
+});
+
+test('a restart marker, padding or a comment after the scan is passed over', async () => {
+  for (const file of [JPEG_FILE, await encodeJpeg(waves(3), '', 95, true)]) {
+    for (const extra of [
+      [0xff, 0xd3],
+      [0xff, 0xff],
+      [0, 0, 0],
+      [0xff, 0xfe, 0, 3, 65],
+    ]) {
+      const longer = Buffer.concat([file.subarray(0, -2), Buffer.from(extra), file.subarray(-2)]);
+      assertImage(decodeJpeg(longer), decodeJpeg(file));
+    }
+  }
+});
+
+test('`fancyUpscaling` and `dctMethod` choose how a JPEG is decoded', async () => {
+  const file = await encodeJpeg(waves(3));
+  for (const other of [decodeJpeg(file, 3, 1, false), decodeJpeg(file, 3, 1, true, false, 1, 'INTEGER_FAST')]) {
+    assertImage(other, waves(3), 16);
+    assert.notDeepEqual(other.dataSync(), decodeJpeg(file).dataSync());
+  }
 });
 
 test('`ratio` shrinks a JPEG, and rounds its sides up', () => {
@@ -133,7 +170,7 @@ test('stray bytes between the headers of a JPEG, or after either kind of file, a
   assertImage(decodeImage(Buffer.concat([PNG_FILE, stray])), waves(4));
 });
 
-test('a file that is cut short is refused, unless a JPEG is to be recovered', () => {
+test('a file that is cut short is refused, unless a JPEG is to be recovered', async () => {
   for (const file of [JPEG_FILE, PNG_FILE]) {
     for (const share of [0.02, 0.3, 0.9]) {
       const cut = file.subarray(0, Math.floor(share * file.length));
@@ -142,6 +179,8 @@ test('a file that is cut short is refused, unless a JPEG is to be recovered', ()
   }
   const recovered = decodeJpeg(JPEG_FILE.subarray(0, -100), 0, 1, true, true);
   assertImage(tf.slice(recovered, 0, 8), tf.slice(decodeJpeg(JPEG_FILE), 0, 8));
+  const progressive = await encodeJpeg(waves(3), '', 95, true);
+  assertNear(decodeJpeg(progressive.subarray(0, -20), 0, 1, true, true), waves(3), 'a progressive file');
 });
 
 test('a file with changed bytes is decoded or refused, and never traps', () => {
@@ -170,6 +209,33 @@ test('a picture past the limit is refused from its header', async () => {
   wide.writeUInt32BE(crc32(wide.subarray(12, 29)), 29);
   assertRefuses(() => decodePng(wide), /^node.decodePng: .* 1073741824 x 37 pixels, past the limit of 67108864$/);
   await assert.rejects(encodePng(tf.fill([8193, 8192, 1], 0, 'bool')), /past the limit of 67108864 pixels/);
+});
+
+test('a picture at the limits is written and read', async () => {
+  const square = await encodePng(tf.fill([8192, 8192, 1], 1, 'bool'));
+  assert.deepEqual(decodePng(square).shape, [8192, 8192, 1]);
+  for (const shape of [
+    [1, 65535, 1],
+    [65535, 1, 3],
+  ]) {
+    const line = tf.fill(shape, 128, 'int32');
+    assertImage(decodeJpeg(await encodeJpeg(line)), line);
+  }
+  const withXmp = (length) => encodeJpeg(waves(3), '', 95, false, false, true, 'in', 1, 1, 'x'.repeat(length));
+  assertImage(decodeJpeg(await withXmp(65504)), waves(3), 16);
+  await assert.rejects(withXmp(65505), /past the limit of 65504/);
+});
+
+test('a picture that the engine has no memory for is refused, and the next one decodes', async () => {
+  const huge = Buffer.from(PNG_FILE);
+  for (const at of [16, 20]) huge.writeUInt32BE(8192, at);
+  huge.writeUInt32BE(crc32(huge.subarray(12, 29)), 29);
+  const [hugeFile, smallFile] = [huge, PNG_FILE].map((file) => `Buffer.from('${file.toString('hex')}', 'hex')`);
+  const program = `const {node} = require('tilewise/tfjs-node');
+    try { node.decodePng(${hugeFile}); } catch (error) { console.log(error.message); }
+    console.log(node.decodePng(${smallFile}).shape.join());`;
+  const output = execFileSync(process.execPath, ['--wasm-max-mem-pages=4096', '--eval', program], {cwd: root});
+  assert.match(String(output), /^node.decodePng: out of memory: .*\n37,53,4\n$/);
 });
 
 test('other formats and bad arguments are named', async () => {

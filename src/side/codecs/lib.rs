@@ -3,11 +3,14 @@
 //! The wrapper checks the arguments, writes the input where `reserve` says, and calls a codec, which returns the address of
 //! a [`Reply`].
 
+#![feature(alloc_error_hook)]
+
 mod jpeg;
 mod picture;
+mod planes;
 mod png;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use picture::Picture;
 
@@ -30,13 +33,21 @@ thread_local! {
     /// The input before a call, and the output after it.
     static BYTES: RefCell<Vec<u8>> = RefCell::default();
     static REPLY: RefCell<Reply> = RefCell::default();
+    static RAN_OUT_OF_MEMORY: Cell<bool> = Cell::default();
 }
 
 /// The address of an input of `len` bytes.
 #[unsafe(no_mangle)]
 extern "C" fn reserve(len: usize) -> *mut u8 {
+    std::alloc::set_alloc_error_hook(|_| RAN_OUT_OF_MEMORY.set(true));
     BYTES.set(vec![0; len]);
     BYTES.with_borrow_mut(|bytes| bytes.as_mut_ptr())
+}
+
+/// The libraries trap when they cannot allocate. This tells that trap from a bug.
+#[unsafe(no_mangle)]
+extern "C" fn ran_out_of_memory() -> bool {
+    RAN_OUT_OF_MEMORY.get()
 }
 
 fn reply(outcome: Result<(Vec<u8>, [usize; 3]), Problem>) -> *const Reply {
@@ -58,8 +69,15 @@ fn reply_with_file(encoded: Result<Vec<u8>, Problem>) -> *const Reply {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn decode_jpeg(channels: usize, ratio: usize, recovers: bool) -> *const Reply {
-    reply_with_pixels(jpeg::decode(&BYTES.take(), channels == 1, ratio, recovers), channels)
+extern "C" fn decode_jpeg(
+    channels: usize,
+    ratio: u32,
+    interpolates: bool,
+    recovers: bool,
+    is_accurate: bool,
+) -> *const Reply {
+    let reading = jpeg::Reading { wants_grey: channels == 1, ratio, interpolates, recovers, is_accurate };
+    reply_with_pixels(jpeg::decode(BYTES.take(), reading), channels)
 }
 
 #[unsafe(no_mangle)]

@@ -17,12 +17,27 @@ const TEMPORARY = /^saving-[\da-f-]{36}\.tmp$/;
 
 const refusal = (reason: string) => new Refusal(reason, 'io.fileSystem');
 
-/** Replaces `file` in one step, once all of `parts` are on the disk. */
-function replaceFile(file: string, parts: Uint8Array[]): void {
+const statOf = (file: string): fs.Stats | undefined => fs.statSync(file, {throwIfNoEntry: false});
+
+/** Gives an open file the owner and permissions of an older one. Only a privileged process may change the owner. */
+function inherit(descriptor: number, {uid, gid, mode}: fs.Stats): void {
+  try {
+    fs.fchownSync(descriptor, process.geteuid?.() === 0 ? uid : -1, gid);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPERM') throw error;
+  }
+  fs.fchmodSync(descriptor, mode & 0o777);
+}
+
+/** Replaces a file, or the one that it links to, in one step once all of `parts` are on the disk. */
+function replaceFile(location: string, parts: Uint8Array[], older: fs.Stats | undefined): void {
+  const file = fs.existsSync(location) ? fs.realpathSync(location) : location;
   const draft = path.join(path.dirname(file), temporaryName());
-  const descriptor = fs.openSync(draft, 'w');
+  // Nobody else may open the draft of a private file, even for a moment.
+  const descriptor = fs.openSync(draft, 'w', older ? 0o600 : 0o666);
   try {
     try {
+      if (older) inherit(descriptor, older);
       for (const part of parts) fs.writeFileSync(descriptor, part);
       fs.fsyncSync(descriptor);
     } finally {
@@ -38,19 +53,20 @@ function replaceFile(file: string, parts: Uint8Array[]): void {
 function save(folder: string, artifacts: io.ModelArtifacts): io.SaveResult {
   const {weightSpecs = [], weightData = [], ...description} = artifacts;
   if (description.modelTopology instanceof ArrayBuffer) throw refusal('a binary topology cannot be saved');
-  if (fs.statSync(folder, {throwIfNoEntry: false})?.isFile())
-    throw refusal(`${folder} must be a folder, but is a file`);
+  if (statOf(folder)?.isFile()) throw refusal(`${folder} must be a folder, but is a file`);
   fs.mkdirSync(folder, {recursive: true});
   const weights = [weightData].flat().map((buffer) => new Uint8Array(buffer));
+  const olderModel = statOf(path.join(folder, MODEL));
+  const olderWeights = statOf(path.join(folder, WEIGHTS)) ?? olderModel;
 
   function publish(weightsName: string): void {
     const json = JSON.stringify({...description, weightsManifest: [{paths: [weightsName], weights: weightSpecs}]});
-    replaceFile(path.join(folder, weightsName), weights);
-    replaceFile(path.join(folder, MODEL), [Buffer.from(json)]);
+    replaceFile(path.join(folder, weightsName), weights, olderWeights);
+    replaceFile(path.join(folder, MODEL), [Buffer.from(json)], olderModel);
   }
   // Two files cannot be replaced in one step. So the model is first saved with its weights under another name, which frees
   // the usual one. Wherever this stops, `model.json` names weights that belong to it.
-  if (fs.existsSync(path.join(folder, MODEL))) publish(temporaryName());
+  if (olderModel) publish(temporaryName());
   publish(WEIGHTS);
   // These include any that an interrupted save left.
   for (const name of fs.readdirSync(folder)) if (TEMPORARY.test(name)) fs.rmSync(path.join(folder, name));
@@ -85,7 +101,7 @@ function modelFileAt(location: string): string {
   if (fs.existsSync(path.join(location, 'saved_model.pb')) || location.endsWith('.pb')) {
     throw refusal(`${location} is in TensorFlow's binary format; convert it with tensorflowjs_converter`);
   }
-  const file = fs.statSync(location, {throwIfNoEntry: false})?.isDirectory() ? path.join(location, MODEL) : location;
+  const file = statOf(location)?.isDirectory() ? path.join(location, MODEL) : location;
   if (!fs.existsSync(file)) throw refusal(`${file} does not exist`);
   return file;
 }
@@ -118,12 +134,27 @@ function load(location: string): Promise<io.ModelArtifacts> {
 }
 
 /** A handler that saves a model into the folder `location`, or loads one from that folder or from a `model.json`. */
-export function fileSystem(location: string | string[]): Required<Pick<io.IOHandler, 'save' | 'load'>> {
-  if (Array.isArray(location)) throw refusal('a .pb file and its manifest are not supported; load a model.json');
-  if (typeof location !== 'string') throw refusal(`path must be a string, got ${describe(location)}`);
-  const absolute = path.resolve(location);
-  return {save: async (artifacts) => save(absolute, artifacts), load: async () => load(absolute)};
+export class NodeFileSystem implements io.IOHandler {
+  static readonly URL_SCHEME = SCHEME;
+  protected readonly path: string;
+
+  constructor(location: string | string[]) {
+    if (Array.isArray(location)) throw refusal('a .pb file and its manifest are not supported; load a model.json');
+    if (typeof location !== 'string') throw refusal(`path must be a string, got ${describe(location)}`);
+    this.path = path.resolve(location);
+  }
+
+  async save(artifacts: io.ModelArtifacts): Promise<io.SaveResult> {
+    return save(this.path, artifacts);
+  }
+
+  async load(): Promise<io.ModelArtifacts> {
+    return load(this.path);
+  }
 }
+
+/** A `NodeFileSystem` for `location`. */
+export const fileSystem = (location: string | string[]): NodeFileSystem => new NodeFileSystem(location);
 
 /** tfjs-node takes all after the scheme as a path, which may be relative. A true URL, as `pathToFileURL` makes, is decoded. */
 function pathOf(url: string): string {

@@ -32,6 +32,23 @@ test('a model is saved and loaded by each way of naming its folder', async () =>
   }
 });
 
+test("a save over a model keeps its files' permissions and links", async () => {
+  const [folder, elsewhere] = [temporaryFolder(), path.join(temporaryFolder(), 'kept.bin')];
+  const [json, weights] = FILES.map((name) => path.join(folder, name));
+  await older.save(`file://${folder}`);
+  fs.renameSync(weights, elsewhere);
+  fs.symlinkSync(elsewhere, weights);
+  fs.chmodSync(json, 0o664);
+  fs.chmodSync(weights, 0o600);
+  await newer.save(`file://${folder}`);
+  assert.deepEqual(
+    [json, weights].map((file) => fs.statSync(file).mode & 0o777),
+    [0o664, 0o600],
+  );
+  assert.equal(fs.readlinkSync(weights), elsewhere);
+  assert.deepEqual(await loadedFrom(folder), outputOf(newer));
+});
+
 test("the optimiser's state and the user's metadata are kept", async () => {
   const url = `file://${temporaryFolder()}`;
   const model = tf.sequential({layers: [tf.layers.dense({units: 1, inputShape: [3]})]});

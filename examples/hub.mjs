@@ -1,15 +1,15 @@
 // Finds a model's files: in a folder, or on the Hugging Face hub, from which each is downloaded once.
-import {createWriteStream, existsSync} from 'node:fs';
-import {mkdir, readFile, rename, rm} from 'node:fs/promises';
+import {createWriteStream, existsSync, openSync, readdirSync, rmSync} from 'node:fs';
+import {mkdir, readFile, rename} from 'node:fs/promises';
 import {homedir} from 'node:os';
 import path from 'node:path';
 import {pipeline} from 'node:stream/promises';
-import {HUB_URL, downloadFile, listFiles} from '@huggingface/hub';
+import {HUB_URL, listFiles} from '@huggingface/hub';
 import {Tokenizer} from '@huggingface/tokenizers';
 
-const hubUrl = process.env.HF_ENDPOINT ?? HUB_URL;
-const accessToken = process.env.HF_TOKEN;
-const cache = process.env.TILEWISE_MODELS ?? path.join(homedir(), '.cache', 'tilewise', 'models');
+const hubUrl = (process.env.HF_ENDPOINT || HUB_URL).replace(/\/+$/, '');
+const accessToken = process.env.HF_TOKEN || undefined;
+const cache = process.env.TILEWISE_MODELS || path.join(homedir(), '.cache', 'tilewise', 'models');
 
 /** Passes a download's chunks on, and reports each tenth of it. A terminal gets each hundredth, on one line. */
 async function* withProgress(chunks, label, size) {
@@ -26,24 +26,67 @@ async function* withProgress(chunks, label, size) {
   if (done !== size) throw new Error(`got ${done} of its ${size} bytes`);
 }
 
-async function download(repo, file, target) {
-  // The listing gives the size and the hash, for which `downloadFile` would need headers that some mirrors leave out.
-  let entry;
-  const folder = path.posix.dirname(file).replace(/^\.$/, '');
-  for await (const each of listFiles({repo, path: folder, hubUrl, accessToken})) if (each.path === file) entry = each;
-  if (!entry) throw new Error('the model has no such file');
-  const downloadInfo = {size: entry.size, etag: entry.oid, url: `${hubUrl}/${repo}/resolve/main/${file}`};
-  const blob = await downloadFile({repo, path: file, downloadInfo, accessToken});
-  // Under another name until it is whole, so that a download that was cut short is never taken for the file.
-  const partial = `${target}.${process.pid}.partial`;
-  await mkdir(path.dirname(target), {recursive: true});
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+function isRunning(pid) {
   try {
-    await pipeline(withProgress(blob.stream(), file, entry.size), createWriteStream(partial));
-    await rename(partial, target);
-  } finally {
-    await rm(partial, {force: true});
+    return process.kill(pid, 0);
+  } catch (error) {
+    return error.code === 'EPERM';
   }
 }
+
+/** Removes the partial files of processes that were killed before they could. */
+function removeAbandoned(folder) {
+  for (const name of readdirSync(folder)) {
+    const pid = name.match(/\.(\d+)\.partial$/)?.[1];
+    if (pid && !isRunning(Number(pid))) rmSync(path.join(folder, name), {force: true});
+  }
+}
+
+/** Writes under another name until the file is whole, so that a download that was cut short is never taken for it. */
+async function writeWhole(chunks, target) {
+  const partial = `${target}.${process.pid}.partial`;
+  function cleanUp() {
+    rmSync(partial, {force: true});
+    for (const signal of SIGNALS) process.off(signal, stop);
+  }
+  function stop(signal) {
+    cleanUp();
+    process.kill(process.pid, signal);
+  }
+  await mkdir(path.dirname(target), {recursive: true});
+  removeAbandoned(path.dirname(target));
+  for (const signal of SIGNALS) process.on(signal, stop);
+  try {
+    // Opened at once, so that it cannot appear after it has been cleaned up.
+    await pipeline(chunks, createWriteStream(partial, {fd: openSync(partial, 'w')}));
+    await rename(partial, target);
+  } finally {
+    cleanUp();
+  }
+}
+
+/** From the listing, as some mirrors send no length with a file. */
+async function sizeOf(repo, file) {
+  const folder = path.posix.dirname(file).replace(/^\.$/, '');
+  for await (const entry of listFiles({repo, path: folder, hubUrl, accessToken})) {
+    if (entry.path === file) return entry.size;
+  }
+  throw new Error('the model has no such file');
+}
+
+async function download(repo, file, target) {
+  const size = await sizeOf(repo, file);
+  // The hub's own `downloadFile` loses the cause of a failure.
+  const headers = accessToken ? {authorization: `Bearer ${accessToken}`} : {};
+  const response = await fetch(`${hubUrl}/${repo}/resolve/main/${file}`, {headers});
+  if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`);
+  await writeWhole(withProgress(response.body, file, size), target);
+}
+
+/** `fetch` says only that it failed, and keeps the reason in `cause`. */
+const reasonOf = ({message, code, cause}) => [message || code, cause && reasonOf(cause)].filter(Boolean).join(': ');
 
 /** The path of `file` in `model`, which is a folder or a name on the hub. */
 export async function locate(model, file) {
@@ -52,7 +95,7 @@ export async function locate(model, file) {
   if (existsSync(target)) return target;
   await download(model, file, target).catch((cause) => {
     throw new Error(
-      `cannot download ${file} of ${model} from ${hubUrl}: ${cause.message}. A folder with its files works too.`,
+      `cannot download ${file} of ${model} from ${hubUrl}: ${reasonOf(cause)}. A folder with its files works too.`,
       {cause},
     );
   });

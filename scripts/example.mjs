@@ -1,5 +1,4 @@
 // `npm run example -- NAME [ARGUMENT...]`: installs and builds whatever is missing, then runs examples/NAME.mjs.
-import {spawnSync} from 'node:child_process';
 import {existsSync} from 'node:fs';
 import path from 'node:path';
 import {installPackages, root, run} from './toolchain.mjs';
@@ -17,6 +16,7 @@ if (!existsSync(path.join(root, 'pkg', 'node', 'safetensors.js'))) {
 }
 installPackages(path.join(root, 'examples'));
 // npm has moved to the project's root, but the arguments name files from where it was called.
-const options = {cwd: process.env.INIT_CWD, stdio: 'inherit'};
-process.exitCode =
-  spawnSync(process.execPath, [path.join(root, 'examples', `${name}.mjs`), ...args], options).status ?? 1;
+process.chdir(process.env.INIT_CWD ?? '.');
+// In this process, so that a signal to it reaches the example.
+process.argv = [process.execPath, path.join(root, 'examples', `${name}.mjs`), ...args];
+await import(`../examples/${name}.mjs`);

@@ -21,29 +21,67 @@ const FILES = {
   'model.safetensors': 'x'.repeat(1000),
 };
 
-test('a download shows its progress, is dropped if cut short, and happens once', async (context) => {
+/** Starts a hub that serves `FILES`, of which `sendWeights(response)` sends the last. */
+async function hubWith(context, sendWeights) {
   const [requests, models] = [[], temporaryFolder(context)];
-  let served = 600;
+  const listing = Object.entries(FILES).map(([path, {length}]) => ({type: 'file', path, size: length, oid: path}));
   const server = createServer(({url}, response) => {
     requests.push(url);
-    const listing = Object.entries(FILES).map(([path, {length}]) => ({type: 'file', path, size: length, oid: path}));
-    response.end(url.startsWith('/api/') ? JSON.stringify(listing) : FILES[path.basename(url)].slice(0, served));
+    if (url.startsWith('/api/')) response.end(JSON.stringify(listing));
+    else if (url === '/some/model/resolve/main/model.safetensors') sendWeights(response);
+    else response.end(FILES[path.basename(url)]);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   context.after(() => server.close());
-  const env = {HF_ENDPOINT: `http://127.0.0.1:${server.address().port}`, HF_TOKEN: '', TILEWISE_MODELS: models};
-  const generate = () => runExample(['generate', 'a', '--model', 'some/model'], {env});
+  const env = {HF_ENDPOINT: `http://127.0.0.1:${server.address().port}/`, HF_TOKEN: '', TILEWISE_MODELS: models};
+  return {
+    requests,
+    server,
+    generate: (started) => runExample(['generate', 'a', '--model', 'some/model'], {env, started}),
+    kept: () => readdirSync(path.join(models, 'some/model')).sort(),
+  };
+}
 
+const SMALL_FILES = Object.keys(FILES).slice(0, 3);
+
+test('a download shows its progress, is dropped if cut short, and happens once', async (context) => {
+  let served = 600;
+  const {requests, generate, kept} = await hubWith(context, (response) =>
+    response.end(FILES['model.safetensors'].slice(0, served)),
+  );
   assert.match(
     (await generate()).stderr,
     /cannot download model.safetensors of some\/model .* got 600 of its 1000 bytes/,
   );
-  assert.deepEqual(readdirSync(path.join(models, 'some/model')).sort(), Object.keys(FILES).slice(0, 3));
+  assert.deepEqual(kept(), SMALL_FILES);
   served = Infinity;
   assert.match((await generate()).stderr, /^model.safetensors: 100% .*\nthe model must be a GPT-2, not a t5\n$/);
   requests.length = 0;
   assert.deepEqual(await generate(), {status: 1, stdout: '', stderr: 'the model must be a GPT-2, not a t5\n'});
   assert.deepEqual(requests, []);
+});
+
+test('a failed download names its cause', async (context) => {
+  let fail = (response) => response.writeHead(503).end('busy');
+  const {server, generate, kept} = await hubWith(context, (response) => fail(response));
+  assert.match((await generate()).stderr, /cannot download model.safetensors .*: the server answered 503/);
+  fail = (response) => response.write('x', () => response.destroy());
+  assert.match((await generate()).stderr, /cannot download model.safetensors .*: other side closed/);
+  await new Promise((resolve) => server.close(resolve));
+  assert.match((await generate()).stderr, /cannot download model.safetensors .*ECONNREFUSED/);
+  assert.deepEqual(kept(), SMALL_FILES);
+});
+
+test('an interrupted download leaves nothing, and the next removes what a killed one left', async (context) => {
+  const {generate, kept} = await hubWith(context, (response) => response.write('x'.repeat(500)));
+  const stoppedBy = (signal) =>
+    generate((child) => child.stderr.on('data', (text) => text.includes('50%') && child.kill(signal)));
+  await stoppedBy('SIGKILL');
+  assert.equal(kept().length, SMALL_FILES.length + 1);
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    await stoppedBy(signal);
+    assert.deepEqual(kept(), SMALL_FILES);
+  }
 });
 
 test('bad input gets one line that names the cause', async (context) => {

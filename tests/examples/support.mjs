@@ -24,12 +24,14 @@ export function temporaryFolder(context) {
   return folder;
 }
 
-/** Runs an example as `npm run example` does from the folder `from`. */
-export function runExample(args, {from = tmpdir(), env = {}, input = ''} = {}) {
+/** Runs an example as `npm run example` does from the folder `from`. `started` gets its process. */
+export function runExample(args, {from = tmpdir(), env = {}, input = '', started} = {}) {
   const script = fileURLToPath(new URL('../../scripts/example.mjs', import.meta.url));
   const options = {env: {...process.env, INIT_CWD: from, ...env}};
   return new Promise((resolve) => {
     const done = (error, stdout, stderr) => resolve({status: error?.code ?? 0, stdout, stderr});
-    execFile(process.execPath, [script, ...args], options, done).stdin.end(input);
+    const child = execFile(process.execPath, [script, ...args], options, done);
+    child.stdin.end(input);
+    started?.(child);
   });
 }

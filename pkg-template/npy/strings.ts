@@ -1,6 +1,6 @@
 // NumPy's strings have one width for the whole array, and are padded with zeros: `S` holds bytes, and `U` UTF-32.
 import {refuse} from '../core/errors.js';
-import {keyOf} from '../core/strings.js';
+import {bytesOf, keyOf} from '../core/strings.js';
 import type {Tensor} from '../core/tensor.js';
 import type {Header} from './header.js';
 
@@ -27,11 +27,11 @@ export function readStrings(data: Uint8Array, {code, itemBytes, bigEndian}: Head
   }
 }
 
-/** The code points of each string, unless one is not valid UTF-8. */
-function codePointsOf(items: Uint8Array[]): Uint32Array[] | undefined {
-  const decoder = new TextDecoder('utf-8', {fatal: true, ignoreBOM: true});
+/** The code points of a string, unless it is not valid UTF-8. */
+function codePointsOf(bytes: Uint8Array): Uint32Array | undefined {
   try {
-    return items.map((item) => Uint32Array.from(decoder.decode(item), (character) => character.codePointAt(0)!));
+    const text = new TextDecoder('utf-8', {fatal: true, ignoreBOM: true}).decode(bytes);
+    return Uint32Array.from(text, (character) => character.codePointAt(0)!);
   } catch {
     return undefined;
   }
@@ -39,15 +39,28 @@ function codePointsOf(items: Uint8Array[]): Uint32Array[] | undefined {
 
 /** NumPy's code and the data for a string tensor: text where all of it is UTF-8, and bytes otherwise. */
 export function writeStrings(tensor: Tensor): [code: string, data: Uint8Array] {
-  const bytes = tensor.bytesSync() as Uint8Array[];
-  if (bytes.some((item) => item.at(-1) === 0)) refuse('a string ends in a zero byte, which NumPy would drop');
-  const points = codePointsOf(bytes);
-  const items = points ?? bytes;
-  const width = (items as ArrayLike<number>[]).reduce((longest, item) => Math.max(longest, item.length), 1);
-  if (items.length * width * (points ? 4 : 1) >= 2 ** 31) {
-    refuse(`${items.length} strings padded to a width of ${width} are past the limit of 2 GiB`);
+  const keys = tensor.view() as Uint32Array;
+  // Each string is converted when it is needed, as all of them at once may not fit on the heap.
+  let [mostBytes, mostPoints, isText] = [1, 1, true];
+  for (const key of new Set(keys)) {
+    const bytes = bytesOf(key);
+    if (bytes.at(-1) === 0) refuse('a string ends in a zero byte, which NumPy would drop');
+    const points = codePointsOf(bytes);
+    isText &&= points !== undefined;
+    mostBytes = Math.max(mostBytes, bytes.length);
+    mostPoints = Math.max(mostPoints, points?.length ?? 0);
   }
-  const data = new (points ? Uint32Array : Uint8Array)(items.length * width);
-  items.forEach((item, i) => data.set(item, i * width));
-  return [`${points ? 'U' : 'S'}${width}`, new Uint8Array(data.buffer)];
+  const width = isText ? mostPoints : mostBytes;
+  if (keys.length * width * (isText ? 4 : 1) >= 2 ** 31) {
+    refuse(`${keys.length} strings padded to a width of ${width} are past the limit of 2 GiB`);
+  }
+  const data = new (isText ? Uint32Array : Uint8Array)(keys.length * width);
+  const firstPlaces = new Map<number, number>();
+  keys.forEach((key, i) => {
+    const first = firstPlaces.get(key);
+    if (first !== undefined) return data.copyWithin(i * width, first, first + width);
+    firstPlaces.set(key, i * width);
+    data.set(isText ? codePointsOf(bytesOf(key))! : bytesOf(key), i * width);
+  });
+  return [`${isText ? 'U' : 'S'}${width}`, new Uint8Array(data.buffer)];
 }

@@ -14,7 +14,7 @@ const ERROR_CELL = new RegExp(`^${SPREADSHEET_ERROR}$`, 'u');
 
 /** Whether a cell is empty, or says in the way of some program that it has no value. */
 export const isMissing = (cell: string): boolean =>
-  /^(#?n\/?a|<na>|null|none|\\N|)$/i.test(cell.trim()) || ERROR_CELL.test(cell.trim());
+  !cell || /^(#?n\/?a|<na>|null|none|\\N|)$/i.test(cell.trim()) || ERROR_CELL.test(cell.trim());
 
 /** A number as JavaScript spells it. */
 export const PLAIN = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
@@ -32,6 +32,7 @@ const GROUPED = {
 
 /** The number in a cell, if it holds one, as text that `Number` reads. */
 export function numeralIn(cell: string, decimal: Decimal): string | undefined {
+  if (!cell) return undefined;
   if (decimal === '.' && PLAIN.test(cell)) return cell;
   // Unicode has a minus of its own, and East Asian keyboards type full-width digits.
   let text = cell

@@ -17,7 +17,7 @@ export interface TextOptions {
 export const TEXT_OPTIONS = ['delimiter', 'decimal', 'skipRows', 'comments'] as const;
 
 /** A little under the longest string in V8, so that every engine reads the same files. */
-const MAX_CHARACTERS = 500_000_000;
+export const MAX_CHARACTERS = 500_000_000;
 
 export function checkDelimiter(delimiter: unknown): void {
   const valid = typeof delimiter === 'string' && /^[^\d\r\n".+-]{1,8}$/.test(delimiter);

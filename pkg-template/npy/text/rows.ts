@@ -88,12 +88,17 @@ function checkLength(text: string, delimiter: string, number: number): void {
   if (cells > MAX_CELLS_IN_LINE) refuse(`line ${number} is past the limit of ${MAX_CELLS_IN_LINE} cells`);
 }
 
+class QuoteRefusal extends Refusal {}
+
+function refuseQuote({number}: Line): never {
+  const remedy = 'within a quoted cell, write a quote twice';
+  throw new QuoteRefusal(`line ${number}: a quote is not closed at the end of its cell; ${remedy}`);
+}
+
 /** The rows from `start` on. Blank lines are left out, unless tabs make cells of them. */
 export function* rowsFrom(start: Place, dialect: Dialect): Generator<Row> {
   const {delimiter, uncomment = (line) => line.text} = dialect;
   const [removeBlanks, cut] = [blankRemover(dialect), lineCutter(delimiter)];
-  const refuseQuote = ({number}: Line): never =>
-    refuse(`line ${number}: a quote is not closed at the end of its cell; within a quoted cell, write a quote twice`);
 
   for (let line = lineAt(start); line; line = lineAt(below(line))) {
     const first = line;
@@ -122,7 +127,7 @@ export function* rowsFrom(start: Place, dialect: Dialect): Generator<Row> {
 
 const [SAMPLED_ROWS, SAMPLED_CHARACTERS] = [100, 2 ** 20];
 
-/** The first rows, by which a table's layout is judged. They stop at one that cannot be cut, as the delimiter may be wrong. */
+/** The first rows, by which a table's layout is judged. They stop at a misplaced quote, as the delimiter may be wrong. */
 export function sampleFrom(start: Place, dialect: Dialect): Row[] {
   const rows = [];
   try {
@@ -131,7 +136,7 @@ export function sampleFrom(start: Place, dialect: Dialect): Row[] {
       if (rows.length === SAMPLED_ROWS || (rows.length > 2 && row.offset - rows[0].offset > SAMPLED_CHARACTERS)) break;
     }
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof QuoteRefusal)) throw error;
   }
   return rows;
 }

@@ -2,7 +2,7 @@
 import {expected, refuse} from '../../core/errors.js';
 import {optionsOf} from '../../data/checks.js';
 import {asGiven} from '../../files/given.js';
-import {checkDelimiter} from './options.js';
+import {checkDelimiter, MAX_CHARACTERS} from './options.js';
 import {BLANKS} from './rows.js';
 
 export interface SaveTextOptions {
@@ -12,8 +12,10 @@ export interface SaveTextOptions {
   header?: string;
 }
 
-/** At 25 characters each, more could pass the longest string that V8 allows. */
 const MAX_VALUES = 2 ** 24;
+/** As in `-0.0000012345678901234567`. */
+const LONGEST_VALUE = 25;
+const BLOCK = 2 ** 12;
 
 /** The shortest text that reads back as the same double. `-0,5` would look like a fraction with a decimal comma. */
 function spell(value: number | bigint): string {
@@ -31,11 +33,16 @@ export function writeMatrix(x: unknown, options: SaveTextOptions): string {
   if (shape.length > 2 || dtype === 'complex64' || dtype === 'string') {
     refuse(`x must be real and of rank 2 or less, got ${dtype} [${shape}]; saveNpy takes any tensor`);
   }
-  if (size > MAX_VALUES) refuse(`x of shape [${shape}] is past the limit of ${MAX_VALUES} values; use saveNpy`);
-  const lines = header ? header.split(/\r\n|\n|\r/).map((line) => `# ${line}\n`) : [];
+  // With a long delimiter, fewer values make a text that `loadText` is sure to take.
+  const limit = Math.min(MAX_VALUES, Math.floor(MAX_CHARACTERS / (LONGEST_VALUE + delimiter.length)));
+  if (size > limit) refuse(`x of shape [${shape}] is past the limit of ${limit} values; use saveNpy`);
+  const pieces = header ? header.split(/\r\n|\n|\r/).map((line) => `# ${line}\n`) : [];
   const [values, width] = [tensor.view(), shape[1] ?? 1];
-  for (let at = 0; at < size; at += width) {
-    lines.push(`${Array.from<number | bigint, string>(values.subarray(at, at + width), spell).join(delimiter)}\n`);
+  // In blocks, as a string for every value at once would crowd the heap.
+  for (let start = 0; start < size; start += BLOCK) {
+    const spelt = (value: number | bigint, i: number): string =>
+      spell(value) + ((start + i + 1) % width ? delimiter : '\n');
+    pieces.push(Array.from<number | bigint, string>(values.subarray(start, start + BLOCK), spelt).join(''));
   }
-  return lines.join('');
+  return pieces.join('');
 }

@@ -60,10 +60,19 @@ function passNotes(start: Place): {top: Place; note?: Line} {
   refuse('text has no header and no rows');
 }
 
+function checkColumns({number, cells}: Row): void {
+  if (cells.length <= MAX_COLUMNS) return;
+  refuse(`line ${number} has ${cells.length} cells, past the limit of ${MAX_COLUMNS} columns; use loadText`);
+}
+
 function tableOf({start, delimiter: given}: Opened, {comments, decimal, header}: LoadTableOptions): Table {
   const {top, note} = comments === undefined ? passNotes(start) : {top: start, note: undefined};
   const uncomment = commentsAt(comments);
-  const sample = (delimiter: string): Row[] => sampleFrom(top, {delimiter, uncomment}).filter(({used}) => used);
+  function sample(delimiter: string): Row[] {
+    const rows = sampleFrom(top, {delimiter, uncomment}).filter(({used}) => used);
+    if (rows.length) checkColumns(rows[0]);
+    return rows;
+  }
   const delimiter = given ?? delimiterOf(sample, decimal);
   const rows = sample(delimiter);
   if (!rows.length) {
@@ -73,11 +82,7 @@ function tableOf({start, delimiter: given}: Opened, {comments, decimal, header}:
   }
   const [noted] = note ? sampleFrom(startOf(note.text.replace(/^#+/, ''), note.number), {delimiter}) : [];
   const found = headerOf(rows, noted && {...noted, text: note!.text}, header);
-  if (found.cells.length > MAX_COLUMNS) {
-    refuse(
-      `line ${found.row.number} has ${found.cells.length} cells, past the limit of ${MAX_COLUMNS} columns; use loadText`,
-    );
-  }
+  checkColumns(found.row);
   const fromHeader = rows.slice(rows.indexOf(found.row));
   return {dialect: {delimiter, uncomment, isPadded: isPadded(fromHeader, delimiter)}, header: found};
 }

@@ -5,8 +5,9 @@ import {root} from './toolchain.mjs';
 
 export const manifest = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
 
+// A subpath with a `*` is no entry: it stands for modules within one.
 const entries = Object.entries(manifest.exports)
-  .filter(([, conditions]) => conditions.types)
+  .filter(([subpath, conditions]) => conditions.types && !subpath.includes('*'))
   .map(([subpath, conditions]) => ({name: path.posix.join(manifest.name, subpath), conditions}));
 
 /** The names that a program imports, such as `tilewise/npy`. The main entry is the first. */

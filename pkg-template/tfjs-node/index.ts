@@ -3,7 +3,9 @@ import {engine, io as tfjsIo, setBackend, version as tfjsVersion} from '@tensorf
 import {Refusal} from '../core/errors.js';
 import '../tfjs/index.js';
 import {decodeImage, decodeJpeg, decodePng} from './decode.js';
+import {nodeHTTPRequest} from './deep/io/node_http.js';
 import {encodeJpeg, encodePng} from './encode.js';
+import {followTensorFlow} from './kernels.js';
 import {fileRouter, fileSystem} from './model-files.js';
 
 export * from '@tensorflow/tfjs';
@@ -35,10 +37,6 @@ export const node = {
   tensorBoard: missing('tensorBoard', NO_TENSORBOARD),
 };
 
-/** A handler that loads a model from `url`, or saves one there. */
-const nodeHTTPRequest = (url: string, requestInit?: RequestInit, weightPathPrefix?: string): tfjsIo.IOHandler =>
-  tfjsIo.http(url, {requestInit, weightPathPrefix});
-
 const nodeIo = {fileSystem, nodeHTTPRequest};
 
 /** tfjs's `io`, with tfjs-node's handlers. */
@@ -53,6 +51,8 @@ if (tfjsIo.getLoadHandlers('file://model.json').length === 0) {
   tfjsIo.registerLoadRouter(fileRouter as (url: string | string[]) => tfjsIo.IOHandler);
   tfjsIo.registerSaveRouter(fileRouter as (url: string | string[]) => tfjsIo.IOHandler);
 }
+
+followTensorFlow();
 
 // Programs written for tfjs-node ask for its backend by name.
 const tfjs = engine();

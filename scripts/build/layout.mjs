@@ -23,6 +23,9 @@ export const TFJS_NODE = {name: 'tfjs-node', entry: 'tfjs-node/index'};
 /** The entries that are also their own default export, as tfjs's packages are in Node and onnxruntime's everywhere. */
 export const WITH_DEFAULT = ['index', 'onnx', TFJS_NODE.name];
 
+/** The modules within tfjs-node's `dist` that apps import. Their sources are in pkg-template/tfjs-node/deep. */
+export const DEEP_IMPORTS = ['image', 'io/file_system', 'io/node_http'];
+
 export const PEER = '@tensorflow/tfjs-core';
 
 export function writeInPackage(file, text) {

@@ -2,7 +2,7 @@
 import {appendFileSync} from 'node:fs';
 import path from 'node:path';
 import {root} from '../toolchain.mjs';
-import {ENTRIES, TFJS_NODE, WITH_DEFAULT, pkg, writeInPackage} from './layout.mjs';
+import {DEEP_IMPORTS, ENTRIES, TFJS_NODE, WITH_DEFAULT, pkg, writeInPackage} from './layout.mjs';
 
 const TYPED = {...ENTRIES, [TFJS_NODE.name]: TFJS_NODE.entry};
 
@@ -20,7 +20,8 @@ export async function writeTypes() {
   const declarations = new Map();
   program.emit(undefined, (file, text) => declarations.set(path.resolve(file), text));
 
-  const reached = new Set(Object.values(TYPED).map((entry) => path.join(folder, `${entry}.d.ts`)));
+  const deep = DEEP_IMPORTS.map((file) => `${TFJS_NODE.name}/deep/${file}`);
+  const reached = new Set([...Object.values(TYPED), ...deep].map((entry) => path.join(folder, `${entry}.d.ts`)));
   for (const file of reached) {
     const text = declarations.get(file);
     if (text === undefined) throw new Error(`a public type needs ${file}, which is not published`);

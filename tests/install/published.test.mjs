@@ -41,6 +41,18 @@ test('face-api finds the faces in its sample photo', async () => {
   );
 });
 
+test("the modules within tfjs-node's dist resolve under its name", async () => {
+  const kinds = await outcomeOf(`const within = (file) => '@tensorflow/tfjs-node/dist/' + file;
+    return [
+      require(within('image')).decodeImage,
+      require(within('io/file_system')).fileSystem,
+      (await import(within('io/file_system.js'))).NodeFileSystem,
+      (await import(within('io/node_http.js'))).nodeHTTPRequest,
+      (await import(within('index.js'))).loadLayersModel,
+    ].map((exported) => typeof exported);`);
+  assert.deepEqual(kinds, Array(5).fill('function'));
+});
+
 test('Human finds them too', async () => {
   const outcome = await outcomeOf(`const {Human} = require('@vladmandic/human');
     const off = {enabled: false};

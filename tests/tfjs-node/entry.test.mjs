@@ -31,6 +31,35 @@ test("tfjs-node's name for its backend leads to ours", async () => {
   assert.deepEqual([await tf.setBackend('tensorflow'), tf.getBackend()], [true, 'tilewise']);
 });
 
+test("kernels give tfjs-node's results, compiled too", () => {
+  const seen = (x) => [x.dtype, x.arraySync()];
+  const compiled = require('tilewise/tfjs').compile(tf.floorDiv);
+  for (const floorDiv of [tf.floorDiv, compiled, compiled, compiled, compiled]) {
+    const quotients = floorDiv(tf.tensor([1e10, 7.5, -7.5, 1]), tf.tensor([1, 2, 2, 0]));
+    assert.deepEqual(seen(quotients), ['float32', [1e10, 3, -4, Infinity]]);
+  }
+  assert.deepEqual(seen(tf.div(tf.tensor([7, -7], [2], 'int32'), tf.scalar(2, 'int32'))), ['int32', [3, -4]]);
+  assert.deepEqual(seen(tf.sign([NaN, -2, 0, Infinity])), ['float32', [NaN, -1, 0, 1]]);
+  const boxes = [
+    [0, 0, 1, 1],
+    [0, 0, 1, 0.9],
+  ];
+  const kept = (sigma) => tf.image.nonMaxSuppressionWithScore(boxes, [0.9, 0.8], 2, 0.5, 0, sigma).selectedIndices.size;
+  assert.deepEqual([kept(0), kept(0.5)], [1, 2]);
+});
+
+test("the modules within tfjs-node's dist resolve, and that of files leaves the backend alone", async () => {
+  const image = await import('tilewise/tfjs-node/dist/image.js');
+  assert.equal(image.decodeImage, tf.node.decodeImage);
+  assert.equal(image.getImageType(await image.encodePng(tf.ones([1, 1, 1]))), image.ImageType.PNG);
+  assert.throws(() => image.getImageType(Buffer.from('<html>')), /no JPEG, PNG, GIF or BMP/);
+  const source = `import tfjs from '@tensorflow/tfjs';
+    import {NodeFileSystem, nodeFileSystemRouter} from 'tilewise/tfjs-node/dist/io/file_system';
+    await tfjs.ready();
+    console.log(JSON.stringify([nodeFileSystemRouter('file://a') instanceof NodeFileSystem, tfjs.getBackend()]));`;
+  assert.deepEqual(await evaluate(root, source), [true, 'cpu']);
+});
+
 test('a second copy adds no second handler for files', () => {
   for (const file of Object.keys(require.cache)) if (!file.includes('node_modules')) delete require.cache[file];
   const second = require('tilewise/tfjs-node');

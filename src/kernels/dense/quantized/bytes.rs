@@ -4,17 +4,10 @@
 //! one holds the four channels' sums for the low bits and the other for the high.
 #![allow(unsafe_code)]
 
-use std::mem::MaybeUninit;
-
 use super::layout::{Layout, NIBBLE_OFFSET, Step, ZERO_POINT_SHIFT};
 use super::round::{Encoding, OFFSET_BITS};
-use super::tile::{STREAMS, Sums, Tile, Tiles, Trailer};
+use super::tile::{MAX_PAIRS, MAX_ROWS, Pairs, STREAMS, Stream, Tile, Tiles, Trailer};
 use crate::simd::*;
-
-/// The most pairs of accumulators, which leave x86 three registers.
-const MAX_PAIRS: usize = 6;
-
-type Pairs = [[i32x4; 2]; MAX_PAIRS];
 
 /// These share the widening of a step among their rows.
 pub const WORDS: Tiles =
@@ -25,66 +18,42 @@ pub const PLANES: Tiles =
     Tiles { encoding: &Encoding::RAISED_PLANES, tall: tile::<3, 2, true>(), flat: tile::<1, STREAMS, true>() };
 
 const fn tile<const R: usize, const P: usize, const PLANES: bool>() -> Tile {
-    assert!(R * P <= MAX_PAIRS && P <= STREAMS);
-    let add_products = |rows, panels: &_, layout: &_, sums: &mut _| {
-        // SAFETY: the promise that `Tile::add_products` asks for.
-        unsafe { add_runs(rows, panels, layout, sums, [R, P], PLANES, sum_products::<R, P, PLANES>) }
-    };
-    Tile { rows: R, panels: P, add_products }
+    assert!(R * P <= MAX_PAIRS && R <= MAX_ROWS);
+    Tile { rows: R, panels: P, add_products: add_runs::<R, P, PLANES> }
 }
 
 /// # Safety
-/// The rows and panels are whole, and `sum_products` is for a tile of this `height` and `width`.
-#[inline(never)]
-unsafe fn add_runs(
+/// The rows and panels are whole.
+unsafe fn add_runs<const R: usize, const P: usize, const PLANES: bool>(
     mut rows: *const u64,
-    panels: &[*const Step; STREAMS],
+    streams: &[Stream; STREAMS],
     layout: &Layout,
-    sums: &mut Sums,
-    [height, width]: [usize; 2],
-    planes: bool,
-    sum_products: unsafe fn(*const u64, &[*const Step; STREAMS], usize, *mut Pairs),
 ) {
-    let mut pairs = MaybeUninit::uninit();
     for run in 0..layout.runs {
         let (at, steps) = (layout.run(run), layout.quads_in(run));
         // SAFETY: the caller's promise, and a `Layout` has a run only for steps that exist.
         unsafe {
-            sum_products(rows, &panels.map(|panel| panel.add(at.weights)), steps, pairs.as_mut_ptr());
-            rows = rows.add(height * steps);
-            let (mut pair, mut sum) = (pairs.as_ptr().cast::<[i32x4; 2]>(), sums.as_mut_ptr());
-            for panel in &panels[..width] {
-                let (scales, extras) =
-                    (f32x4::from_bits(Simd::from(**panel)), u32x4::from(*panel.add(at.extras)).cast::<i32>());
-                let offsets = extras << OFFSET_BITS;
-                let zero_points = (extras >> ZERO_POINT_SHIFT).cast() * constant(&(1.0 / NIBBLE_OFFSET as f32));
-                for trailer in (0..height).map(|row| rows.add(row)) {
-                    let [a, b] = *pair;
-                    let (even, odd) = a.deinterleave(b);
-                    let exact = if planes { a + (b << 7) - offsets } else { even + odd };
-                    let centred = exact.cast() + zero_points * Trailer::correction(trailer).cast();
-                    *sum += centred * (scales * Trailer::scale(trailer));
-                    (pair, sum) = (pair.add(1), sum.add(1));
-                }
-            }
-            rows = rows.add(height);
+            add_run::<R, P, PLANES>(rows, streams, at.weights, at.extras, steps);
+            rows = rows.add(R * (steps + 1));
         }
     }
 }
 
-/// Writes the sums by panel, then by row. Inlined in a loop, V8 would spill half of them and take a quarter longer.
+/// Inlined in a loop, V8 would spill half of the sums and take a quarter longer.
 ///
 /// # Safety
-/// `steps` is positive, and `rows` and the first `P` of `panels` have that many. `out` is valid to write.
+/// `steps` is positive. The rows have that many and then their trailers, and the first `P` panels have that many from `weights` on.
 #[inline(never)]
-unsafe fn sum_products<const R: usize, const P: usize, const PLANES: bool>(
+unsafe fn add_run<const R: usize, const P: usize, const PLANES: bool>(
     mut rows: *const u64,
-    panels: &[*const Step; STREAMS],
+    streams: &[Stream; STREAMS],
+    weights: usize,
+    extras: usize,
     mut steps: usize,
-    out: *mut Pairs,
 ) {
+    let trailers = rows.wrapping_add(R * steps);
     // All of them, since LLVM would keep just two in the halves of one integer.
-    let (mut panels, mut sums) = (*panels, Pairs::default());
+    let (mut panels, mut pairs) = (streams.map(|stream| stream.panel.wrapping_add(weights)), Pairs::default());
     loop {
         rows = opaque_pointer(rows);
         panels[..P].iter_mut().for_each(|panel| *panel = opaque_pointer(*panel));
@@ -92,7 +61,7 @@ unsafe fn sum_products<const R: usize, const P: usize, const PLANES: bool>(
         macro_rules! steps {
             ($($step:literal)*) => {$(
                 // SAFETY: `$step < steps`, or the step before would have ended the loop.
-                unsafe { add_step::<R, P, PLANES>(rows, &panels, $step, &mut sums) };
+                unsafe { add_step::<R, P, PLANES>(rows, &panels, $step, &mut pairs) };
                 if steps == $step + 1 {
                     break;
                 }
@@ -101,8 +70,22 @@ unsafe fn sum_products<const R: usize, const P: usize, const PLANES: bool>(
         steps!(0 1 2 3);
         (rows, panels, steps) = (rows.wrapping_add(4 * R), panels.map(|panel| panel.wrapping_add(4)), steps - 4);
     }
-    // SAFETY: the caller's promise.
-    (0..R * P).for_each(|i| unsafe { (*out)[i] = sums[i] });
+    for (i, stream) in streams[..P].iter().enumerate() {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (panel, trailers) = (opaque_load(&stream.panel), opaque_pointer(trailers));
+            let scales = f32x4::from_bits(Simd::from(*panel));
+            let extras = u32x4::from(*panel.add(extras)).cast::<i32>();
+            let zero_points = (extras >> ZERO_POINT_SHIFT).cast() * constant(&(1.0 / NIBBLE_OFFSET as f32));
+            for row in 0..R {
+                let ([a, b], trailer) = (pairs[i * R + row], trailers.add(row));
+                let (even, odd) = a.deinterleave(b);
+                let exact = if PLANES { a + (b << 7) - (extras << OFFSET_BITS) } else { even + odd };
+                let centred = exact.cast() + zero_points * Trailer::correction(trailer).cast();
+                stream.add(row, centred * (scales * Trailer::scale(trailer)));
+            }
+        }
+    }
 }
 
 /// # Safety

@@ -1,9 +1,10 @@
-//! The tiles for four-bit weights. They sum a block in integers, and then scale it.
+//! The tiles for four-bit weights. They sum a block in integers, and then scale it. With planes, the second of each pair of
+//! accumulators is for the high bits.
 #![allow(unsafe_code)]
 
 use super::layout::{Layout, NIBBLE_OFFSET, Step, ZERO_POINT_SHIFT};
 use super::round::Encoding;
-use super::tile::{MAX_ROWS, STREAMS, Sums, Tile, Tiles, Trailer};
+use super::tile::{MAX_PAIRS, MAX_ROWS, Pairs, STREAMS, Stream, Tile, Tiles, Trailer};
 use crate::simd::*;
 
 pub const WORDS: Tiles =
@@ -12,30 +13,25 @@ pub const WORDS: Tiles =
 pub const PLANES: Tiles = Tiles { encoding: &Encoding::PLANES, tall: tile::<4, 1, true>(), flat: tile::<1, 3, true>() };
 
 const fn tile<const R: usize, const P: usize, const PLANES: bool>() -> Tile {
-    assert!(R * P <= MAX_ROWS && P <= STREAMS);
+    assert!(R * P <= MAX_PAIRS && R <= MAX_ROWS);
     Tile { rows: R, panels: P, add_products: add_blocks::<R, P, PLANES> }
 }
-
-/// With planes, the second of each pair is for the high bits.
-type Pairs = [[i32x4; 2]; MAX_ROWS];
 
 /// # Safety
 /// The rows and panels are whole.
 #[inline(never)]
 unsafe fn add_blocks<const R: usize, const P: usize, const PLANES: bool>(
     mut rows: *const u64,
-    panels: &[*const Step; STREAMS],
+    streams: &[Stream; STREAMS],
     layout: &Layout,
-    sums: &mut Sums,
 ) {
-    let (mut panels, trailer) = (*panels, 1 + usize::from(layout.has_extras));
+    let (mut panels, trailer) = (streams.map(|stream| stream.panel), 1 + usize::from(layout.has_extras));
     let mask = constant(if PLANES { &0x0f0f_0f0f } else { &0x000f_000f });
     for _ in 0..layout.runs {
         // SAFETY: the caller's promise, and every block is whole.
         unsafe {
             let pairs = sum_block::<R, P, PLANES>(&mut rows, &mut panels, mask, layout.run_len / 2);
-            // The sums stay in memory, as there are too few registers for them.
-            let (trailers, sums) = (opaque_pointer(rows), opaque_pointer(sums.as_mut_ptr()).cast_mut());
+            let trailers = opaque_pointer(rows);
             for (i, panel) in panels[..P].iter_mut().enumerate() {
                 let scales = f32x4::from_bits(Simd::from(**panel));
                 for row in 0..R {
@@ -45,7 +41,7 @@ unsafe fn add_blocks<const R: usize, const P: usize, const PLANES: bool>(
                         let zero_points = u32x4::from(*panel.add(1)).cast::<i32>() >> ZERO_POINT_SHIFT;
                         exact += (correction >> NIBBLE_OFFSET.ilog2() as i32) * zero_points;
                     }
-                    *sums.add(i * R + row) += exact.cast() * (scales * Trailer::scale(trailers.add(row)));
+                    streams[i].add(row, exact.cast() * (scales * Trailer::scale(trailers.add(row))));
                 }
                 *panel = panel.add(trailer);
             }

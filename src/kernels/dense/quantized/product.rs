@@ -4,15 +4,13 @@
 use std::mem::MaybeUninit;
 
 use super::round::Scale;
-use super::tile::{MAX_ROWS, Tiles, Trailer};
+use super::tile::{MAX_PANELS, MAX_ROWS, Sums, Tiles, Trailer};
 use super::{Layout, QUAD, Step, bytes, nibbles};
 use crate::kernels::dense::gemm::{Matrix, Store, Target, copy, stack_floats, store_late, tasks_for};
 use crate::pool;
 
 /// The bytes of weights in a block, which stay in the second-level cache while every row passes.
 const BLOCK_BYTES: usize = 256 << 10;
-
-const MAX_BLOCK_PANELS: usize = 256;
 
 /// The largest magnitude of a rounded row.
 const LARGEST: f32 = 8191.0;
@@ -41,29 +39,39 @@ pub fn multiply(
     let (rows, columns, panel_len) = (left.rows, out.len() / left.rows, layout.panel_len);
     let panels = columns.div_ceil(QUAD);
     let tasks = tasks_for(out.len() as u64 * left.columns as u64);
-    let width = (BLOCK_BYTES / 16 / panel_len.max(1))
-        .min(panels.div_ceil(tasks))
-        .clamp(1, MAX_BLOCK_PANELS)
-        .next_multiple_of(4);
+    let width =
+        (BLOCK_BYTES / 16 / panel_len.max(1)).min(panels.div_ceil(tasks)).clamp(1, MAX_PANELS).next_multiple_of(4);
     let across = panels.div_ceil(width);
     let height = rows.div_ceil(tasks.div_ceil(across)).next_multiple_of(tall.rows);
     let out = Target::new(out, rows, columns);
+    // The sums start from the bias.
+    let rest = Store { bias: None, ..*store };
     let task = |task: usize| {
         let (mut row, panel) = (task / across * height, task % across * width);
         let (end, last) = (rows.min(row + height), panels.min(panel + width));
         let block = &weights[panel * panel_len..last * panel_len];
-        let (columns, padded) = (panel * QUAD..columns.min(last * QUAD), (last - panel) * QUAD);
+        let columns = panel * QUAD..columns.min(last * QUAD);
         let mut space = MaybeUninit::uninit();
-        let space = stack_floats::<{ MAX_ROWS * MAX_BLOCK_PANELS * QUAD }>(&mut space);
+        let space = stack_floats::<{ size_of::<Sums>() / size_of::<f32>() }>(&mut space);
+        let step = space.len() / MAX_ROWS;
         while row < end {
             let tile = if row + tall.rows <= end { tall } else { flat };
             let count = tile.rows;
-            let sums = &mut space[..count * padded];
-            tile.sweep(&rounded[row * layout.row_len()..], block, layout, sums.as_chunks_mut().0);
+            for sums in space.chunks_mut(step).take(count) {
+                sums[..(last - panel + 1) * QUAD].fill(0.0);
+            }
+            if let Some(bias) = store.bias {
+                let mut start = Target::strided(space, count, columns.len(), step);
+                copy(&Matrix::strided(&bias[columns.start..], count, columns.len(), 0), &mut start);
+            }
+            let sums = space.as_chunks_mut().0.as_chunks_mut().0.as_mut_array().expect("the room is that of `Sums`");
+            tile.sweep(&rounded[row * layout.row_len()..], block, last - panel, layout, sums);
             // SAFETY: each task has a block of its own.
             let mut out = unsafe { out.claim(row..row + count, columns.clone()) };
-            copy(&Matrix::strided(sums, count, columns.len(), padded), &mut out);
-            store_late(&store.skip(row, columns.start), &mut out);
+            copy(&Matrix::strided(space, count, columns.len(), step), &mut out);
+            if !rest.is_plain() {
+                store_late(&rest.skip(row, columns.start), &mut out);
+            }
             row += count;
         }
     };

@@ -8,7 +8,13 @@ use super::round::Encoding;
 use crate::simd::*;
 
 /// No tile has more rows.
-pub const MAX_ROWS: usize = 8;
+pub const MAX_ROWS: usize = 4;
+
+/// The most pairs of accumulators, which leave x86 three registers.
+pub const MAX_PAIRS: usize = 6;
+
+/// By panel, and then by row.
+pub type Pairs = [[i32x4; 2]; MAX_PAIRS];
 
 /// A single row reads this many panels at once, far apart, so that the CPU fetches several streams from memory.
 pub const STREAMS: usize = 4;
@@ -38,14 +44,35 @@ impl Trailer {
     }
 }
 
-/// The sums of a tile, by panel and then by row.
-pub type Sums = [f32x4; MAX_ROWS];
+/// The panels whose sums a row of [`Sums`] has room for.
+pub const MAX_PANELS: usize = 256;
+
+/// A tile's sums with a block of panels. The spare ones keep rows from sharing cache sets, and take sums that are not wanted.
+pub type Sums = [[[f32; QUAD]; MAX_PANELS + 4]; MAX_ROWS];
+
+/// A panel, and the first row's sums with it.
+#[derive(Clone, Copy)]
+pub struct Stream {
+    pub panel: *const Step,
+    sums: *mut [f32; QUAD],
+}
+
+impl Stream {
+    /// # Safety
+    /// `row` is below [`MAX_ROWS`].
+    #[inline(always)]
+    pub unsafe fn add(&self, row: usize, terms: f32x4) {
+        // SAFETY: the pointer is into the first row of a `Sums`. It is loaded anew, as registers are scarce.
+        let sums = unsafe { &mut *opaque_load(&self.sums).add(row * (MAX_PANELS + 4)) };
+        *sums = (f32x4::from(*sums) + terms).into();
+    }
+}
 
 pub struct Tile {
     pub rows: usize,
     pub panels: usize,
-    /// Adds the products of whole rows and the first `panels` of the panels, which are all valid to read, to the sums.
-    pub add_products: unsafe fn(*const u64, &[*const Step; STREAMS], &Layout, &mut Sums),
+    /// Adds the products of whole rows with the first `panels` of the streams, which are all valid to read.
+    pub add_products: unsafe fn(*const u64, &[Stream; STREAMS], &Layout),
 }
 
 /// The tiles for one kind of weights and instructions, and how they take their rows.
@@ -57,27 +84,23 @@ pub struct Tiles {
 }
 
 impl Tile {
-    /// Writes the products of each of its rows with whole `panels` to that row of `out`.
+    /// Adds the products of each of its rows with `count` panels to that row of `sums`.
     #[inline(never)]
-    pub fn sweep(&self, rows: &[u64], panels: &[Step], layout: &Layout, out: &mut [[f32; QUAD]]) {
-        let count = out.len() / self.rows;
+    pub fn sweep(&self, rows: &[u64], panels: &[Step], count: usize, layout: &Layout, sums: &mut Sums) {
         assert!(self.rows * layout.row_len() <= rows.len() && count * layout.panel_len <= panels.len());
-        let (spacing, mut sums) = (count.div_ceil(self.panels), Sums::default());
+        assert!(count <= MAX_PANELS && self.panels <= STREAMS);
+        let (spacing, sums) = (count.div_ceil(self.panels), sums.as_mut_ptr().cast::<[f32; QUAD]>());
+        let mut streams = [Stream { panel: panels.as_ptr(), sums }; STREAMS];
         for first in 0..spacing {
-            // Panels past the last repeat it.
-            let indices: [_; STREAMS] = std::array::from_fn(|i| (first + i * spacing).min(count - 1));
-            (0..self.rows * self.panels).for_each(|i| sums[opaque(i)] = Simd::splat(0.0));
-            // SAFETY: the assertion above covers the rows and the panels.
-            unsafe {
-                let sources = indices.map(|panel| panels.as_ptr().add(panel * layout.panel_len));
-                (self.add_products)(rows.as_ptr(), &sources, layout, &mut sums);
+            let mut index = first;
+            for stream in &mut streams[..self.panels] {
+                // Panels past the last repeat it.
+                let panel = panels.as_ptr().wrapping_add(index.min(count - 1) * layout.panel_len);
+                *stream = Stream { panel, sums: sums.wrapping_add(index.min(count)) };
+                index = opaque(index + spacing);
             }
-            let mut sums = sums.iter();
-            for &panel in &indices[..self.panels] {
-                for (row, sum) in (0..self.rows).zip(&mut sums) {
-                    out[row * count + panel] = sum.to_array();
-                }
-            }
+            // SAFETY: the assertions above cover the rows, the panels and the sums.
+            unsafe { (self.add_products)(rows.as_ptr(), &streams, layout) };
         }
     }
 }

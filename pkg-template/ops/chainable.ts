@@ -29,6 +29,7 @@ export * from './indexing/sort.js';
 export * from './dense/attention.js';
 export * from './dense/diagonal.js';
 export * from './dense/matmul.js';
+export * from './dense/rotary.js';
 export * from './windows/conv.js';
 export * from './windows/depthwise.js';
 export * from './windows/pooling.js';

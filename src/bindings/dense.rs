@@ -2,7 +2,7 @@ use super::arguments::{Ints, Word};
 use crate::ops::dense::attention::{self, Options};
 use crate::ops::dense::fused::Fusion;
 use crate::ops::dense::quantized::{self, Format};
-use crate::ops::dense::{linalg, matmul, rotary};
+use crate::ops::dense::{linalg, matmul};
 use crate::tensor::{Shape, Tensor};
 
 exports! {
@@ -22,9 +22,6 @@ exports! {
     ) -> Tensor {
         let (mask, length, perms) = (mask.as_ref(), length.as_ref(), [&*q_perm, &k_perm, &v_perm, &result_perm]);
         attention::attention([&q, &k, &v], &Options { mask, length, scale, causal, spelled_out, perms })
-    }
-    deferred fn rotary(x: Tensor, positions: Tensor, base: f64, interleaved: bool) -> Tensor {
-        rotary::rotary(&x, &positions, base, interleaved)
     }
 
     deferred fn qr(x: Tensor, full: bool) -> Vec<Tensor> { linalg::qr(&x, full) }

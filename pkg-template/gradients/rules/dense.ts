@@ -2,7 +2,6 @@ import {sizeOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
 import {matMul} from '../../ops/dense/matmul.js';
-import {neg} from '../../ops/elementwise/math.js';
 import {reshape, transpose} from '../../ops/layout/shape.js';
 import type {Rule, Rules} from '../rule.js';
 import {attentionRule} from './attention.js';
@@ -52,8 +51,6 @@ export const DENSE: Rules = {
   },
 
   attention: attentionRule,
-  rotary: (call, x, positions, ...rest) =>
-    call.pass(x, [positions], (dy, positions) => rust.rotary(dy, neg(positions), ...rest)),
 
   qr: (call, x) =>
     call.pass(x, [x, call.result[0], call.result[1]], ([dq, dr], x, q, r) => qrGradient(x, q, r, dq, dr)),

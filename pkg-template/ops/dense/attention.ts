@@ -1,6 +1,5 @@
 import {float, optionsOf} from '../../core/arguments.js';
 import {asTensor, floatsAmong, optionalTensor} from '../../core/convert.js';
-import {expected} from '../../core/errors.js';
 import {firstDtype} from '../../core/infer.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -45,27 +44,5 @@ export const attention = op(
       [],
       [],
     );
-  },
-);
-
-export interface RotaryOptions {
-  /** Pair `i` of `n` turns by `position / base ** (i / n)`; 10000 unless given. */
-  base?: number;
-  /** Pairs neighbours. By default, the first half of the last axis pairs with the second. */
-  interleaved?: boolean;
-}
-
-/**
- * The rotary position embedding of `x`, whose shape is `[..., tokens, width]`. `positions` holds an int32 for each token.
- * @example
- * tf.rotary([[1, 0], [1, 0]], [0, 1]).print();
- */
-export const rotary = op(
-  'rotary',
-  <T extends Tensor>(x: TensorInput<T>, positions: TensorInput, options: RotaryOptions = {}): T => {
-    const {base, interleaved} = optionsOf(options, 'base', 'interleaved');
-    const period = float(base ?? 10000, 'base');
-    if (!(period > 0 && period < Infinity)) expected('base', 'finite and above 0', base);
-    return rust.rotary(asTensor(x, 'x'), intTensor(positions, 'positions'), period, !!interleaved);
   },
 );

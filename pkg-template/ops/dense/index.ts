@@ -4,3 +4,4 @@ export * from './einsum.js';
 export * from './matmul.js';
 export * from './quantize.js';
 export * from './recurrent.js';
+export * from './rotary.js';

@@ -5,7 +5,6 @@ pub mod attention;
 pub mod gemm;
 pub mod householder;
 pub mod quantized;
-pub mod rotary;
 
 use crate::simd::*;
 

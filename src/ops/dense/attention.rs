@@ -1,11 +1,18 @@
 //! `attention`, on operands whose axes may be stored in any order.
 
-use crate::error::{List, Result};
+use crate::error::Result;
 use crate::kernels::dense::attention::{Head, MaskKind, Operand, Rules, attend};
-use crate::ops::elementwise::cast::{cast, common_dtype};
-use crate::ops::layout::permute;
-use crate::plan::{Nest, strides};
-use crate::tensor::{DType, MAX_RANK, PerAxis, Shape, Tensor};
+use crate::ops::elementwise::cast::cast;
+use crate::ops::layout::transpose;
+use crate::plan::Loop;
+use crate::tensor::{DType, MAX_RANK, Shape, Tensor};
+
+/// The operands, and then the result.
+const Q: usize = 0;
+const K: usize = 1;
+const V: usize = 2;
+const MASK: usize = 3;
+const RESULT: usize = 4;
 
 /// Axes, counted from the last.
 const WIDTH: usize = 0;
@@ -20,192 +27,197 @@ pub struct Options<'a> {
     pub causal: bool,
     /// See [`Rules::spelled_out`].
     pub spelled_out: bool,
-    /// A `perm` by which to transpose each of `q`, `k` and `v` beforehand, and the result afterwards. An empty one is none.
-    /// It costs nothing if it leaves the last axis where it is or, for `k`, moves it to the tokens.
+    /// A `perm` by which to transpose each of `q`, `k` and `v` beforehand, and the result afterwards. An empty one is none,
+    /// and any other is valid. It costs nothing if it leaves the last axis where it is or, for `k`, moves it to the tokens.
     pub perms: [&'a [i32]; 4],
 }
 
-/// A tensor as a transpose shows it.
-struct View {
-    tensor: Tensor,
-    shape: Shape,
-    /// From the last axis back.
-    strides: [usize; MAX_RANK],
+/// The axes of the operands and the result, from the last back. Those that a tensor lacks have length 1.
+struct Axes {
+    lengths: [[usize; MAX_RANK]; 5],
+    strides: [[usize; MAX_RANK]; 5],
 }
 
-impl View {
-    /// `x` as `dtype`, transposed by `perm`. Unless one of its last `nimble` axes is then contiguous, it is copied.
+/// Which axis of a tensor of `rank` becomes `axis` by `perm`. Both count from the last.
+#[inline(never)]
+fn source(perm: &[i32], rank: usize, axis: usize) -> usize {
+    perm.get(rank - 1 - axis).map_or(axis, |&from| rank - 1 - from as usize)
+}
+
+impl Axes {
+    /// Describes operand `i`, which is a tensor of `shape` transposed by `perm`.
     #[inline(never)]
     #[optimize(size)]
-    fn new(x: &Tensor, dtype: DType, perm: &[i32], nimble: usize) -> Result<Self> {
-        let order = order(x.shape(), perm)?;
-        if !order.is_empty() && !order.iter().rev().take(nimble).any(|&axis| axis == x.rank() - 1) {
-            return Self::new(&permute(x, &order)?, dtype, &[], nimble);
+    fn describe(&mut self, i: usize, shape: &[usize], perm: &[i32]) {
+        for axis in 0..shape.len() {
+            let from = shape.len() - 1 - source(perm, shape.len(), axis);
+            (self.lengths[i][axis], self.strides[i][axis]) = (shape[from], shape[from + 1..].iter().product());
         }
-        let (stored, mut strides) = (strides(x.shape()), [0; MAX_RANK]);
-        for (stride, &axis) in strides.iter_mut().zip(order.iter().rev()) {
-            *stride = stored[axis] as usize;
+    }
+
+    /// Sets the result's lengths. If the operands do not fit one another, it says why.
+    #[inline(never)]
+    #[optimize(size)]
+    fn infer(&mut self) -> Option<&'static str> {
+        let [q, k, v, mask, result] = &mut self.lengths;
+        for axis in 0..MAX_RANK {
+            let lengths = [q[axis], k[axis], v[axis]];
+            let mut scores = q[axis];
+            match axis {
+                WIDTH if q[axis] != k[axis] => return Some("q and k must have the same width"),
+                WIDTH => scores = k[TOKENS],
+                TOKENS | HEADS if k[axis] != v[axis] => return Some("k and v must have the same heads and tokens"),
+                HEADS if !q[axis].is_multiple_of(k[axis]) => {
+                    return Some("the heads of k and v must divide those of q");
+                }
+                TOKENS | HEADS => {}
+                _ => {
+                    scores = lengths.into_iter().find(|&length| length != 1).unwrap_or(1);
+                    if lengths.iter().any(|&length| length != 1 && length != scores) {
+                        return Some("the axes before the heads must broadcast together");
+                    }
+                }
+            }
+            if mask[axis] != 1 && mask[axis] != scores {
+                return Some(MASK_FAULT);
+            }
+            result[axis] = if axis == WIDTH { v[axis] } else { scores };
         }
-        Ok(Self { tensor: cast(x, dtype)?, shape: permuted(x.shape(), &order)?, strides })
+        None
     }
 
     /// The stride of an axis as it broadcasts.
     #[inline(never)]
-    fn step(&self, axis: usize) -> usize {
-        if self.len(axis) == 1 { 0 } else { self.strides[axis] }
-    }
-
-    fn len(&self, axis: usize) -> usize {
-        len(&self.shape, axis)
-    }
-
-    /// The axes before the heads.
-    #[inline(never)]
-    fn batch(&self) -> Result<Shape> {
-        Shape::new(&self.shape[..self.shape.rank().saturating_sub(HEADS + 1)])
+    fn step(&self, i: usize, axis: usize) -> usize {
+        if self.lengths[i][axis] == 1 { 0 } else { self.strides[i][axis] }
     }
 }
 
-#[inline(never)]
-fn len(shape: &Shape, axis: usize) -> usize {
-    shape.iter().rev().nth(axis).map_or(1, |&len| len)
-}
-
-#[inline(never)]
-#[optimize(size)]
-fn order(shape: &Shape, perm: &[i32]) -> Result<PerAxis<usize>> {
-    if perm.is_empty() {
-        return Ok((0..shape.rank()).collect());
-    }
-    ensure!(perm.len() == shape.rank(), "perm {} must name each axis of shape {}", List(perm), shape);
-    shape.axes(perm, "perm")
-}
-
-#[inline(never)]
-fn permuted(shape: &Shape, order: &[usize]) -> Result<Shape> {
-    Shape::collect(order.iter().map(|&axis| shape[axis] as u64))
-}
-
-/// The shape of the result, before it is transposed.
-#[optimize(size)]
-fn result_shape(q: &View, k: &View, v: &View) -> Result<Shape> {
-    let (heads, key_heads) = (q.len(HEADS), k.len(HEADS));
-    let batch = q.batch()?.broadcast(&k.batch()?).and_then(|batch| batch.broadcast(&v.batch()?));
-    let fault = match batch {
-        _ if q.len(WIDTH) != k.len(WIDTH) => "q and k must have the same width",
-        _ if k.len(TOKENS) != v.len(TOKENS) || key_heads != v.len(HEADS) => {
-            "k and v must have the same heads and tokens"
-        }
-        _ if !heads.is_multiple_of(key_heads) => "the heads of k and v must divide those of q",
-        Err(_) => "the axes before the heads must broadcast together",
-        Ok(batch) => {
-            let has_heads = q.shape.rank().max(k.shape.rank()).max(v.shape.rank()) > HEADS;
-            return Shape::join(&[&batch, &[heads, q.len(TOKENS), v.len(WIDTH)][usize::from(!has_heads)..]]);
-        }
-    };
-    refuse!("{fault}, got shapes {}, {} and {} for [..., heads, tokens, width]", q.shape, k.shape, v.shape)
-}
+const MASK_FAULT: &str = "mask must broadcast to the scores";
 
 #[optimize(size)]
-pub fn attention(operands: [&Tensor; 3], options: &Options) -> Result<Tensor> {
-    for (x, name) in operands.into_iter().zip(["q", "k", "v"]) {
+pub fn attention(given: [&Tensor; 3], options: &Options) -> Result<Tensor> {
+    let (mut dtype, mut rank) = (DType::F32, 0);
+    for (x, name) in given.iter().zip(["q", "k", "v"]) {
         x.expect_min_rank(2, name)?;
         if !x.dtype().is_real() {
             return Err(x.unsupported(name));
         }
-    }
-    let dtype = common_dtype(operands.map(Tensor::dtype))?.to_float();
-    let view = |i: usize, nimble| View::new(operands[i], dtype, options.perms[i], nimble);
-    let (q, k, v) = (view(0, 1)?, view(1, 2)?, view(2, 1)?);
-    let (shape, tokens) = (result_shape(&q, &k, &v)?, k.len(TOKENS));
-    let last = shape.rank() - 1;
-
-    let (mask, kind) = match options.mask {
-        None => (None, MaskKind::None),
-        Some(mask) => {
-            let mut scores: PerAxis<usize> = shape.iter().copied().collect();
-            scores[last] = tokens;
-            let (given, is_bool) = (mask.shape(), mask.dtype() == DType::Bool);
-            ensure!(is_bool || mask.dtype().is_float(), "mask must be bool or float, got dtype {}", mask.dtype());
-            ensure!(
-                given.stretches_to(&scores),
-                "mask of shape {given} does not broadcast to the scores' {}",
-                List(&scores)
-            );
-            let (stored, kind) = if is_bool { (DType::Bool, MaskKind::Bools) } else { (dtype, MaskKind::Added) };
-            (Some(View::new(mask, stored, &[], 1)?), kind)
+        if x.dtype().to_float() == DType::F64 {
+            dtype = DType::F64;
         }
+        rank = rank.max(x.rank());
+    }
+    let kind = match options.mask.map(Tensor::dtype) {
+        None => MaskKind::None,
+        Some(DType::Bool) => MaskKind::Bools,
+        Some(dtype) if dtype.is_float() => MaskKind::Added,
+        Some(dtype) => refuse!("mask must be bool or float, got dtype {dtype}"),
     };
     if let Some(length) = options.length {
         length.expect_dtype(DType::I32, "length")?;
         length.expect_rank(0, "length")?;
     }
 
-    let wanted = order(&shape, options.perms[3])?;
-    let is_direct = wanted[last] == last;
-    let written = if is_direct { wanted.clone() } else { order(&shape, &[])? };
-    let stored = permuted(&shape, &written)?;
-    let result = Tensor::try_build(dtype, &stored, |out| {
+    let mut axes = Axes { lengths: [[1; MAX_RANK]; 5], strides: [[0; MAX_RANK]; 5] };
+    let mut operands = [const { None }; 4];
+    for (i, slot) in operands.iter_mut().enumerate() {
+        let (Some(x), mut perm) =
+            (if i == MASK { (options.mask, &[][..]) } else { (Some(given[i]), options.perms[i]) })
+        else {
+            break;
+        };
+        let x = slot.insert(cast(x, if i == MASK && kind == MaskKind::Bools { DType::Bool } else { dtype })?);
+        let is_contiguous = |axis| perm.is_empty() || source(perm, x.rank(), axis) == 0;
+        if !(is_contiguous(WIDTH) || i == K && is_contiguous(TOKENS)) {
+            *x = transpose(x, std::mem::take(&mut perm))?;
+        }
+        axes.describe(i, x.shape(), perm);
+    }
+    let mask = options.mask.map_or(&Shape::SCALAR, Tensor::shape);
+    if let Some(fault) = axes.infer().or((mask.rank() > rank).then_some(MASK_FAULT)) {
+        let [q, k, v] = given.map(Tensor::shape);
+        ensure!(options.mask.is_some(), "{fault}, got q {q}, k {k} and v {v} for [..., heads, tokens, width]");
+        refuse!("{fault}, got mask {mask}, and q {q}, k {k} and v {v} for [..., heads, tokens, width]");
+    }
+
+    // The result is written in its final order if that keeps its rows contiguous.
+    let is_direct = source(options.perms[3], rank, WIDTH) == 0;
+    let perm = if is_direct { options.perms[3] } else { &[] };
+    let (mut stored, mut stride) = ([0; MAX_RANK], 1usize);
+    for axis in 0..rank {
+        let from = source(perm, rank, axis);
+        stored[rank - 1 - axis] = axes.lengths[RESULT][from];
+        axes.strides[RESULT][from] = stride;
+        stride = stride.wrapping_mul(axes.lengths[RESULT][from]);
+    }
+    let rules = Rules { scale: options.scale, mask: kind, causal: options.causal, spelled_out: options.spelled_out };
+    let result = Tensor::try_build(dtype, &Shape::new(&stored[..rank])?, |out| {
+        let tokens = axes.lengths[K][TOKENS];
         let keys = options.length.map_or(tokens as i32, |length| length.data()[0]);
         ensure!(keys as usize <= tokens, "length must be from 0 to the {tokens} tokens of k, got {keys}");
-        let mut out_steps = [0; MAX_RANK];
-        for (&axis, stride) in written.iter().zip(strides(&stored)) {
-            out_steps[last - axis] = stride as usize;
-        }
-        let rules =
-            Rules { scale: options.scale, mask: kind, causal: options.causal, spelled_out: options.spelled_out };
-        // Without a mask, nothing reads what stands in its place.
-        run([&q, &k, &v, mask.as_ref().unwrap_or(&q)], &shape, keys as usize, rules, &out_steps, out)
+        run(&operands, &axes, keys as usize, rules, dtype, out)
     })?;
-    if is_direct { Ok(result) } else { permute(&result, &wanted) }
+    if is_direct { Ok(result) } else { transpose(&result, options.perms[3]) }
 }
 
 #[inline(never)]
 #[optimize(size)]
-fn run<'a>(
-    [q, k, v, mask]: [&'a View; 4],
-    shape: &Shape,
+fn run(
+    operands: &[Option<Tensor>; 4],
+    axes: &Axes,
     keys: usize,
     mut rules: Rules,
-    out_steps: &[usize; MAX_RANK],
+    dtype: DType,
     out: &mut [f32],
 ) -> Result<()> {
-    let steps = |axis: usize| [q.step(axis), k.step(axis), v.step(axis), mask.step(axis), out_steps[axis]];
+    let Axes { lengths, strides } = axes;
     // The query heads that share a head of keys.
-    let group = q.len(HEADS) / k.len(HEADS);
+    let group = lengths[Q][HEADS] / lengths[K][HEADS];
     // With one query each, they are the rows of one head, so that its keys and values are read once.
-    let rows = if q.len(TOKENS) == 1 && group > 1 { HEADS } else { TOKENS };
+    let rows = if lengths[Q][TOKENS] == 1 && group > 1 { HEADS } else { TOKENS };
     rules.causal &= rows == TOKENS;
 
-    let mut nest = Nest::new();
-    let mut add_loop = |len: usize, steps: [usize; 5]| nest.push(len, steps.map(|step| step as isize));
-    (HEADS + 1..shape.rank()).rev().for_each(|axis| add_loop(len(shape, axis), steps(axis)));
-    let [q_step, k_step, v_step, mask_step, out_step] = steps(HEADS);
-    add_loop(k.len(HEADS), [q_step * group, k_step, v_step, mask_step * group, out_step * group]);
-    if rows == TOKENS {
-        add_loop(group, [q_step, 0, 0, mask_step, out_step]);
+    // The innermost loop goes through a group, unless that makes the rows, and the next through the heads of keys.
+    let (mut loops, mut count) = ([Loop { len: 0, strides: [0; 5] }; MAX_RANK], 0);
+    for level in rows..MAX_RANK {
+        let (len, axis, own, shared) = match level {
+            TOKENS => (group, HEADS, 1, 0),
+            HEADS => (lengths[K][HEADS], HEADS, group, 1),
+            _ => (lengths[RESULT][level], level, 1, 1),
+        };
+        if len > 1 {
+            loops[count].len = len;
+            for (i, stride) in loops[count].strides.iter_mut().enumerate() {
+                *stride = (axes.step(i, axis) * if i == K || i == V { shared } else { own }) as isize;
+            }
+            count += 1;
+        }
     }
 
-    let operand =
-        |x: &'a View, row_step, column_step| Operand { bytes: x.tensor.bytes(), start: 0, row_step, column_step };
+    let operand = |i: usize, row_step, column_step| Operand {
+        bytes: operands[i].as_ref().map_or(&[], Tensor::bytes),
+        start: 0,
+        row_step,
+        column_step,
+    };
     let first = Head {
-        q: operand(q, q.strides[rows], 1),
-        k: operand(k, k.strides[TOKENS], k.strides[WIDTH]),
-        v: operand(v, v.strides[TOKENS], 1),
-        mask: operand(mask, mask.step(rows), mask.step(WIDTH)),
-        queries: if rows == HEADS { group } else { q.len(TOKENS) },
+        q: operand(Q, strides[Q][rows], 1),
+        k: operand(K, strides[K][TOKENS], strides[K][WIDTH]),
+        v: operand(V, strides[V][TOKENS], 1),
+        mask: operand(MASK, axes.step(MASK, rows), axes.step(MASK, WIDTH)),
+        queries: if rows == HEADS { group } else { lengths[Q][TOKENS] },
         keys,
-        width: q.len(WIDTH),
-        value_width: v.len(WIDTH),
+        width: lengths[Q][WIDTH],
+        value_width: lengths[V][WIDTH],
         rules,
     };
-    Ok(attend(&first, nest.loops(), q.tensor.dtype() == DType::F64, out, out_steps[rows])?)
+    Ok(attend(&first, &loops[..count], dtype == DType::F64, out, strides[RESULT][rows])?)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ops::layout::transpose;
 
     const PLAIN: Options =
         Options { mask: None, length: None, scale: 0.5, causal: false, spelled_out: false, perms: [&[]; 4] };

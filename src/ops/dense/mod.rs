@@ -5,5 +5,4 @@ pub mod fused;
 pub mod linalg;
 pub mod matmul;
 pub mod quantized;
-pub mod rotary;
 pub mod weights;

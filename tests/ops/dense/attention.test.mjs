@@ -138,11 +138,12 @@ test('attention refuses bad arguments', () => {
   const x = tf.ones([4, 3, 2]);
   const refuses = (k, v, options, message) => assertRefuses(() => tf.attention(x, k, v, options), message);
   refuses([1, 2], x, {}, /^attention: k must have rank 2 or more/);
-  refuses(tf.ones([4, 3, 5]), x, {}, /q and k must have the same width, got shapes \[4,3,2\], \[4,3,5\] and/);
+  refuses(tf.ones([4, 3, 5]), x, {}, /q and k must have the same width, got q \[4,3,2\], k \[4,3,5\] and/);
   refuses(x, tf.ones([4, 5, 2]), {}, /k and v must have the same heads and tokens/);
   refuses(tf.ones([3, 3, 2]), tf.ones([3, 3, 2]), {}, /the heads of k and v must divide those of q/);
   refuses(tf.ones([2, 4, 3, 2]), tf.ones([3, 4, 3, 2]), {}, /must broadcast together/);
-  refuses(x, x, {mask: tf.ones([2, 3])}, /mask of shape \[2,3\] does not broadcast to the scores' \[4,3,3\]/);
+  refuses(x, x, {mask: tf.ones([2, 3])}, /mask must broadcast to the scores, got mask \[2,3\]/);
+  refuses(x, x, {mask: tf.ones([1, 1, 1, 3])}, /mask must broadcast to the scores/);
   refuses(x, x, {mask: tf.ones([3], 'int32')}, /mask must be bool or float, got dtype int32/);
   for (const length of [-1, 4]) refuses(x, x, {length}, /length must be from 0 to the 3 tokens of k, got/);
   refuses(x, x, {length: 1.5}, /length must be a whole number/);
@@ -174,9 +175,9 @@ test('rotary turns each pair by its angle, also far along', () => {
 test('rotary refuses bad arguments', () => {
   const [x, odd, floats] = [tf.ones([2, 4]), tf.ones([2, 3]), tf.zeros([2])];
   assertRefuses(() => tf.rotary([1, 2], [0]), /^rotary: x must have rank 2 or more/);
-  assertRefuses(() => tf.rotary(odd, [0, 1]), /must have an even size, got shape \[2,3\]/);
-  assertRefuses(() => tf.rotary(x, [0]), /positions must have shape \[2\] for x of shape \[2,4\], got \[1\]/);
+  assertRefuses(() => tf.rotary(odd, [0, 1]), /a last axis of even size, got shape \[2,3\]/);
+  assertRefuses(() => tf.rotary(x, [0]), /positions must be int32 \[2\] for x of shape \[2,4\], got int32 \[1\]/);
   assertRefuses(() => tf.rotary(x, [0, 0.5]), /positions must be a list of whole numbers/);
-  assertRefuses(() => tf.rotary(x, floats), /positions must have dtype int32/);
+  assertRefuses(() => tf.rotary(x, floats), /positions must be int32 .* got float32/);
   assertRefuses(() => tf.rotary(x, [0, 1], {base: 0}), /base must be finite and above 0, got 0/);
 });

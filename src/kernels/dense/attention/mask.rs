@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Head, MaskKind};
-use crate::kernels::dense::gemm::PANEL;
+use crate::kernels::dense::gemm::{PANEL, Target, copy};
 use crate::simd::*;
 
 const HIDDEN: f32 = f32::NEG_INFINITY;
@@ -23,38 +23,62 @@ pub fn keys_seen(head: &Head, mut queries: Range<usize>, keys: Range<usize>) -> 
     keys.start..end
 }
 
+/// Also hides the padding of `scores`. `biases` is room for as many floats, whose stale values reach only lanes without a query.
 #[inline(never)]
-pub fn apply(head: &Head, queries: Range<usize>, keys: Range<usize>, lanes: usize, scores: &mut [f32]) {
-    // A NaN equals nothing, so it makes no bias hide its key.
-    let hiding = if head.rules.spelled_out { f32::NAN } else { HIDDEN };
-    let (own, padding) = scores.split_at_mut(keys.len() * lanes);
-    if head.rules.mask != MaskKind::None && head.mask.row_step == 0 && lanes == PANEL {
-        for (scores, key) in own.as_chunks_mut().0.iter_mut().zip(keys.clone()) {
-            *scores = match head.bias::<f32>(0, key) {
-                Some(bias) => (f32x8::from(*scores) + Simd::splat(bias as f32)).into(),
-                None => [HIDDEN; PANEL],
-            };
+#[optimize(size)]
+pub fn apply(
+    head: &Head,
+    queries: Range<usize>,
+    keys: Range<usize>,
+    lanes: usize,
+    scores: &mut [f32],
+    biases: &mut [f32],
+) {
+    if head.rules.mask != MaskKind::None {
+        write_biases(head, queries.clone(), keys.clone(), lanes, biases);
+        // A NaN equals nothing, so with it every bias is merely added.
+        let is_added = head.rules.spelled_out && head.rules.mask == MaskKind::Added;
+        let hiding = f32x8::splat(if is_added { f32::NAN } else { HIDDEN });
+        for (scores, &biases) in scores.as_chunks_mut().0.iter_mut().zip(biases.as_chunks().0) {
+            let biases = f32x8::from(biases);
+            *scores = blend(biases.simd_eq(hiding), biases, f32x8::from(*scores) + biases).into();
         }
-    } else if head.rules.mask != MaskKind::None {
-        for (lane, query) in queries.clone().enumerate() {
-            let (query, step) = (query..query + 1, head.mask.column_step);
-            let scores = own[lane..].iter_mut().step_by(lanes).enumerate();
-            if head.rules.mask == MaskKind::Bools {
-                let attends = head.mask.matrix::<u8>(query, keys.clone()).data;
-                scores.for_each(|(key, score)| *score = if attends[key * step] != 0 { *score } else { HIDDEN });
-            } else {
-                let biases = head.mask.matrix::<f32>(query, keys.clone()).data;
-                scores.for_each(|(key, score)| {
-                    let bias = biases[key * step];
-                    *score = if bias == hiding { HIDDEN } else { *score + bias };
-                });
+    }
+    let mut hide = |mut at: usize, step: usize| {
+        while let Some(score) = scores.get_mut(at) {
+            (*score, at) = (HIDDEN, opaque(at + step));
+        }
+    };
+    hide(keys.len() * lanes, 1);
+    if head.reach(queries.start) < keys.end {
+        for (lane, query) in queries.enumerate() {
+            hide((head.reach(query).clamp(keys.start, keys.end) - keys.start) * lanes + lane, lanes);
+        }
+    }
+}
+
+/// What the mask adds to each score.
+#[inline(always)]
+fn write_biases(head: &Head, queries: Range<usize>, keys: Range<usize>, lanes: usize, biases: &mut [f32]) {
+    // A mask that all queries share is read for the first, and then repeated.
+    let is_shared = head.mask.row_step == 0 && lanes == PANEL;
+    let queries = if is_shared { 0..1 } else { queries };
+    if head.rules.mask == MaskKind::Added {
+        let mut out = Target::strided(biases, keys.len(), queries.len(), lanes);
+        copy(&head.mask.matrix(queries, keys.clone()).transposed(), &mut out);
+    } else {
+        let attends = head.mask.matrix::<u8>(queries, keys.clone());
+        for lane in 0..attends.rows {
+            let mut at = lane * attends.row_step;
+            for bias in biases[lane..keys.len() * lanes].iter_mut().step_by(lanes) {
+                *bias = f32::from_bits(u32::from(attends.data[at]).wrapping_sub(1) & HIDDEN.to_bits());
+                at += attends.column_step;
             }
         }
     }
-    for (lane, query) in queries.enumerate() {
-        for key in head.reach(query).max(keys.start)..keys.end {
-            own[opaque(key - keys.start) * lanes + lane] = HIDDEN;
-        }
+    if is_shared {
+        biases.as_chunks_mut().0[..keys.len()]
+            .iter_mut()
+            .for_each(|lanes: &mut [f32; PANEL]| *lanes = f32x8::splat(lanes[0]).into());
     }
-    (0..padding.len()).for_each(|i| padding[opaque(i)] = HIDDEN);
 }

@@ -2,66 +2,134 @@
 #![allow(unsafe_code)]
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use crate::kernels::dense::gemm::{Matrix, Target, load};
 use crate::simd::*;
 
 /// Adds `left x right` to `out`. The rows of `left` are contiguous, and so are the rows or the columns of `right`.
+///
+/// Lines of `right` that are read together lie far apart, so that the CPU fetches several streams from memory. That takes two
+/// fifths off the time for a cache that is not in the CPU's own (Node 20 and 26, Zen 5).
+#[inline(never)]
 pub fn add_product(left: &Matrix, right: &Matrix, out: &mut Target) {
-    assert!(left.column_step == 1 && left.columns == right.rows);
-    assert!(left.rows == out.rows() && right.columns == out.columns());
-    if right.column_step == 1 { sum_rows(left, right, out) } else { dot_columns(left, right, out) }
-}
-
-#[inline(never)]
-fn dot_columns(left: &Matrix, right: &Matrix, out: &mut Target) {
-    let (depth, columns) = (left.columns / 8 * 8, right.columns / 4 * 4);
-    assert!(right.row_step == 1);
-    let (rows, lines) = (left.checked_start(), right.checked_start());
-    for column in (0..columns).step_by(4) {
-        let lines: [_; 4] = from_fn(|i| lines.wrapping_add((column + i) * right.column_step));
-        for row in 0..left.rows {
-            let (vector, mut sums, mut at) = (rows.wrapping_add(row * left.row_step), [f32x8::splat(0.0); 4], 0);
-            while at < depth {
-                // SAFETY: `at + 8 <= depth`, and both matrices were checked above.
-                let read = |line: *const f32| unsafe { load(opaque_pointer(line.add(at))) };
-                let values = read(vector);
-                sums = from_fn(|i| mul_add(values, read(lines[i]), sums[i]));
-                at = opaque(at + 8);
+    let Matrix { rows: depth, columns, .. } = *right;
+    assert!(left.column_step == 1 && left.columns == depth && left.rows == out.rows() && columns == out.columns());
+    assert!(right.column_step == 1 || right.row_step == 1);
+    let operands = Operands { left, right, starts: [left.checked_start(), right.checked_start()], out: out.raw() };
+    let whole = if right.column_step == 1 { [depth, columns / 4 * 4] } else { [depth / 4 * 4, columns] };
+    if whole[0] > 0 && whole[1] > 0 {
+        // SAFETY: the matrices and their sizes were checked above.
+        unsafe {
+            if right.column_step == 1 {
+                operands.sum_rows::<BAND>(0..depth / BAND);
+                operands.sum_rows::<1>(depth / BAND * BAND..depth);
+            } else {
+                operands.dot_columns();
             }
-            let [a, b, c, d]: [f32x4; 4] =
-                transpose4(sums.map(|sum| register::<f32, 4, _, _>(sum, 0) + register(sum, 1)));
-            let out = &mut out.row(row)[column..];
-            (f32x4::from_slice(out) + ((a + b) + (c + d))).copy_to_slice(out);
         }
     }
-    add_edges(left, right, depth, columns, out);
+    if whole != [depth, columns] {
+        add_edges(left, right, whole[0], whole[1], out);
+    }
 }
 
-/// Rows of `right` that are summed in registers.
-const BAND: usize = 8;
+/// Rows of the right operand that are summed in registers.
+const BAND: usize = 6;
 
-#[inline(never)]
-fn sum_rows(left: &Matrix, right: &Matrix, out: &mut Target) {
-    let (depth, columns) = (left.columns, right.columns / 16 * 16);
-    let lines = right.checked_start();
-    for first in (0..depth).step_by(BAND) {
-        for row in 0..left.rows {
-            let scales = &left.data[row * left.row_step..][first..depth.min(first + BAND)];
-            for (chunk, slot) in out.row(row).as_chunks_mut().0.iter_mut().enumerate() {
-                let mut sum = f32x16::from(*slot);
-                let mut from = lines.wrapping_add(first * right.row_step + chunk * 16);
-                for &scale in scales {
-                    from = opaque_pointer(from);
-                    // SAFETY: the chunk lies within a row of `right`, which was checked above.
-                    sum = mul_add(Simd::splat(scale), unsafe { load(from) }, sum);
-                    from = from.wrapping_add(right.row_step);
+struct Operands<'a> {
+    left: &'a Matrix<'a>,
+    right: &'a Matrix<'a>,
+    starts: [*const f32; 2],
+    /// The first element, and the step between rows.
+    out: (*mut f32, usize),
+}
+
+impl Operands<'_> {
+    /// Adds the whole vectors of `N` runs of rows, of which `first_run` is the first.
+    ///
+    /// # Safety
+    /// The right operand has those rows, which are contiguous and hold a vector.
+    #[inline(never)]
+    unsafe fn sum_rows<const N: usize>(&self, first_run: Range<usize>) {
+        let (&Matrix { rows, row_step, .. }, right, spacing) = (self.left, *self.right, first_run.len());
+        for first in first_run {
+            for row in (0..rows).map(opaque) {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    let scales = self.starts[0].add(row * row_step + first);
+                    let scales: [_; N] = from_fn(|i| f32x4::splat(*scales.add(i * spacing)));
+                    let mut lines: [_; N] = from_fn(|i| self.starts[1].add((first + i * spacing) * right.row_step));
+                    let (mut sums, mut vectors) = (self.out.0.add(row * self.out.1), right.columns / 4);
+                    'line: loop {
+                        (lines, sums) = (lines.map(opaque_pointer), opaque_pointer(sums).cast_mut());
+                        for vector in 0..if N > 1 { 4 } else { 1 } {
+                            let term = |sum, i: usize| mul_add(scales[i], load(lines[i].add(4 * vector)), sum);
+                            let sum = (0..N).fold(load(sums.add(4 * vector)), term);
+                            sums.add(4 * vector).cast::<f32x4>().write_unaligned(sum);
+                            if vectors == vector + 1 {
+                                break 'line;
+                            }
+                        }
+                        let done = if N > 1 { 4 } else { 1 };
+                        (lines, sums) = (lines.map(|line| line.add(4 * done)), sums.add(4 * done));
+                        vectors = opaque(vectors - done);
+                    }
                 }
-                *slot = sum.into();
             }
         }
     }
-    add_edges(left, right, depth, columns, out);
+
+    /// Adds the terms that make whole vectors.
+    ///
+    /// # Safety
+    /// The right operand's columns are contiguous, and hold a vector.
+    #[inline(never)]
+    unsafe fn dot_columns(&self) {
+        let (&Matrix { rows, row_step, .. }, right) = (self.left, *self.right);
+        let spacing = right.columns.div_ceil(4);
+        for first in 0..spacing {
+            // Columns past the last repeat the first.
+            let columns: [_; 4] =
+                from_fn(|i| Some(first + i * spacing).filter(|&at| at < right.columns).unwrap_or(first));
+            for row in (0..rows).map(opaque) {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    let lines = columns.map(|column| self.starts[1].add(column * right.column_step));
+                    let products = dots(self.starts[0].add(row * row_step), lines, right.rows / 4 * 4);
+                    let sums = columns.map(|column| self.out.0.add(row * self.out.1 + column));
+                    let totals = products + f32x4::from(sums.map(|sum| *sum));
+                    (0..4).for_each(|i| *sums[i] = totals[i]);
+                }
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `depth` is a positive multiple of 4, and the vector and each line have that many values.
+#[inline(always)]
+unsafe fn dots(mut vector: *const f32, mut lines: [*const f32; 4], mut depth: usize) -> f32x4 {
+    let mut sums = [[f32x4::splat(0.0); 2]; 4];
+    loop {
+        (vector, lines, depth) = (opaque_pointer(vector), lines.map(opaque_pointer), opaque(depth));
+        // The exit after each step keeps the compilers from interleaving the steps, which would spill.
+        macro_rules! steps {
+            ($($step:literal)*) => {$(
+                for (sums, line) in sums.iter_mut().zip(lines) {
+                    // SAFETY: `4 * $step < depth`, or the step before would have ended the loop.
+                    sums[$step % 2] = unsafe { mul_add(load(vector.add(4 * $step)), load(line.add(4 * $step)), sums[$step % 2]) };
+                }
+                if depth == 4 * $step + 4 {
+                    break;
+                }
+            )*};
+        }
+        steps!(0 1 2 3);
+        (vector, lines, depth) = (vector.wrapping_add(16), lines.map(|line| line.wrapping_add(16)), depth - 16);
+    }
+    let [a, b, c, d] = transpose4(sums.map(|[a, b]| a + b));
+    (a + b) + (c + d)
 }
 
 /// Adds the terms that lie past the first `depth` rows or the first `columns` columns of `right`.

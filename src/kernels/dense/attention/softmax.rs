@@ -5,38 +5,36 @@ use crate::simd::*;
 
 pub const LANES: usize = 16;
 
+/// The lanes belong to eight queries in turn, or all to one.
 pub type Lanes = [f32; LANES];
 
-/// What the blocks so far leave to know. The lanes belong to eight queries in turn, or all to one.
-#[derive(Clone, Copy)]
-pub struct Softmax {
-    /// The greatest score. It starts finite, so that subtracting it from a hidden score makes no NaN.
-    peaks: f32x16,
-    /// The sum of `exp(score - peak)`.
-    pub totals: f32x16,
-}
+/// What the blocks so far leave to know: the greatest scores, and the sums of `exp(score - greatest)`. It starts as zeros.
+pub type State = [Lanes; 2];
 
-impl Softmax {
-    pub const NEW: Self = Self { peaks: Simd::splat(f32::MIN), totals: Simd::splat(0.0) };
+pub const TOTALS: usize = 1;
 
-    /// Turns `scores` into their keys' shares of all the weight so far, and shrinks `means` to the share of the keys before.
-    /// As shares add up to 1, no sum overflows that the whole softmax would keep finite.
-    #[inline(never)]
-    pub fn weigh(&mut self, scores: &mut [Lanes], means: &mut [Lanes], is_one_query: bool) {
-        let is_first = self.totals == Simd::splat(0.0);
-        let mut peaks = self.peaks;
-        each(scores, |x| peaks = pmax(peaks, Simd::from(*x)));
-        let peaks = across_keys(peaks, is_one_query, pmax);
-        let kept = if is_first { self.totals } else { self.totals * exponentiate(&mut [self.peaks.into()], peaks) };
-        let totals = kept + across_keys(exponentiate(scores, peaks), is_one_query, |a, b| a + b);
-        // A total is 0 or at least 1.
-        let shares = constant(&1.0) / pmax(totals, constant(&1.0));
-        scale(scores, shares);
-        if !is_first {
-            scale(means, kept * shares);
-        }
-        *self = Self { peaks, totals };
+/// Turns `scores` into their keys' shares of all the weight so far, and shrinks `means` to the share of the keys before. As shares
+/// add up to 1, no sum overflows that the whole softmax would keep finite.
+#[inline(never)]
+pub fn weigh([old_peaks, totals]: &mut State, scores: &mut [Lanes], means: &mut [Lanes], is_one_query: bool) {
+    let mut kept = f32x16::from(*totals);
+    let is_new = kept.simd_eq(Simd::splat(0.0));
+    // A peak is finite, so that subtracting it from a hidden score makes no NaN.
+    let mut peaks = blend(is_new, constant(&f32::MIN), Simd::from(*old_peaks));
+    *old_peaks = peaks.into();
+    each(scores, |x| peaks = pmax(peaks, Simd::from(*x)));
+    let peaks = across_keys(peaks, is_one_query, pmax);
+    if !is_new.all() {
+        kept *= exponentiate(std::slice::from_mut(old_peaks), peaks);
     }
+    let sums = kept + across_keys(exponentiate(scores, peaks), is_one_query, |a, b| a + b);
+    // A sum is 0 or at least 1.
+    let shares = constant(&1.0) / pmax(sums, constant(&1.0));
+    scale(scores, shares);
+    if !is_new.all() {
+        scale(means, kept * shares);
+    }
+    (*old_peaks, *totals) = (peaks.into(), sums.into());
 }
 
 #[inline(always)]

@@ -5,12 +5,13 @@ use super::blocks::{self, QUERY_BLOCK};
 use super::{Head, double};
 use crate::error::AllocResult;
 use crate::kernels::dense::gemm::{Target, tasks_for};
-use crate::plan::{Cursor, Loop};
+use crate::plan::Loop;
 use crate::pool;
 use crate::tensor::Scratch;
 
-/// Writes the result of each head. `loops` lead from `first` to the others, by their strides in `q`, `k`, `v`, the mask and
-/// `out`. The rows of a head's result are `out_step` elements apart. Elements are float32, or float64 if `is_double`.
+/// Writes the result of each head. `loops`, from the innermost out, lead from `first` to the others, by their strides in `q`,
+/// `k`, `v`, the mask and `out`. The rows of a head's result are `out_step` elements apart. Elements are float32, or float64 if
+/// `is_double`.
 #[optimize(size)]
 pub fn attend(first: &Head, loops: &[Loop<5>], is_double: bool, out: &mut [f32], out_step: usize) -> AllocResult<()> {
     let Head { queries, keys, width, value_width, .. } = *first;
@@ -27,13 +28,14 @@ pub fn attend(first: &Head, loops: &[Loop<5>], is_double: bool, out: &mut [f32],
     let rows = out.len() / words / out_step;
     let out = Target::new(out, rows, out_step * words);
     pool::for_pieces(&mut rooms, room_len, &|start, room| {
+        let mut head = *first;
+        blocks::prepare(room);
         // Later blocks of a causal head take longer, so tasks take them in turn, from another block in each head.
         for unit in (start / room_len..heads * blocks).step_by(tasks) {
             let index = unit / blocks;
             let first_query = (unit + index) % blocks * QUERY_BLOCK;
             let rows = first_query..queries.min(first_query + QUERY_BLOCK);
-            let [q, k, v, mask, at] = Cursor::at(loops, index).offsets.map(|offset| offset as usize);
-            let mut head = *first;
+            let [q, k, v, mask, at] = starts(loops, index);
             (head.q.start, head.k.start, head.v.start, head.mask.start) = (q, k, v, mask);
             let (row, column) = (at / out_step, at % out_step * words);
             // SAFETY: each unit is another block of the result.
@@ -47,4 +49,15 @@ pub fn attend(first: &Head, loops: &[Loop<5>], is_double: bool, out: &mut [f32],
         }
     });
     Ok(())
+}
+
+/// Where each operand of a head starts. Unlike a `Cursor`, it takes next to no time beside a small head.
+#[inline(always)]
+fn starts(loops: &[Loop<5>], mut index: usize) -> [usize; 5] {
+    let mut starts = [0; 5];
+    for Loop { len, strides } in loops {
+        starts = std::array::from_fn(|i| starts[i] + index % len * strides[i] as usize);
+        index /= len;
+    }
+    starts
 }

@@ -155,7 +155,7 @@ impl<'a, T> Target<'a, T> {
     }
 
     /// The first element's address and the step between rows.
-    pub(super) fn raw(&mut self) -> (*mut T, usize) {
+    pub fn raw(&mut self) -> (*mut T, usize) {
         (self.start, self.row_step)
     }
 }

@@ -122,6 +122,9 @@ export function readHeader(bytes: Uint8Array, size: number): Header {
     covered = end;
   }
   const dataBytes = size - bytes.length;
+  if (covered > dataBytes && (covered - dataBytes) % 2 ** 32 === 0) {
+    refuse(`the file seems to lack a multiple of 4 GiB, as a larger file does in a Blob from Node's fs.openAsBlob`);
+  }
   if (covered !== dataBytes) {
     const fault = covered > dataBytes ? 'is cut short' : 'goes on after its last tensor';
     refuse(`the file ${fault}: it has ${dataBytes} bytes of data, and its header describes ${covered}`);

@@ -52,6 +52,20 @@ test("a saved file equals Python's, byte for byte", () => {
   assert.deepEqual(Buffer.from(saveSafetensors(recordedTensors())), vector('dtypes'));
 });
 
+// That release had the test above too, so the recorded file is also, byte for byte, what it saved.
+asyncTest('a file saved by release e7fbd9d opens, whole and name by name', async () => {
+  const bytes = vector('dtypes');
+  const [want, whole] = [tf.tidy(recordedTensors), loadSafetensors(bytes)];
+  const file = await openSafetensors(new Blob([bytes]));
+  assert.deepEqual(file.metadata, {});
+  for (const name in want) {
+    const loaded = await file.load(name);
+    for (const got of [whole[name], loaded]) assert.deepEqual(contents(got), contents(want[name]), name);
+    loaded.dispose();
+  }
+  tf.dispose([want, whole]);
+});
+
 test('float16 and bfloat16 widen, and names leaves out a dtype that tensors lack', () => {
   const loaded = loadSafetensors(vector('narrow'), {names: ['float16', 'bfloat16', 'float16']});
   assert.deepEqual(Object.values(loaded).map(contents), Array(2).fill(['float32', [2, 3], FLOATS]));
@@ -226,6 +240,9 @@ asyncTest('openSafetensors names the shard that is at fault', async () => {
     [cut, /^openSafetensors: the file is cut short/],
     [new Blob([]), /^openSafetensors: the file is cut short/],
     [[whole, cut], /^openSafetensors: in source\[1\], the file is cut short/],
+    [new Blob([fileOf({a: entry('U8', [2], 0, 2), b: entry('U8', [2], 1, 3)}, 3)]), /so they overlap/],
+    [new Blob([fileOf({__metadata__: {'tilewise.layout_version': '2'}})]), /have layout version '2'/],
+    [new Blob([fileOf({a: entry('U8', [2 ** 32 + 2], 0, 2 ** 32 + 2)}, 2)]), /a multiple of 4 GiB, .*openAsBlob/],
     [[whole, whole], /^openSafetensors: '\w+' is in two shards, source\[0\] and source\[1\]/],
     [[], /source must be a Blob, or a list of one or more, got \[\]/],
     [vector('dtypes'), /source must be a Blob/],

@@ -1,5 +1,6 @@
-// Times the examples' models on one thread, in this Node and in Chromium. `--only` matches encoder, decoder and search.
-import {readFileSync} from 'node:fs';
+// Times attention, quantized weights and the examples' models on one thread, in this Node and in Chromium. `--only` matches the
+// names of the jobs in pages/transformers.js.
+import {existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {fileURLToPath, pathToFileURL} from 'node:url';
 import esbuild from 'esbuild';
@@ -9,33 +10,24 @@ import {installPackages, root} from '../scripts/toolchain.mjs';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const BUNDLE = path.join(root, 'target', 'bench', 'transformers.mjs');
+const LLAMA_GRAPH = path.join(root, 'target', 'bench', 'llama.onnx');
 const [ENCODER, DECODER, EXPORTS] = [
   'sentence-transformers/all-MiniLM-L6-v2',
-  'distilbert/distilgpt2',
+  'HuggingFaceTB/SmolLM2-135M-Instruct',
   'Xenova/all-MiniLM-L6-v2',
 ];
-const FILES = {
-  encoder: [ENCODER, 'model.safetensors'],
-  decoder: [DECODER, 'model.safetensors'],
-  float32: [EXPORTS, 'onnx/model.onnx'],
-  int8: [EXPORTS, 'onnx/model_quantized.onnx'],
-};
+const CONTEXT = 1024;
 
-const TEXT = `The harbour froze early that winter, and the ferry stayed at its mooring until March. People walked to the mainland
-over the ice, pulling sledges of flour, lamp oil and letters. The schoolteacher marked a safe path with spruce branches, and every
-morning two fishermen drilled holes along it to measure the thickness. Nobody could remember a colder year. When the thaw came at
-last, it came in a single night, with a noise like distant thunder, and by breakfast there was open water from the pier to the
-lighthouse. The captain started his engine, the baker ordered sugar, and the children, who had enjoyed the whole adventure, were
-sorry to see it end.`;
+const TEXT = readFileSync(path.join(root, 'tests', 'vectors', 'transformers', 'story.txt'), 'utf8');
+
+const shown = (ms) => (ms < 100 ? ms.toPrecision(3) : ms.toFixed(0));
 
 function print(engine, rows) {
   console.log(
-    `\n| ${engine}, one thread | Rival | Rival, ms | tilewise, ms | Lead | Accuracy |\n|---|---|--:|--:|--:|---|`,
+    `\n| ${engine}, one thread | Rival | Rival, ms | tilewise, ms | Lead | Note |\n|---|---|--:|--:|--:|---|`,
   );
   for (const [job, rival, theirs, ours, note] of rows) {
-    console.log(
-      `| ${[job, rival, theirs.toFixed(2), ours.toFixed(2), `${(theirs / ours).toFixed(2)}x`, note].join(' | ')} |`,
-    );
+    console.log(`| ${[job, rival, shown(theirs), shown(ours), `${(theirs / ours).toFixed(2)}x`, note].join(' | ')} |`);
   }
 }
 
@@ -75,8 +67,20 @@ export async function run({only = '', rounds = 8} = {}) {
     rounds,
     configs: {encoder: encoder.config, decoder: decoder.config},
     texts: [12, 128].map((length) => [...ids.slice(0, length - 1), ids.at(-1)]),
-    prompt: decoder.tokenizer.encode(TEXT).ids.slice(0, 32),
+    prompt: decoder.tokenizer.encode(TEXT.repeat(4)).ids.slice(0, CONTEXT),
     urls: {},
+  };
+  if (!existsSync(LLAMA_GRAPH)) {
+    const {llamaGraph} = await import('./llama-graph.mjs');
+    mkdirSync(path.dirname(LLAMA_GRAPH), {recursive: true});
+    writeFileSync(LLAMA_GRAPH, await llamaGraph(decoder, CONTEXT));
+  }
+  const files = {
+    encoder: await locate(ENCODER, 'model.safetensors'),
+    decoder: await locate(DECODER, 'model.safetensors'),
+    float32: await locate(EXPORTS, 'onnx/model.onnx'),
+    int8: await locate(EXPORTS, 'onnx/model_quantized.onnx'),
+    llama: LLAMA_GRAPH,
   };
   await esbuild.build({
     entryPoints: [path.join(folder, 'pages', 'transformers.js')],
@@ -88,8 +92,8 @@ export async function run({only = '', rounds = 8} = {}) {
   });
   const servers = [];
   try {
-    for (const [name, source] of Object.entries(FILES)) {
-      const {dir, base} = path.parse(await locate(...source));
+    for (const [name, file] of Object.entries(files)) {
+      const {dir, base} = path.parse(file);
       servers.push(await serve({folder: dir, headers: {'access-control-allow-origin': '*'}}));
       inputs.urls[name] = servers.at(-1).url + base;
     }

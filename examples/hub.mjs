@@ -1,6 +1,6 @@
 // Finds a model's files: in a folder, or on the Hugging Face hub, from which each is downloaded once.
-import {createWriteStream, existsSync, openSync, readdirSync, rmSync} from 'node:fs';
-import {mkdir, readFile, rename} from 'node:fs/promises';
+import {createWriteStream, existsSync, openAsBlob, openSync, readdirSync, rmSync} from 'node:fs';
+import {access, mkdir, readFile, rename} from 'node:fs/promises';
 import {homedir} from 'node:os';
 import path from 'node:path';
 import {pipeline} from 'node:stream/promises';
@@ -102,13 +102,20 @@ export async function locate(model, file) {
   return target;
 }
 
-/** A model's configuration, its tokenizer and the bytes of its weights. */
+/** A model's configuration, its tokenizer, and a `Blob` for each file of its weights, which is read only on demand. */
 export async function openModel(model) {
-  const read = async (file) => readFile(await locate(model, file));
-  const json = async (file) => JSON.parse(await read(file));
-  return {
-    config: await json('config.json'),
-    tokenizer: new Tokenizer(await json('tokenizer.json'), await json('tokenizer_config.json')),
-    bytes: await read('model.safetensors'),
-  };
+  const json = async (file) => JSON.parse(await readFile(await locate(model, file)));
+  const [config, tokenizerConfig] = [await json('config.json'), await json('tokenizer_config.json')];
+  const tokenizer = new Tokenizer(await json('tokenizer.json'), tokenizerConfig);
+  async function open(file) {
+    const where = await locate(model, file);
+    // `openAsBlob` does not say why it fails.
+    await access(where);
+    return openAsBlob(where);
+  }
+  async function openShards(failure) {
+    const index = await json('model.safetensors.index.json').catch(() => Promise.reject(failure));
+    return Promise.all([...new Set(Object.values(index.weight_map))].map(open));
+  }
+  return {config, tokenizer, tokenizerConfig, shards: await open('model.safetensors').then(Array.of, openShards)};
 }

@@ -2,7 +2,7 @@
 import {readFileSync} from 'node:fs';
 import {createInterface} from 'node:readline';
 import * as tf from 'tilewise';
-import {embed, loadEncoder} from './bert.mjs';
+import {embed, loadEncoder, tokensOf} from './bert.mjs';
 import {command, positiveInteger} from './command.mjs';
 import {openModel} from './hub.mjs';
 
@@ -14,6 +14,9 @@ const OPTIONS = {
   int8: {type: 'boolean'},
   model: {type: 'string', default: 'sentence-transformers/all-MiniLM-L6-v2'},
 };
+
+/** A batch has up to this many tokens, padding included. */
+const BATCH_TOKENS = 512;
 
 function readText(file) {
   const bytes = readFileSync(file);
@@ -30,22 +33,31 @@ function passagesOf(text) {
   return text.split(/\r\n?|\n/).flatMap((line, i) => pieces(line).map((piece) => ({line: i + 1, text: piece.trim()})));
 }
 
+/** Cuts lists of tokens, of which the longest comes first, into batches. */
+function* batchesOf(lists) {
+  for (let start = 0; start < lists.length;) {
+    const count = Math.floor(BATCH_TOKENS / lists[start].length);
+    if (process.stderr.isTTY) process.stderr.write(`Reading passage ${start + 1} of ${lists.length}\r`);
+    yield lists.slice(start, start + count);
+    start += count;
+  }
+}
+
 await command(USAGE, OPTIONS, async ([file, ...words], options) => {
+  if (file === undefined) throw new Error(USAGE);
   const passages = passagesOf(readText(file));
   if (!passages.length) throw new Error(`${file} has no text`);
   const top = Math.min(positiveInteger(options.top, 'top'), passages.length);
   const model = await openModel(options.model);
-  const encoder = loadEncoder(model, options);
+  const encoder = await loadEncoder(model, {weights: options.int8 ? 'int8' : 'float32'});
 
-  // The encoder is compiled for each length that it meets, so passages of one length go together.
-  for (const passage of passages) passage.tokens = model.tokenizer.encode(passage.text).ids.length;
-  passages.sort((a, b) => a.tokens - b.tokens);
+  // Passages of like lengths go together, so that little of a batch is padding.
+  for (const passage of passages) passage.tokens = tokensOf(model.tokenizer, passage.text);
+  passages.sort((a, b) => b.tokens.length - a.tokens.length);
   const index = tf.tidy(() => {
-    const rows = passages.map(({text}, i) => {
-      if (process.stderr.isTTY) process.stderr.write(`Reading passage ${i + 1} of ${passages.length}\r`);
-      return embed(encoder, model.tokenizer, text);
-    });
-    return options.int8 ? tf.quantize(tf.stack(rows), 0) : tf.stack(rows);
+    const batches = batchesOf(passages.map(({tokens}) => tokens));
+    const rows = tf.concat(Array.from(batches, (batch) => embed(encoder, batch)));
+    return options.int8 ? tf.quantize(rows, 0) : rows;
   });
   if (process.stderr.isTTY) process.stderr.write(words.length ? '\n' : '\nType a query:\n');
 
@@ -53,7 +65,7 @@ await command(USAGE, OPTIONS, async ([file, ...words], options) => {
     if (!query.trim()) continue;
     tf.tidy(() => {
       // Embeddings have length 1, so their product is the cosine of their angle.
-      const scores = tf.matMul(embed(encoder, model.tokenizer, query).expandDims(), index, false, true);
+      const scores = tf.matMul(embed(encoder, [tokensOf(model.tokenizer, query)]), index, false, true);
       const {values, indices} = tf.topk(scores, top);
       const best = values.dataSync();
       indices

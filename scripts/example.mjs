@@ -3,7 +3,7 @@ import {existsSync} from 'node:fs';
 import path from 'node:path';
 import {installPackages, root, run} from './toolchain.mjs';
 
-const NAMES = ['search', 'generate'];
+const NAMES = ['search', 'chat'];
 const [name, ...args] = process.argv.slice(2);
 if (!NAMES.includes(name)) {
   console.error(`npm run example -- ${NAMES.join('|')} --help`);

@@ -37,7 +37,7 @@ async function hubWith(context, sendWeights) {
   return {
     requests,
     server,
-    generate: (started) => runExample(['generate', 'a', '--model', 'some/model'], {env, started}),
+    chat: (started) => runExample(['chat', 'a', '--model', 'some/model'], {env, started}),
     kept: () => readdirSync(path.join(models, 'some/model')).sort(),
   };
 }
@@ -46,36 +46,33 @@ const SMALL_FILES = Object.keys(FILES).slice(0, 3);
 
 test('a download shows its progress, is dropped if cut short, and happens once', async (context) => {
   let served = 600;
-  const {requests, generate, kept} = await hubWith(context, (response) =>
+  const {requests, chat, kept} = await hubWith(context, (response) =>
     response.end(FILES['model.safetensors'].slice(0, served)),
   );
-  assert.match(
-    (await generate()).stderr,
-    /cannot download model.safetensors of some\/model .* got 600 of its 1000 bytes/,
-  );
+  assert.match((await chat()).stderr, /cannot download model.safetensors of some\/model .* got 600 of its 1000 bytes/);
   assert.deepEqual(kept(), SMALL_FILES);
   served = Infinity;
-  assert.match((await generate()).stderr, /^model.safetensors: 100% .*\nthe model must be a GPT-2, not a t5\n$/);
+  assert.match((await chat()).stderr, /^model.safetensors: 100% .*\nthe model must be a Llama, not a t5\n$/);
   requests.length = 0;
-  assert.deepEqual(await generate(), {status: 1, stdout: '', stderr: 'the model must be a GPT-2, not a t5\n'});
+  assert.deepEqual(await chat(), {status: 1, stdout: '', stderr: 'the model must be a Llama, not a t5\n'});
   assert.deepEqual(requests, []);
 });
 
 test('a failed download names its cause', async (context) => {
   let fail = (response) => response.writeHead(503).end('busy');
-  const {server, generate, kept} = await hubWith(context, (response) => fail(response));
-  assert.match((await generate()).stderr, /cannot download model.safetensors .*: the server answered 503/);
+  const {server, chat, kept} = await hubWith(context, (response) => fail(response));
+  assert.match((await chat()).stderr, /cannot download model.safetensors .*: the server answered 503/);
   fail = (response) => response.write('x', () => response.destroy());
-  assert.match((await generate()).stderr, /cannot download model.safetensors .*: other side closed/);
+  assert.match((await chat()).stderr, /cannot download model.safetensors .*: other side closed/);
   await new Promise((resolve) => server.close(resolve));
-  assert.match((await generate()).stderr, /cannot download model.safetensors .*ECONNREFUSED/);
+  assert.match((await chat()).stderr, /cannot download model.safetensors .*ECONNREFUSED/);
   assert.deepEqual(kept(), SMALL_FILES);
 });
 
 test('an interrupted download leaves nothing, and the next removes what a killed one left', async (context) => {
-  const {generate, kept} = await hubWith(context, (response) => response.write('x'.repeat(500)));
+  const {chat, kept} = await hubWith(context, (response) => response.write('x'.repeat(500)));
   const stoppedBy = (signal) =>
-    generate((child) => child.stderr.on('data', (text) => text.includes('50%') && child.kill(signal)));
+    chat((child) => child.stderr.on('data', (text) => text.includes('50%') && child.kill(signal)));
   await stoppedBy('SIGKILL');
   assert.equal(kept().length, SMALL_FILES.length + 1);
   for (const signal of ['SIGINT', 'SIGTERM']) {
@@ -92,8 +89,8 @@ test('bad input gets one line that names the cause', async (context) => {
     [['search', 'missing.txt', 'a'], /no such file .*missing.txt/],
     [['search', 'blank.txt', 'a'], /blank.txt has no text/],
     [['search', 'latin.txt', 'a'], /latin.txt is not plain text in UTF-8 or UTF-16/],
-    [['generate', 'a', '--tokens', 'many'], /--tokens must be a whole number/],
-    [['generate', 'a'], /no such file .*config.json/],
+    [['chat', 'a', '--tokens', 'many'], /--tokens must be a whole number/],
+    [['chat', 'a'], /no such file .*config.json/],
   ]) {
     const {status, stderr} = await runExample([...args, '--model', from], {from});
     assert.deepEqual([status, stderr.trim().split('\n').length], [1, 1], stderr);

@@ -2,68 +2,105 @@
 import assert from 'node:assert/strict';
 import {readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {test as asyncTest} from 'node:test';
+import {test} from 'node:test';
 import * as tf from 'tilewise';
-import {embed, loadEncoder} from '../../examples/bert.mjs';
-import {generate, loadDecoder} from '../../examples/gpt2.mjs';
+import {embed, loadEncoder, tokensOf} from '../../examples/bert.mjs';
 import {locate, openModel} from '../../examples/hub.mjs';
-import {assertTensor, test} from '../support/index.mjs';
+import {generate, loadDecoder} from '../../examples/llama.mjs';
+import {assertTensor} from '../support/index.mjs';
 import {DECODER, ENCODER, runExample, temporaryFolder} from './support.mjs';
 
-const {embeddings, continuations} = JSON.parse(
-  readFileSync(new URL('../vectors/transformers/models.json', import.meta.url)),
-);
+const read = (file) => readFileSync(new URL(file, import.meta.url), 'utf8');
+const {embeddings, story, chat} = JSON.parse(read('../vectors/transformers/models.json'));
 const [encoderFiles, decoderFiles] = [await openModel(ENCODER), await openModel(DECODER)];
-const [encoder, int8Encoder] = [false, true].map((int8) => loadEncoder(encoderFiles, {int8}));
-const [decoder, int8Decoder] = [false, true].map((int8) => loadDecoder(decoderFiles, {int8}));
-const idsOf = (text) => decoderFiles.tokenizer.encode(text).ids;
+const storyIds = decoderFiles.tokenizer.encode(read('../vectors/transformers/story.txt')).ids;
+const [encoders, decoders] = [{}, {}];
+for (const weights of ['float32', 'int8']) encoders[weights] = await loadEncoder(encoderFiles, {weights});
+for (const weights of ['float32', 'int8', 'int4'])
+  decoders[weights] = await loadDecoder(decoderFiles, {weights, context: 512});
 
-asyncTest("float32 embeddings are the reference's, and int8 ones have a cosine of 0.998 with them", () => {
-  for (const {text, values} of embeddings) {
-    // The first call records, and the second replays.
-    for (const each of [encoder, int8Encoder]) embed(each, encoderFiles.tokenizer, text).dispose();
-    assertTensor(embed(encoder, encoderFiles.tokenizer, text), [384], values, {tolerance: 2e-6});
-    assert.ok(tf.dot(embed(int8Encoder, encoderFiles.tokenizer, text), values).arraySync() > 0.998, text);
-  }
-  for (const each of [encoder, int8Encoder]) assert.match(each.explain(), /^\d+ steps/);
-});
-
-asyncTest("float32 greedy tokens are the reference's, also once the cache has grown", () => {
-  const lengths = continuations.map(({prompt, tokens}) => [idsOf(prompt).length, tokens.length]);
-  assert.ok(lengths.some(([before, count]) => before < 64 && before + count > 70));
-  for (const {prompt, tokens} of continuations) {
-    const got = [];
-    for (const token of generate(decoder, idsOf(prompt))) if (got.push(token) === tokens.length) break;
-    assert.deepEqual(got, tokens);
-  }
-  assert.match(decoder.step.explain(), /^\d+ steps/);
-});
-
-test('int8 gives nearly the same probabilities for the next token', () => {
-  for (const {prompt} of continuations) {
-    const [exact, rough] = [decoder, int8Decoder].map(({start}) =>
-      start(tf.tensor1d(idsOf(prompt), 'int32')).logits.logSoftmax(),
-    );
-    assert.ok(exact.exp().mul(exact.sub(rough)).sum().arraySync() < 0.01, prompt);
+test("in a padded batch, float32 embeddings are the reference's, and int8 ones have a cosine of 0.998 with them", () => {
+  const lists = embeddings.map(({text}) => tokensOf(encoderFiles.tokenizer, text));
+  const want = embeddings.map(({values}) => values);
+  assert.equal(new Set(lists.map(({length}) => length)).size, lists.length);
+  // The first call runs op by op, and a later one by a plan.
+  for (let call = 0; call < 3; call++) {
+    assertTensor(embed(encoders.float32, lists), [lists.length, 384], want.flat(), {tolerance: 2e-6});
+    assert.ok(embed(encoders.int8, lists).mul(want).sum(1).min().arraySync() > 0.998);
   }
 });
 
-asyncTest('generation ends with the context, and leaks nothing', () => {
-  const short = {...int8Decoder, maxTokens: 5};
-  const count = () => [[...generate(short, [1, 2])].length, tf.memory().numTensors];
-  const [first, second] = [count(), count()];
-  assert.deepEqual(second, [3, first[1]]);
-  assert.throws(() => generate(short, [1, 2, 3, 4, 5]).next(), /the prompt has 5 tokens/);
+function assertLogits(row, at) {
+  const want = story.logits[at];
+  const sampled = row.flatten().gather(tf.range(0, row.size, story.step, 'int32'));
+  const error = sampled.sub(want).abs().max().arraySync();
+  assert.ok(error < 1e-3, `the logits after token ${at} are off by ${error}`);
+}
+
+/** Of each token of the story after the first, given the logits of what follows each. */
+function perplexityOf(logits) {
+  const next = tf.tensor(storyIds.slice(1), [storyIds.length - 1, 1], 'int32');
+  return Math.exp(-tf.takeAlongAxis(logits.slice(0, next.size).logSoftmax(), next, 1).mean().arraySync());
+}
+
+test("float32 logits are the reference's, for a whole text and step by step", () => {
+  const {logitsAfter} = decoders.float32;
+  assert.equal(storyIds.length, story.tokens);
+  tf.tidy(() => {
+    const logits = logitsAfter(storyIds, story.tokens);
+    for (const at of Object.keys(story.logits)) assertLogits(logits.gather(Number(at)), at);
+    assert.ok(Math.abs(perplexityOf(logits) / story.perplexity - 1) < 1e-4);
+    // These go back into the cache, and then on from there.
+    for (let at = 126; at < 130; at++) logitsAfter(storyIds.slice(0, at + 1));
+    assertLogits(logitsAfter(storyIds.slice(0, 131)), 130);
+    assertLogits(logitsAfter(storyIds.slice(0, -1)), story.tokens - 2);
+    assertLogits(logitsAfter(storyIds), story.tokens - 1);
+  });
 });
 
-asyncTest('the generate command continues a prompt, with a model from a folder', async () => {
-  const {prompt, tokens, text} = continuations[1];
+test('quantized weights have the perplexity that the manual states', () => {
+  const rows = [...read('../../docs/transformers.md').matchAll(/^\| `(float32|int8|int4)` \|.* ([\d.]+) \|$/gm)];
+  assert.equal(rows.length, 3);
+  for (const [, weights, stated] of rows) {
+    const perplexity =
+      weights === 'float32'
+        ? story.perplexity
+        : tf.tidy(() => perplexityOf(decoders[weights].logitsAfter(storyIds, story.tokens)));
+    assert.ok(Math.abs(perplexity - stated) < 0.1, `${weights} has ${perplexity}`);
+  }
+});
+
+test('sampling follows its seed, ends with the context, and leaks nothing', () => {
+  const short = {...decoders.int4, context: 10};
+  const draw = (seed) => [[...generate(short, [504, 1296], {temperature: 2, seed})], tf.memory().numTensors];
+  const [first, again, other] = ['a', 'a', 'b'].map(draw);
+  assert.equal(first[0].length, 8);
+  assert.deepEqual(again, first);
+  assert.notDeepEqual(other[0], first[0]);
+  assert.throws(() => short.logitsAfter(Array(513).fill(1)), /513 tokens do not fit a context of 512/);
+});
+
+const linesOf = (role) => chat.flatMap((turn) => (turn.role === role ? `${turn.content}\n` : [])).join('');
+
+test("over several turns, the chat command gives the reference's answers, with a model from a folder", async () => {
   const folder = path.dirname(await locate(DECODER, 'config.json'));
-  const outcome = await runExample(['generate', prompt, '--tokens', `${tokens.length}`, '--model', folder]);
-  assert.deepEqual(outcome, {status: 0, stdout: `${prompt}${text}\n`, stderr: ''});
+  const args = ['chat', '--weights', 'float32', '--temperature', '0', '--tokens', '20', '--model', folder];
+  const outcome = await runExample(args, {input: linesOf('user')});
+  assert.deepEqual(outcome, {status: 0, stdout: linesOf('assistant'), stderr: ''});
 });
 
-asyncTest('the search command finds lines by meaning, however the file was saved', async (context) => {
+test('the chat command drops old turns when its context is full', async () => {
+  const input = `${`${chat[0].content}\n`.repeat(3)}${'far too long '.repeat(20)}\n`;
+  const {status, stdout, stderr} = await runExample(
+    ['chat', '--temperature', '0', '--tokens', '8', '--context', '60'],
+    {input},
+  );
+  assert.match(stdout, /^(.*Oslo.*\n)\1\1$/);
+  assert.equal(status, 1);
+  assert.match(stderr, /^the prompt has \d+ tokens, which leave no room in a --context of 60\n$/);
+});
+
+test('the search command finds lines by meaning, however the file was saved', async (context) => {
   const from = temporaryFolder(context);
   const long = `${'Knead the dough and let it rise. '.repeat(60)}${'The spacecraft entered orbit around Mars. '.repeat(5)}`;
   const lines = ['The kitten naps in the sun.', '', 'Shares fell sharply on Monday.', long];

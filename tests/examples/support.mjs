@@ -5,7 +5,7 @@ import path from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {openModel} from '../../examples/hub.mjs';
 
-export const [ENCODER, DECODER] = ['sentence-transformers/all-MiniLM-L6-v2', 'distilbert/distilgpt2'];
+export const [ENCODER, DECODER] = ['sentence-transformers/all-MiniLM-L6-v2', 'HuggingFaceTB/SmolLM2-135M-Instruct'];
 
 /** Downloads both models, or says why it cannot. */
 export async function whyNoModels() {

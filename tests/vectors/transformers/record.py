@@ -1,7 +1,7 @@
 """Records the files in this folder from the reference implementations.
 
     pip install torch transformers safetensors
-    python tests/vectors/transformers/record.py [ENCODER_FOLDER GPT2_FOLDER]
+    python tests/vectors/transformers/record.py [ENCODER_FOLDER CHAT_FOLDER]
 """
 import json
 import sys
@@ -12,7 +12,7 @@ import transformers
 from safetensors.torch import save_file
 
 here = Path(__file__).parent
-encoder, gpt2 = sys.argv[1:] or ["sentence-transformers/all-MiniLM-L6-v2", "distilbert/distilgpt2"]
+encoder, decoder = sys.argv[1:] or ["sentence-transformers/all-MiniLM-L6-v2", "HuggingFaceTB/SmolLM2-135M-Instruct"]
 torch.set_grad_enabled(False)
 
 floats = [[0.0, -0.0, 1.5], [-2.25, float("inf"), 2.0**-20]]
@@ -36,19 +36,22 @@ for text in TEXTS:
     values = torch.nn.functional.normalize(states.mean(0), dim=0)
     embeddings.append({"text": text, "values": [round(value, 7) for value in values.tolist()]})
 
-# The first is long enough that the example's cache has to grow.
-STORY = (
-    "The lighthouse keeper climbed the stairs every evening at dusk, trimmed the wick, polished the brass and wrote the weather "
-    "in his book. One night in November, when the wind had turned to the north, he saw a small boat near the rocks, and"
-)
-PROMPTS = {STORY: 30, "Tokyo (東京) is": 12, "Hello": 8}
-tokenizer, model = transformers.AutoTokenizer.from_pretrained(gpt2), transformers.AutoModelForCausalLM.from_pretrained(gpt2)
-continuations = []
-for prompt, count in PROMPTS.items():
-    inputs = tokenizer(prompt, return_tensors="pt")
-    tokens = model.generate(**inputs, max_new_tokens=count, do_sample=False)[0, inputs.input_ids.shape[1] :].tolist()
-    text = tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
-    continuations.append({"prompt": prompt, "tokens": tokens, "text": text})
+tokenizer = transformers.AutoTokenizer.from_pretrained(decoder)
+model = transformers.AutoModelForCausalLM.from_pretrained(decoder, dtype=torch.float32)
 
-recorded = {"torch": torch.__version__, "transformers": transformers.__version__, "embeddings": embeddings, "continuations": continuations}
+# Logits of some tokens across the vocabulary, after a few of the story's tokens.
+ids = tokenizer((here / "story.txt").read_text(encoding="utf-8"), return_tensors="pt").input_ids
+output = model(ids, labels=ids)
+step, last = 1021, ids.shape[1] - 1
+rows = {at: [round(value, 5) for value in output.logits[0, at, ::step].tolist()] for at in [0, 7, 130, last - 1, last]}
+story = {"tokens": last + 1, "perplexity": output.loss.exp().item(), "step": step, "logits": rows}
+
+chat = []
+for question in ["What is the capital of Norway?", "Which country did I ask about?", "Write 'thank you' in Chinese characters."]:
+    chat.append({"role": "user", "content": question})
+    inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_dict=True, return_tensors="pt")
+    tokens = model.generate(**inputs, max_new_tokens=20, do_sample=False)[0, inputs.input_ids.shape[1] :]
+    chat.append({"role": "assistant", "content": tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)})
+
+recorded = {"torch": torch.__version__, "transformers": transformers.__version__, "embeddings": embeddings, "story": story, "chat": chat}
 (here / "models.json").write_text(json.dumps(recorded, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,7 +1,7 @@
 // Calls of exports on bare handles, which no scope or collector frees. Nobody listens in on these.
 import {checked, codesOf, list} from '../core/boundary.js';
 import type {Argument, Export, Ints} from '../core/calls.js';
-import {STORAGE, dtypeCode, type DataType} from '../core/dtype.js';
+import {STORAGE, dtypeCode, isComplex, type DataType} from '../core/dtype.js';
 import {viewOf} from '../core/heap.js';
 import {recoverFromLostWorker} from '../core/threads.js';
 import {EXPORTS} from '../generated/exports.js';
@@ -18,8 +18,7 @@ export interface Sized extends Typed {
   readonly size: number;
 }
 
-export const widthOf = (dtype: DataType): number =>
-  STORAGE[dtype].BYTES_PER_ELEMENT * (dtype.startsWith('complex') ? 2 : 1);
+export const widthOf = (dtype: DataType): number => STORAGE[dtype].BYTES_PER_ELEMENT * (isComplex(dtype) ? 2 : 1);
 
 export const bytesOf = ({size, dtype}: Sized): number => size * widthOf(dtype);
 

@@ -18,6 +18,11 @@ export function count(value: unknown, name: string): number {
   return int(value, name) >= 0 ? (value as number) : expected(name, '0 or more', value);
 }
 
+/** A whole number of 1 or more. */
+export function positive(value: unknown, name: string): number {
+  return int(value, name) > 0 ? (value as number) : expected(name, '1 or more', value);
+}
+
 /** Any number, for an `f64`. */
 export function float(value: unknown, name: string): number {
   return typeof value === 'number' ? value : expected(name, 'a number', value);

@@ -1,7 +1,17 @@
 // Turns an op's tensor arguments into tensors. Those made here belong to the op's scope.
 import * as rust from '../generated/exports.js';
 import {intArray} from './arguments.js';
-import {DTYPES, dtypeCode, holds, isBigInt, isInteger, isTfjsDtype, type DataType} from './dtype.js';
+import {
+  DTYPES,
+  dtypeCode,
+  holds,
+  isBigInt,
+  isComplex,
+  isInteger,
+  isTfjsDtype,
+  partDtype,
+  type DataType,
+} from './dtype.js';
 import {expected, refuse} from './errors.js';
 import {everyLeaf} from './infer.js';
 import {Tensor, type Scalar} from './tensor.js';
@@ -44,7 +54,7 @@ export function optionalTensor(value: unknown, name: string, dtype?: DataType): 
 /** One plain value as a scalar of `dtype`, such as a padding constant. For strings, 0 stands for the empty one. */
 export function constant(value: unknown, name: string, dtype: DataType): Scalar {
   if (nestingOf(value, dtype).length) expected(name, 'a single value', value);
-  if (dtype === 'complex64') return rust.convert(constant(value, name, 'float32'), dtypeCode(dtype));
+  if (isComplex(dtype)) return rust.convert(constant(value, name, partDtype(dtype)), dtypeCode(dtype));
   return upload(dtype === 'string' && value === 0 ? '' : value, undefined, dtype, name);
 }
 
@@ -105,7 +115,7 @@ export const floatDtype = (dtype: DataType): DataType =>
   (floatDtypes[dtype] ??= DTYPES[rust.float_dtype(dtypeCode(dtype))]);
 
 /** The dtype for the plain ones of `values` in an op that computes in floats: float64 if one of the tensors needs that. */
-export function floatsAmong(...values: unknown[]): DataType {
+export function floatsAmong(...values: unknown[]): 'float32' | 'float64' {
   return values.some((x) => x instanceof Tensor && floatDtype(x.dtype) === 'float64') ? 'float64' : 'float32';
 }
 

@@ -14,6 +14,7 @@ export interface DataTypeMap {
   uint64: BigUint64Array;
   bool: Uint8Array;
   complex64: Float32Array;
+  complex128: Float64Array;
   string: string[];
 }
 
@@ -44,6 +45,7 @@ export const STORAGE = {
   uint64: BigUint64Array,
   bool: Uint8Array,
   complex64: Float32Array,
+  complex128: Float64Array,
   string: Uint32Array,
 } as unknown as Record<DataType, TypedArrayConstructor>;
 
@@ -59,9 +61,19 @@ export function dtypeCode(dtype: unknown, name = 'dtype'): number {
 /** @internal */
 export const isInteger = (dtype: DataType): boolean => dtype.includes('int');
 
+/** @internal */
+export const isComplex = (dtype: DataType): boolean => dtype === 'complex64' || dtype === 'complex128';
+
+/** @internal Floats, integers and bools. */
+export const isReal = (dtype: DataType): boolean => dtype !== 'string' && !isComplex(dtype);
+
+/** @internal The dtype of each part of a complex number. Any other dtype is its own. */
+export const partDtype = (dtype: DataType): DataType =>
+  dtype === 'complex64' ? 'float32' : dtype === 'complex128' ? 'float64' : dtype;
+
 /** @internal Integers and bools. */
 export const isIntegral = (dtype: DataType): boolean =>
-  dtype !== 'float32' && dtype !== 'float64' && dtype !== 'complex64' && dtype !== 'string';
+  dtype !== 'float32' && dtype !== 'float64' && isReal(dtype);
 
 /** @internal */
 export const isBigInt = (dtype: DataType): boolean => dtype === 'int64' || dtype === 'uint64';

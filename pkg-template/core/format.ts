@@ -33,6 +33,8 @@ function elementText(tensor: Elements): (at: number) => string {
       return (at) => (tensor.rank ? `'${textOf(view[at])}'` : textOf(view[at]));
     case 'complex64':
       return (at) => `${rounded(view[2 * at])} + ${rounded(view[2 * at + 1])}j`;
+    case 'complex128':
+      return (at) => `${view[2 * at]} + ${view[2 * at + 1]}j`;
     default:
       return (at) => (tensor.dtype === 'float32' && tensor.rank ? rounded(view[at]) : `${view[at]}`);
   }

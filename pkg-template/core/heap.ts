@@ -1,6 +1,6 @@
 // Views of wasm memory. Growing the memory empties the old views, or leaves them too short if it is shared.
 import {runtime} from '../runtime/loader.js';
-import {STORAGE, type DataType, type TypedArray} from './dtype.js';
+import {STORAGE, isComplex, type DataType, type TypedArray} from './dtype.js';
 
 let words = new Int32Array(0) as Int32Array;
 
@@ -12,7 +12,7 @@ export function wordsTo(end: number): Int32Array {
 
 /** A view of `size` elements. Valid until the next call into wasm. */
 export function viewOf(dtype: DataType, address: number, size: number): TypedArray {
-  const length = dtype === 'complex64' ? 2 * size : size;
+  const length = isComplex(dtype) ? 2 * size : size;
   const storage = STORAGE[dtype];
   return new storage(wordsTo((address + length * storage.BYTES_PER_ELEMENT) / 4).buffer, address, length);
 }

@@ -1,5 +1,5 @@
 // Reads a tensor into JavaScript's own arrays. An engine that runs out of heap ends the process, so there are limits.
-import {isBigInt} from './dtype.js';
+import {isBigInt, isComplex} from './dtype.js';
 import type {Elements} from './elements.js';
 import {Refusal} from './errors.js';
 import {textReader} from './strings.js';
@@ -18,7 +18,7 @@ export function checkHeapRoom({shape}: Elements, caller: string, entries: number
 
 export function nested(x: Elements): unknown {
   const view = x.view('arraySync') as ArrayLike<number>;
-  const shape = x.dtype === 'complex64' ? [...x.shape.slice(0, -1), 2 * (x.shape.at(-1) ?? 1)] : x.shape;
+  const shape = isComplex(x.dtype) ? [...x.shape.slice(0, -1), 2 * (x.shape.at(-1) ?? 1)] : x.shape;
   let [entries, arrays] = [1, 0];
   for (const length of shape) [entries, arrays] = [entries * length, arrays + entries];
   checkHeapRoom(x, 'arraySync', entries, arrays + (isBigInt(x.dtype) ? entries : 0));

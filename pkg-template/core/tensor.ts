@@ -1,5 +1,5 @@
 import * as wasm from '../generated/wasm.js';
-import {STORAGE, type DataType, type DataTypeMap, type NumericDataType, type TypedArray} from './dtype.js';
+import {STORAGE, isComplex, type DataType, type DataTypeMap, type NumericDataType, type TypedArray} from './dtype.js';
 import {Refusal} from './errors.js';
 import {format, summarise} from './format.js';
 import {viewOf} from './heap.js';
@@ -130,7 +130,7 @@ export class Tensor<out R extends Rank = Rank> {
   /** As in NumPy, a tensor of one number stands for it in `x > 2` or `Number(x)`. Where text may be meant, it is `toString`. */
   [Symbol.toPrimitive](hint: string): number | bigint | string {
     if (hint !== 'number' || this.dtype === 'string') return this.toString();
-    if (this.size !== 1 || this.dtype === 'complex64') {
+    if (this.size !== 1 || isComplex(this.dtype)) {
       const advice = 'compare with an op such as greater, and reduce with any or all';
       throw new Refusal(`${this.dtype} [${this.shape}] is not one real number; ${advice}`, 'Tensor');
     }

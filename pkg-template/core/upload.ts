@@ -1,7 +1,16 @@
 // Copies JavaScript values into a new tensor.
 import * as rust from '../generated/exports.js';
 import {intArray} from './arguments.js';
-import {dtypeCode, holds, isBigInt, isInteger, storedDtype, type DataType, type TypedArray} from './dtype.js';
+import {
+  dtypeCode,
+  holds,
+  isBigInt,
+  isComplex,
+  isInteger,
+  storedDtype,
+  type DataType,
+  type TypedArray,
+} from './dtype.js';
 import {describe, expected, refuse} from './errors.js';
 import {commonDtype, firstDtype, isInt64} from './infer.js';
 import {MAX_RANK, sizeOf} from './shape.js';
@@ -156,7 +165,7 @@ export function upload<T extends Tensor>(
   const dtype = given ?? adapt(guess!);
   const code = dtypeCode(dtype);
   if (typeof values === 'number' && shape == null && takesAsScalar(dtype, values)) return rust.scalar(values, code);
-  if (dtype === 'complex64') refuse('complex64 tensors come from tf.complex(real, imag), not from values');
+  if (isComplex(dtype)) refuse(`${dtype} tensors come from tf.complex(real, imag), not from values`);
   const nesting = nestingOf(values, dtype);
   const lengths =
     shape == null ? intArray(nesting, 'the shape of an array') : fitted(intArray(shape, 'shape'), nesting, name);

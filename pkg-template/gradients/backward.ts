@@ -2,7 +2,7 @@
 //
 // A complex gradient is carried as its conjugate, dL/dRe - i dL/dIm, for which a holomorphic op has the rule of the real one.
 import {floatDtype} from '../core/convert.js';
-import type {DataType} from '../core/dtype.js';
+import {isComplex, type DataType} from '../core/dtype.js';
 import {op} from '../core/op.js';
 import {sameShape} from '../core/shape.js';
 import {nextTensorId, type Tensor} from '../core/tensor.js';
@@ -41,11 +41,8 @@ export interface Entry {
   dispose(): void;
 }
 
-export const isComplex = (dtype: DataType): boolean => dtype.startsWith('complex');
-
 /** As in tfjs, any tensor has a gradient, as if it held floats. */
-export const gradientDtype = (dtype: DataType): DataType =>
-  isComplex(dtype) ? dtype : dtype === 'string' ? 'float32' : floatDtype(dtype);
+export const gradientDtype = (dtype: DataType): DataType => (dtype === 'string' ? 'float32' : floatDtype(dtype));
 
 /** Whether `x` holds floats or complex numbers. */
 export const isContinuous = ({dtype}: Tensor): boolean => gradientDtype(dtype) === dtype;

@@ -1,4 +1,5 @@
 import {asTensor} from '../core/convert.js';
+import {isComplex} from '../core/dtype.js';
 import {Refusal} from '../core/errors.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import {range, scalar, zeros} from '../ops/create/values.js';
@@ -7,7 +8,7 @@ import {equal} from '../ops/elementwise/comparison.js';
 import {stack} from '../ops/layout/join.js';
 import {reshape} from '../ops/layout/shape.js';
 import {tidy} from '../utilities/lifetimes.js';
-import {gradientDtype, isComplex} from './backward.js';
+import {gradientDtype} from './backward.js';
 import {expectFunction, forward, published, required, within} from './pullback.js';
 import {RULES} from './rules/index.js';
 import {differentiate} from './tape.js';

@@ -10,15 +10,7 @@ import {transpose} from '../ops/layout/shape.js';
 import {CODES, readHeader, writeHeader, type Header} from './header.js';
 import {readStrings, writeStrings} from './strings.js';
 
-function readComplex128(data: Uint8Array, bigEndian: boolean, shape: number[]): Tensor {
-  const tensor = allocate(shape, 'complex64');
-  const [parts, doubles] = [tensor.view(), new DataView(data.buffer, data.byteOffset, data.length)];
-  for (let i = 0; i < parts.length; i++) parts[i] = doubles.getFloat64(8 * i, !bigEndian);
-  return tensor;
-}
-
 function readNumbers(data: Uint8Array, {code, dtype, bigEndian}: Header, shape: number[]): Tensor {
-  if (code === 'c16') return readComplex128(data, bigEndian, shape);
   const stored = allocate(shape, dtype === 'bool' ? 'uint8' : dtype);
   const values = stored.view();
   if (code === 'f2') {

@@ -29,6 +29,7 @@ export const CODES = {
   uint64: 'u8',
   bool: 'b1',
   complex64: 'c8',
+  complex128: 'c16',
 } as const;
 
 const MAGIC = [0x93, 0x4e, 0x55, 0x4d, 0x50, 0x59];
@@ -37,7 +38,7 @@ const ALIGNMENT = 64;
 export const MAX_HEADER_BYTES = 1 << 20;
 
 /** Codes that no tensor has, and what they are read as. Dates and durations are counts of their unit. */
-const NEAREST: Record<string, DataType | undefined> = {f2: 'float32', c16: 'complex64', M8: 'int64', m8: 'int64'};
+const NEAREST: Record<string, DataType | undefined> = {f2: 'float32', M8: 'int64', m8: 'int64'};
 
 function typeOf(descr: string): Pick<Header, 'code' | 'dtype' | 'itemBytes' | 'bigEndian'> {
   const withoutUnit = descr.replace(/([mM]8)\[\w+\]$/, '$1');

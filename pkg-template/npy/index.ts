@@ -26,8 +26,8 @@ export interface SaveNpzOptions {
 }
 
 /**
- * The array in a .npy file. float16 widens to float32, complex128 is rounded to complex64, and dates and durations give
- * their int64 counts. Pickled and structured arrays are an error.
+ * The array in a .npy file. float16 widens to float32, and dates and durations give their int64 counts.
+ * Pickled and structured arrays are an error.
  * @example
  * loadNpy(saveNpy(tf.tensor([[1, 2], [3, 4]]))).print();
  */

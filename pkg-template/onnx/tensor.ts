@@ -1,5 +1,5 @@
 // The tensor of onnxruntime's interface: a typed array with a shape, in JavaScript's memory.
-import {STORAGE, storedDtype} from '../core/dtype.js';
+import {STORAGE, isComplex, storedDtype} from '../core/dtype.js';
 import {Refusal, describe} from '../core/errors.js';
 import {sizeOf} from '../core/shape.js';
 
@@ -48,7 +48,7 @@ export function holdsType(data: unknown, type: TensorType): boolean {
 }
 
 function dataOf(type: TensorType, values: Values): TensorData {
-  if (type !== 'float16' && (!Object.hasOwn(STORAGE, type) || (type as string) === 'complex64'))
+  if (type !== 'float16' && (!Object.hasOwn(STORAGE, type) || isComplex(type)))
     refuse(`the type ${describe(type)} is not supported`);
   const Halves = halfArrays();
   if (type === 'float16' && Halves && values instanceof Uint16Array)

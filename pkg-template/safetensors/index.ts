@@ -81,7 +81,10 @@ export const loadSafetensors = op(
   },
 );
 
-/** The contents of a .safetensors file that holds `tensors`, which may be quantized matrices, or have any dtype but string. */
+/**
+ * The contents of a .safetensors file that holds `tensors`, which may be quantized matrices, or have any dtype but string
+ * and complex128.
+ */
 export const saveSafetensors = op(
   'saveSafetensors',
   (

@@ -1,5 +1,5 @@
 use crate::ops::signal::{frames, spectral};
-use crate::tensor::Tensor;
+use crate::tensor::{DType, Tensor};
 
 exports! {
     deferred fn fft(x: Tensor, inverse: bool) -> Tensor { spectral::fft(&x, inverse) }
@@ -9,5 +9,7 @@ exports! {
     deferred fn frame(x: Tensor, len: usize, step: usize, filler: Option<Tensor>) -> Tensor {
         frames::frame(&x, len, step, filler.as_ref())
     }
-    deferred fn cosine_window(len: usize, a: f64, b: f64) -> Tensor { frames::cosine_window(len, a, b) }
+    deferred fn cosine_window(len: usize, a: f64, b: f64, dtype: DType) -> Tensor {
+        frames::cosine_window(len, a, b, dtype)
+    }
 }

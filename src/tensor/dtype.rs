@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// In the order of the wrapper's `DTYPES`. A bool is a byte of 0 or 1, a complex64 is a real then an imaginary `f32`, and a
+/// In the order of the wrapper's `DTYPES`. A bool is a byte of 0 or 1, a complex number is its real then its imaginary part, and a
 /// string is a 4-byte key into a table that the wrapper keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DType {
@@ -18,13 +18,14 @@ pub enum DType {
     U64,
     Bool,
     Complex64,
+    Complex128,
     String,
 }
 
 use DType::*;
 
 impl DType {
-    pub const ALL: [DType; 13] = [F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, Bool, Complex64, String];
+    pub const ALL: [DType; 14] = [F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, Bool, Complex64, Complex128, String];
 
     /// Bytes per element.
     pub const fn width(self) -> usize {
@@ -33,6 +34,7 @@ impl DType {
             I16 | U16 => 2,
             F32 | I32 | U32 | String => 4,
             F64 | I64 | U64 | Complex64 => 8,
+            Complex128 => 16,
         }
     }
 
@@ -50,7 +52,20 @@ impl DType {
 
     /// Floats, integers and bools: the dtypes whose values are ordered.
     pub const fn is_real(self) -> bool {
-        !matches!(self, Complex64 | String)
+        !matches!(self, Complex64 | Complex128 | String)
+    }
+
+    pub const fn is_complex(self) -> bool {
+        matches!(self, Complex64 | Complex128)
+    }
+
+    /// The dtype of each part of a complex number. Any other dtype is its own.
+    pub const fn part(self) -> DType {
+        match self {
+            Complex64 => F32,
+            Complex128 => F64,
+            _ => self,
+        }
     }
 
     /// The dtype that holds both: tfjs's choice among its own dtypes, NumPy's for the rest. Strings mix with nothing.
@@ -58,6 +73,8 @@ impl DType {
         Some(match (self, other) {
             _ if self == other => self,
             (String, _) | (_, String) => return None,
+            (Complex128, _) | (_, Complex128) => Complex128,
+            (Complex64, real) | (real, Complex64) if real.to_float() == F64 => Complex128,
             (Complex64, _) | (_, Complex64) => Complex64,
             (Bool, wider) | (wider, Bool) => wider,
             (F64, _) | (_, F64) => F64,
@@ -81,6 +98,11 @@ impl DType {
     pub fn to_float(self) -> DType {
         self.promote(F32).unwrap_or(self)
     }
+
+    /// The dtype in which a Fourier transform computes on this one.
+    pub fn to_complex(self) -> DType {
+        self.promote(Complex64).unwrap_or(self)
+    }
 }
 
 impl fmt::Display for DType {
@@ -98,6 +120,7 @@ impl fmt::Display for DType {
             U64 => "uint64",
             Bool => "bool",
             Complex64 => "complex64",
+            Complex128 => "complex128",
             String => "string",
         })
     }

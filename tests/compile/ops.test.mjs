@@ -13,7 +13,7 @@ const READS_VALUES =
 const tensorsIn = (result) => (result instanceof tf.Tensor ? [result] : Object.values(result).flatMap(tensorsIn));
 
 function make(values, shape, dtype) {
-  if (dtype === 'complex64') return tf.tensor(values, shape).cast(dtype);
+  if (dtype.startsWith('complex')) return tf.tensor(values, shape).cast(dtype);
   return tf.tensor(dtype === 'string' ? values.map(String) : values, shape, dtype);
 }
 

@@ -61,9 +61,12 @@ test('float16 widens exactly, and any nonzero bool is 1', () => {
   assert.deepEqual(loadNpy(described("'|b1'", '(3,)', [0, 2, 255])).arraySync(), [0, 1, 1]);
 });
 
-test('complex128 is rounded to complex64, and dates and durations give their counts', () => {
+test('complex128 keeps its precision, and dates and durations give their counts', () => {
   const doubles = Buffer.from(Float64Array.of(0.1, -2, 1e300, 4).buffer);
-  const want = ['complex64', [2], Float32Array.of(0.1, -2, Infinity, 4)];
+  const want = ['complex128', [2], Float64Array.of(0.1, -2, 1e300, 4)];
+  const z = tf.complex(Float64Array.of(0.1, 1e300), Float64Array.of(-2, 4));
+  assert.match(Buffer.from(saveNpy(z)).toString('latin1'), /'descr': '<c16'/);
+  assert.deepEqual(summary(loadNpz(saveNpz({z})).z), want);
   assert.deepEqual(summary(loadNpy(described("'<c16'", '(2,)', doubles))), want);
   assert.deepEqual(summary(loadNpy(described("'>c16'", '(2,)', doubles.swap64()))), want);
   const counts = BigInt64Array.of(1700000000123456789n, -(2n ** 63n));

@@ -1,7 +1,7 @@
 // Makes arguments from forms. A *recipe* is source text that calls ingredients.mjs, so a fault prints as the call to repeat.
 import {REALS, sizeOf} from '../support/index.mjs';
 
-const DTYPES = [...REALS, 'complex64', 'string'];
+const DTYPES = [...REALS, 'complex64', 'complex128', 'string'];
 const HUGE = [46341, 65536, 2 ** 28, 2 ** 30, 2 ** 31 - 1];
 const NUMBERS = [-1, -2, -7, 0, 0.5, -0.5, 7, 33, 255, ...HUGE, -(2 ** 31), 2 ** 31, 2 ** 32 + 1, 1e300];
 export const EXTREMES = [...NUMBERS, NaN, Infinity, -Infinity];

@@ -6,6 +6,7 @@ import {FLOATS, assertTensor, seeded, sizeOf} from '../support/index.mjs';
 import {DTYPES, OTHERS, TABLE} from '../support/op-table.mjs';
 
 const bitsOf = (dtype) => Number(/int(\d+)/.exec(dtype)?.[1] ?? 0);
+const isComplex = (dtype) => dtype.startsWith('complex');
 const wrap = (value, dtype) => BigInt[dtype[0] === 'u' ? 'asUintN' : 'asIntN'](bitsOf(dtype), value);
 const tensorsIn = (result) => (result instanceof tf.Tensor ? [result] : Object.values(result).flatMap(tensorsIn));
 
@@ -17,7 +18,7 @@ function make(values, shape, dtype) {
       shape,
       dtype,
     );
-  return dtype === 'complex64' ? tf.tensor(values, shape).cast(dtype) : tf.tensor(values, shape, dtype);
+  return isComplex(dtype) ? tf.tensor(values, shape).cast(dtype) : tf.tensor(values, shape, dtype);
 }
 
 let litter = 0;
@@ -74,7 +75,7 @@ function assertAgree(got, want, label, round) {
   );
   got.forEach(({dtype, values}, result) => {
     let needed = [...want[result].values];
-    if (dtype === 'complex64' && want[result].dtype !== dtype) needed = needed.flatMap((real) => [real, real * 0]);
+    if (isComplex(dtype) && !isComplex(want[result].dtype)) needed = needed.flatMap((real) => [real, real * 0]);
     const at = needed.findIndex((need, i) => !agrees(values[i], need, dtype, round));
     if (at >= 0) assert.fail(`${label}: ${dtype} result ${result} has ${values[at]} at ${at}, want ${needed[at]}`);
   });

@@ -1,16 +1,20 @@
-// Holds the functions that come from NumPy and TensorFlow to their recorded results (tests/vectors/numpy/record.py).
+// Holds the functions that come from NumPy and TensorFlow to their recorded results (tests/vectors/numpy).
 import assert from 'node:assert/strict';
 import {readFileSync} from 'node:fs';
 import * as tf from 'tilewise';
 import * as linalg from 'tilewise/linalg';
 import {assertRefuses, assertTensor, seeded, test} from '../support/index.mjs';
 
-const CASES = JSON.parse(readFileSync(new URL('../vectors/numpy/results.json', import.meta.url), 'utf8'));
+const read = (name) => JSON.parse(readFileSync(new URL(`../vectors/numpy/${name}.json`, import.meta.url), 'utf8'));
+const CASES = ['results', 'signals'].flatMap((file) =>
+  read(file).map((each, at) => ({...each, label: `${file}.json:${at + 2}`})),
+);
 const TOLERANCES = {float32: 1e-5, float64: 1e-12};
 
 const lookUp = (name) => linalg[name] ?? name.split('.').reduce((scope, key) => scope[key], tf);
 
 function decode(value) {
+  if (Array.isArray(value)) return value.map(decode);
   if (value?.real) return tf.complex(decode(value.real), decode(value.imag));
   if (!value?.dtype) return value;
   const items = value.values.split(' ').filter(Boolean);
@@ -20,15 +24,17 @@ function decode(value) {
 /** Where the result is an object, only the parts that are unique were recorded. */
 function compare(got, want, label) {
   if (typeof want === 'boolean') return assert.equal(got, want, label);
+  if (want.real) assert.match(got.dtype, /^complex/, label);
+  if (want.real) return ['real', 'imag'].forEach((part) => compare(got[part](), want[part], `${label}.${part}`));
   if (!want.dtype) return Object.keys(want).forEach((key) => compare(got[key], want[key], `${label}.${key}`));
   assertTensor(got, want.shape, decode(want).dataSync(), {dtype: want.dtype, tolerance: TOLERANCES[want.dtype], label});
 }
 
 for (const name of new Set(CASES.map((each) => each.name))) {
   test(`${name} gives the recorded results`, () => {
-    CASES.forEach((each, index) => {
-      if (each.name === name) compare(lookUp(name)(...each.arguments.map(decode)), each.want, `line ${index + 2}`);
-    });
+    for (const each of CASES) {
+      if (each.name === name) compare(lookUp(name)(...each.arguments.map(decode)), each.want, each.label);
+    }
   });
 }
 
@@ -65,7 +71,7 @@ test('what NumPy refuses is refused, by name', () => {
     ['einsum', ['...i->i', wide], "the result must have '...' too"],
     ['einsum', ['...,...', wide, [1, 2]], "an axis of '...' has length 3 in one tensor and 2"],
     ['einsum', ['...i...', wide], 'equation must be'],
-    ['signal.inverseStft', [wide, 4, 2], 'stfts must be complex64'],
+    ['signal.inverseStft', [wide, 4, 2], 'stfts must be complex'],
     ['signal.linearToMelWeightMatrix', [20, 129, 4000], 'must rise within 0 to 2000'],
   ]) {
     assertRefuses(() => lookUp(name)(...args), new RegExp(`^${name}: .*${reason}`));

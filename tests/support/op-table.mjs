@@ -3,7 +3,8 @@ import * as tf from 'tilewise';
 import {FLOATS, INTEGERS, REALS} from './index.mjs';
 
 const NUMBERS = [...FLOATS, ...INTEGERS];
-const NUMERIC = [...REALS, 'complex64'];
+const COMPLEX = ['complex64', 'complex128'];
+const NUMERIC = [...REALS, ...COMPLEX];
 const ORDERED = [...REALS, 'string'];
 export const DTYPES = [...NUMERIC, 'string'];
 /** tfjs's specs demand that two ops refuse int32, although they only move elements. */
@@ -166,7 +167,7 @@ ops('unsortedSegmentMean', NUMERIC, unsorted);
 ops('nonzero', REALS, one(), skipsNaN);
 const segmented = (op, x) => op(x(3, 19), ints([2, 0, 1]), ints([0, 0, 2]));
 ops('sparse.sparseSegmentSum', NUMERIC, segmented, linear);
-ops('sparse.sparseSegmentMean', [...NUMBERS, 'complex64'], segmented, truncates);
+ops('sparse.sparseSegmentMean', [...NUMBERS, ...COMPLEX], segmented, truncates);
 ops('bincount denseBincount', NUMERIC, (op, x) => op(ints([2, 0, 2]), x(3), 4), linear);
 ops('raggedRange', NUMBERS, (op, x) => op(x.of([0, 1]), x.of([5, 3]), x.of([2, 1])));
 
@@ -265,8 +266,8 @@ ops('oneHot', bits, one(8));
 ops('math.confusionMatrix', REALS, (op, x) => op(x.of([0, 1, 1]), x.of([1, 1, 0]), 2));
 ops('broadcastArgs', ['int32'], (op, x) => op(x.of([3, 1]), x.of([4])));
 ops('sparse.sparseReshape', bits, (op, x) => op(x.of([[1, 2]]), x.of([2, 3]), x.of([6])));
-ops('fft ifft irfft spectral.fft spectral.ifft spectral.irfft', ['complex64'], one());
-ops('signal.inverseStft', ['complex64'], withArguments([2, 5], 8, 4));
+ops('fft ifft irfft spectral.fft spectral.ifft spectral.irfft', NUMERIC, one());
+ops('signal.inverseStft', COMPLEX, withArguments([2, 5], 8, 4));
 ops('string.stringSplit', ['string'], withArguments([5], ' '));
 ops('string.stringToHashBucketFast', ['string'], one(5));
 ops('string.staticRegexReplace', ['string'], one('1', '2'));

@@ -1,5 +1,5 @@
 // Computes nodes while planning.
-import {dtypeCode, isBigInt, type DataType} from '../../core/dtype.js';
+import {dtypeCode, isBigInt, isReal, type DataType} from '../../core/dtype.js';
 import {viewOf} from '../../core/heap.js';
 import {sameShape} from '../../core/shape.js';
 import {EXPORTS} from '../../generated/exports.js';
@@ -9,8 +9,7 @@ import {callFor} from './calls.js';
 import type {Node} from './graph.js';
 
 /** Whether a number can stand for a tensor of this type. */
-export const fitsLiteral = ({dtype, size}: Sized): boolean =>
-  size === 1 && !isBigInt(dtype) && dtype !== 'string' && !dtype.startsWith('complex');
+export const fitsLiteral = ({dtype, size}: Sized): boolean => size === 1 && !isBigInt(dtype) && isReal(dtype);
 
 export const numberIn = (handle: number, dtype: DataType): number =>
   Number(viewOf(dtype, wasm.address_of(handle), 1)[0]);

@@ -1,3 +1,4 @@
+import {isComplex} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import type {Tensor} from '../../core/tensor.js';
 import * as wasm from '../../generated/wasm.js';
@@ -8,7 +9,7 @@ import {equal, greater, greaterEqual, lessEqual, logicalAnd} from '../../ops/ele
 import {complex, imag, real} from '../../ops/elementwise/complex.js';
 import {log, neg, pow, rsqrt, square} from '../../ops/elementwise/math.js';
 import {where} from '../../ops/elementwise/select.js';
-import {conjugate, isComplex} from '../backward.js';
+import {conjugate} from '../backward.js';
 import {unchanged, type Call, type Rules} from '../rule.js';
 import {ROWS, masked, type RowRule} from './rows.js';
 

@@ -1,4 +1,5 @@
 // The rules for the rows of Rust's elementwise tables, by their names there.
+import {isComplex} from '../../core/dtype.js';
 import type {Tensor} from '../../core/tensor.js';
 import {sigmoid} from '../../ops/elementwise/activations.js';
 import {add, div, divNoNan, mul, sub} from '../../ops/elementwise/arithmetic.js';
@@ -6,7 +7,7 @@ import {asFloat} from '../../ops/elementwise/cast.js';
 import {greater, greaterEqual, less, lessEqual, logicalAnd} from '../../ops/elementwise/comparison.js';
 import {abs, cos, cosh, erf, exp, floor, neg, sign, sin, sinh, sqrt, square} from '../../ops/elementwise/math.js';
 import {where} from '../../ops/elementwise/select.js';
-import {conjugate, isComplex} from '../backward.js';
+import {conjugate} from '../backward.js';
 import {stepwise, unchanged, type Call} from '../rule.js';
 
 /** A row of one operand gets no `b`. */

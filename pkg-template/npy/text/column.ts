@@ -7,7 +7,7 @@ import type {Decimal, Elements} from './cells.js';
 import {DecimalEvidence} from './decimal.js';
 import type {Row} from './rows.js';
 
-export type ColumnDataType = Exclude<DataType, 'complex64'>;
+export type ColumnDataType = Exclude<DataType, 'complex64' | 'complex128'>;
 
 /** What the caller says of a column. */
 export interface ColumnOptions {

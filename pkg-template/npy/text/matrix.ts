@@ -21,7 +21,7 @@ export interface LoadTextOptions extends TextOptions {
   /** The value of cells that are empty, hold `N/A` or the like, or that a short row lacks. By default they are refused. */
   fillValue?: number;
   /** By default float64. */
-  dtype?: Exclude<DataType, 'complex64' | 'string'>;
+  dtype?: Exclude<DataType, 'complex64' | 'complex128' | 'string'>;
   /** By default a single row or column gives a vector and a single cell a scalar. With 2, the result is always a matrix. */
   minRank?: 0 | 1 | 2;
 }

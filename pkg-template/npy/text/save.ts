@@ -1,4 +1,5 @@
 // Writes a matrix as text, as NumPy's `savetxt` does. This runs within an op.
+import {isReal} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {optionsOf} from '../../data/checks.js';
 import {asGiven} from '../../files/given.js';
@@ -30,7 +31,7 @@ export function writeMatrix(x: unknown, options: SaveTextOptions): string {
   if (typeof header !== 'string') expected('header', 'a string', header);
   const tensor = asGiven(x, 'x');
   const {dtype, shape, size} = tensor;
-  if (shape.length > 2 || dtype === 'complex64' || dtype === 'string') {
+  if (shape.length > 2 || !isReal(dtype)) {
     refuse(`x must be real and of rank 2 or less, got ${dtype} [${shape}]; saveNpy takes any tensor`);
   }
   // With a long delimiter, fewer values make a text that `loadText` is sure to take.

@@ -1,5 +1,13 @@
 import {intArray} from '../../core/arguments.js';
-import {STORAGE, dtypeCode, isBigInt, storedDtype, type DataType, type DataTypeMap} from '../../core/dtype.js';
+import {
+  STORAGE,
+  dtypeCode,
+  isBigInt,
+  isComplex,
+  storedDtype,
+  type DataType,
+  type DataTypeMap,
+} from '../../core/dtype.js';
 import {Refusal, describe, expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Rank, ShapeMap} from '../../core/rank.js';
@@ -29,7 +37,7 @@ const prepare = op('buffer', (lengths: unknown, dtype: DataType, values?: ArrayL
   const shape = rust.broadcast_shapes(intArray(lengths, 'shape'), intArray([], 'shape'));
   const size = sizeOf(shape);
   dtypeCode(dtype);
-  if (dtype === 'complex64') refuse('dtype cannot be complex64: fill a buffer for each part, and call tf.complex');
+  if (isComplex(dtype)) refuse(`dtype cannot be ${dtype}: fill a buffer for each part, and call tf.complex`);
   if (values != null && (!(Array.isArray(values) || storedDtype(values)) || values.length !== size)) {
     expected('values', `a flat array of ${size} elements`, values);
   }

@@ -1,16 +1,17 @@
-import {asTensor} from '../../core/convert.js';
+import {asTensor, floatsAmong} from '../../core/convert.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
 
 /**
- * A complex64 tensor from real and imaginary parts of one shape.
+ * A complex tensor from real and imaginary parts of one shape: complex128 if either needs float64, and else complex64.
  * @example
  * tf.complex([1, 2], [3, 4]).print();
  */
-export const complex = op('complex', <T extends Tensor>(real: TensorInput<T>, imag: TensorInput<T>): T =>
-  rust.complex(asTensor(real, 'real'), asTensor(imag, 'imag')),
-);
+export const complex = op('complex', <T extends Tensor>(real: TensorInput<T>, imag: TensorInput<T>): T => {
+  const plain = floatsAmong(real, imag);
+  return rust.complex(asTensor(real, 'real', plain), asTensor(imag, 'imag', plain));
+});
 
 /** The real parts. A tensor that is not complex is its own. */
 export const real = op('real', <T extends Tensor>(input: TensorInput<T>): T => rust.real(asTensor(input, 'input')));

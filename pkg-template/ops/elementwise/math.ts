@@ -10,7 +10,7 @@ import {asFloat} from './cast.js';
 import {binary, unary} from './rows.js';
 
 /**
- * The absolute value, or the float32 modulus of a complex number.
+ * The absolute value, or the modulus of a complex number.
  * @example
  * tf.abs([-1, 2]).print(); // → [1, 2]
  */

@@ -1,6 +1,6 @@
 import {float} from '../../core/arguments.js';
 import {asTensor, floatDtype} from '../../core/convert.js';
-import {isInteger, type DataType} from '../../core/dtype.js';
+import {isInteger, isReal, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, Tensor3D, TensorInput} from '../../core/tensor.js';
@@ -21,8 +21,7 @@ function withChannels(image: TensorInput, channels: readonly number[]): Tensor {
   const input = asTensor(image, 'image');
   if (input.rank < 2 || !channels.includes(input.shape[input.rank - 1]))
     refuse(`image must have rank 2 or more and a last axis of ${channels.join(' or ')}, got shape [${input.shape}]`);
-  if (input.dtype === 'string' || input.dtype === 'complex64')
-    refuse(`image must have a real dtype, got ${input.dtype}`);
+  if (!isReal(input.dtype)) refuse(`image must have a real dtype, got ${input.dtype}`);
   return input;
 }
 

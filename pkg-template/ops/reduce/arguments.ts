@@ -1,11 +1,11 @@
 import {asTensor} from '../../core/convert.js';
-import type {DataType} from '../../core/dtype.js';
+import {isReal, type DataType} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import type {Tensor} from '../../core/tensor.js';
 
 /** Like `asTensor`, for an op that takes only floats, integers and bools. */
 export function realTensor(value: unknown, name: string, plain?: DataType): Tensor {
   const x = asTensor(value, name, plain);
-  if (x.dtype === 'string' || x.dtype === 'complex64') refuse(`${name} must hold real numbers, got dtype ${x.dtype}`);
+  if (!isReal(x.dtype)) refuse(`${name} must hold real numbers, got dtype ${x.dtype}`);
   return x;
 }

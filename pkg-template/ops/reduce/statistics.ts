@@ -2,6 +2,7 @@
 import {float} from '../../core/arguments.js';
 import {axesOf, type Axes} from '../../core/axes.js';
 import {asTensor} from '../../core/convert.js';
+import {isComplex} from '../../core/dtype.js';
 import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -92,7 +93,7 @@ export const norm = op(
     const isMatrix = axis != null && axes.length === 2;
     if (axis != null && !isMatrix && axes.length !== 1) expected('axis', 'one axis or two', axis);
     if (ord === 'euclidean' || ord === (isMatrix ? 'fro' : 2)) {
-      const squares = (part: Tensor) => square(part.dtype === 'complex64' ? abs(part) : asFloat(part));
+      const squares = (part: Tensor) => square(isComplex(part.dtype) ? abs(part) : asFloat(part));
       return sqrt(reduceTerms(sum, [input], squares, axes, keepDims));
     }
     if (ord !== 1 && ord !== Infinity && ord !== -Infinity) {

@@ -1,22 +1,24 @@
-import {count} from '../../core/arguments.js';
-import {asTensor, constant} from '../../core/convert.js';
+import {count, positive} from '../../core/arguments.js';
+import {asTensor, constant, floatsAmong} from '../../core/convert.js';
+import {isComplex} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {ScalarLike, Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
 import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
-import {mul} from '../elementwise/arithmetic.js';
+import {tapered, type WindowFn} from './rows.js';
 import {rfft} from './spectral.js';
 import {cosineWindow, enclosingPowerOfTwo} from './tapers.js';
 
 /** A raised cosine that starts at 0. */
-export const hannWindow = op('signal.hannWindow', (windowLength: number): Tensor1D =>
-  cosineWindow(windowLength, 0.5, 0.5),
+export const hannWindow = op('signal.hannWindow', (windowLength: number, dtype?: 'float32' | 'float64'): Tensor1D =>
+  cosineWindow(windowLength, 0.5, 0.5, dtype),
 );
 
 /** A raised cosine that starts at 0.08, which lowers the nearest side lobe. */
-export const hammingWindow = op('signal.hammingWindow', (windowLength: number): Tensor1D =>
-  cosineWindow(windowLength, 0.54, 0.46),
+export const hammingWindow = op(
+  'signal.hammingWindow',
+  (windowLength: number, dtype?: 'float32' | 'float64'): Tensor1D => cosineWindow(windowLength, 0.54, 0.46, dtype),
 );
 
 /**
@@ -47,20 +49,19 @@ export const stft = op(
     frameLength: number,
     frameStep: number,
     fftLength?: number,
-    windowFn: (length: number) => TensorInput = hannWindow,
+    windowFn: WindowFn = hannWindow,
   ): Tensor => {
-    if (count(frameLength, 'frameLength') === 0) expected('frameLength', '1 or more', frameLength);
+    positive(frameLength, 'frameLength');
     if (typeof windowFn !== 'function') expected('windowFn', 'a function', windowFn);
     const x = asTensor(signal, 'signal');
     const length = count(fftLength ?? enclosingPowerOfTwo(frameLength), 'fftLength');
     if (x.rank && count(frameStep, 'frameStep')) {
       const perRow = Math.floor((x.shape.at(-1)! - frameLength) / frameStep) + 1;
-      checkSize([...x.shape.slice(0, -1), perRow, (length >> 1) + 1], 'complex64');
+      checkSize([...x.shape.slice(0, -1), perRow, (length >> 1) + 1], floatsAmong(x) === 'float64' ? 'complex128' : 'complex64');
     }
     const frames = frame(x, frameLength, frameStep);
-    if (frames.dtype === 'complex64') refuse('signal must hold real numbers, got dtype complex64');
-    const tapered = frames.size ? mul(frames, asTensor(windowFn(frameLength), 'the result of windowFn')) : frames;
-    return rfft(tapered, length);
+    if (isComplex(frames.dtype)) refuse(`signal must hold real numbers, got dtype ${frames.dtype}`);
+    return rfft(tapered(frames, windowFn), length);
   },
   /* keepsNull */ true,
 );

@@ -1,4 +1,4 @@
-import {count, float} from '../../core/arguments.js';
+import {float, positive} from '../../core/arguments.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor2D} from '../../core/tensor.js';
@@ -28,8 +28,8 @@ export const linearToMelWeightMatrix = op(
     upperEdgeHertz: number = 3800,
     dtype: 'float32' | 'float64' = 'float32',
   ): Tensor2D => {
-    if (count(numMelBins, 'numMelBins') === 0) expected('numMelBins', '1 or more', numMelBins);
-    if (count(numSpectrogramBins, 'numSpectrogramBins') === 0) expected('numSpectrogramBins', '1 or more', 0);
+    positive(numMelBins, 'numMelBins');
+    positive(numSpectrogramBins, 'numSpectrogramBins');
     if (dtype !== 'float32' && dtype !== 'float64') expected('dtype', 'float32 or float64', dtype);
     const nyquist = float(sampleRate, 'sampleRate') / 2;
     const edges = [float(lowerEdgeHertz, 'lowerEdgeHertz'), float(upperEdgeHertz, 'upperEdgeHertz')];

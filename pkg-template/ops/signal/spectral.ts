@@ -1,21 +1,24 @@
-// Fourier transforms along the last axis, in float32. Every length takes O(n log n).
-import {count} from '../../core/arguments.js';
+// Fourier transforms along the last axis, in double precision for float64 and complex128. Every length takes O(n log n).
+import {positive} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
-import {expected} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
+import {range} from '../create/values.js';
+import {mul} from '../elementwise/arithmetic.js';
+import {real} from '../elementwise/complex.js';
+import {clipByValue} from '../elementwise/math.js';
 import {withRowLength} from './rows.js';
 
 /**
- * The discrete Fourier transform of each row of a complex64 tensor.
+ * The discrete Fourier transform of each row, which may be complex or real.
  * @example
  * tf.spectral.fft(tf.complex([1, 2, 3], [0, 0, 0])).print();
  */
-export const fft = op('fft', (input: Tensor): Tensor => rust.fft(asTensor(input, 'input'), false));
+export const fft = op('fft', (input: TensorInput): Tensor => rust.fft(asTensor(input, 'input'), false));
 
 /** Undoes `fft`. */
-export const ifft = op('ifft', (input: Tensor): Tensor => rust.fft(asTensor(input, 'input'), true));
+export const ifft = op('ifft', (input: TensorInput): Tensor => rust.fft(asTensor(input, 'input'), true));
 
 /**
  * The transform of each real row, from frequency 0 to `fftLength / 2`; the rest would mirror it. Rows are first cut, or
@@ -25,9 +28,22 @@ export const ifft = op('ifft', (input: Tensor): Tensor => rust.fft(asTensor(inpu
  */
 export const rfft = op('rfft', (input: TensorInput, fftLength?: number): Tensor => {
   const x = asTensor(input, 'input');
-  if (fftLength != null && count(fftLength, 'fftLength') === 0) expected('fftLength', '1 or more', fftLength);
-  return rust.rfft(fftLength == null ? x : withRowLength(x, fftLength));
+  return rust.rfft(fftLength == null ? x : withRowLength(x, positive(fftLength, 'fftLength')));
 });
 
-/** Undoes `rfft` of an even length: each row of `n` frequencies gives `2 * (n - 1)` samples. */
-export const irfft = op('irfft', (input: Tensor): Tensor => rust.irfft(asTensor(input, 'input')));
+/**
+ * Undoes `rfft`, giving rows of `length` samples. By default, `n` frequencies give `2 * (n - 1)`. Rows are first cut, or padded
+ * with zeros, to the frequencies that `length` has.
+ * @example
+ * tf.irfft(tf.rfft([1, 3, 5]), 3).round().print(); // → [1, 3, 5]
+ */
+export const irfft = op('irfft', (input: TensorInput, length?: number): Tensor => {
+  const x = asTensor(input, 'input');
+  if (length == null) return rust.irfft(x);
+  const bins = (positive(length, 'length') >> 1) + 1;
+  const half = withRowLength(x, bins);
+  if (length % 2 === 0) return rust.irfft(half);
+  // Every frequency but the first also stands for its mirror image.
+  const doubled = mul(half, clipByValue(range(1, bins + 1), 1, 2));
+  return real(ifft(withRowLength(doubled, length)));
+});

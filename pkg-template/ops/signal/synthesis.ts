@@ -1,43 +1,29 @@
 // From spectra back to a signal.
-import {count} from '../../core/arguments.js';
+import {positive} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
+import {isComplex} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {sizeOf} from '../../core/shape.js';
-import type {Tensor, Tensor1D, TensorInput} from '../../core/tensor.js';
+import type {Tensor, Tensor1D} from '../../core/tensor.js';
 import {range, scalar, zeros} from '../create/values.js';
-import {add, divNoNan, mod, mul} from '../elementwise/arithmetic.js';
-import {real} from '../elementwise/complex.js';
-import {clipByValue, square} from '../elementwise/math.js';
+import {add, divNoNan, mod} from '../elementwise/arithmetic.js';
+import {square} from '../elementwise/math.js';
 import {gather} from '../indexing/gather.js';
 import {unsortedSegmentSum} from '../indexing/groups.js';
 import {broadcastTo, reshape} from '../layout/shape.js';
 import {hannWindow} from './frames.js';
-import {withRowLength} from './rows.js';
-import {ifft, irfft} from './spectral.js';
+import {tapered, withRowLength, type WindowFn} from './rows.js';
+import {irfft} from './spectral.js';
 import {enclosingPowerOfTwo} from './tapers.js';
 
-type WindowFn = (length: number) => TensorInput;
-
 const counting = (count: number, step = 1) => range(0, count * step, step, 'int32');
-
-function positive(value: number, name: string): number {
-  return count(value, name) || expected(name, '1 or more', value);
-}
-
-/** Undoes `rfft` of any `length`. For an odd one, every frequency but the first also stands for its mirror image. */
-function samplesOf(spectra: Tensor, length: number): Tensor {
-  const half = withRowLength(spectra, (length >> 1) + 1);
-  if (length % 2 === 0) return irfft(half);
-  const doubled = mul(half, clipByValue(range(1, (length >> 1) + 2), 1, 2));
-  return real(ifft(withRowLength(doubled, length)));
-}
 
 /** Adds up frames that start `step` apart. They are cut into blocks of `step`, which then line up. */
 function overlapAndAdd(frames: Tensor, step: number): Tensor {
   const [batch, [count, length]] = [frames.shape.slice(0, -2), frames.shape.slice(-2)];
   const shape = [...batch, Math.max(0, length + (count - 1) * step)];
-  if (frames.size === 0) return zeros(shape);
+  if (frames.size === 0) return zeros(shape, frames.dtype);
   const [signals, width] = [sizeOf(batch), count === 1 ? length : step];
   const blocksPerFrame = Math.ceil(length / width);
   const blocks = count - 1 + blocksPerFrame;
@@ -65,14 +51,13 @@ export const inverseStft = op(
     windowFn: WindowFn | null = hannWindow,
   ): Tensor => {
     const spectra = asTensor(stfts, 'stfts');
-    if (spectra.dtype !== 'complex64' || spectra.rank < 2) {
-      refuse(`stfts must be complex64 of rank 2 or more, got ${spectra.dtype} [${spectra.shape}]`);
+    if (!isComplex(spectra.dtype) || spectra.rank < 2) {
+      refuse(`stfts must be complex and of rank 2 or more, got ${spectra.dtype} [${spectra.shape}]`);
     }
     if (windowFn !== null && typeof windowFn !== 'function') expected('windowFn', 'a function or null', windowFn);
     const enclosing = enclosingPowerOfTwo(positive(frameLength, 'frameLength'));
-    const frames = withRowLength(samplesOf(spectra, positive(fftLength ?? enclosing, 'fftLength')), frameLength);
-    const window = windowFn && frames.size && asTensor(windowFn(frameLength), 'the result of windowFn');
-    return overlapAndAdd(window ? mul(frames, window) : frames, positive(frameStep, 'frameStep'));
+    const frames = withRowLength(irfft(spectra, positive(fftLength ?? enclosing, 'fftLength')), frameLength);
+    return overlapAndAdd(windowFn ? tapered(frames, windowFn) : frames, positive(frameStep, 'frameStep'));
   },
   /* keepsNull */ true,
 );
@@ -80,11 +65,13 @@ export const inverseStft = op(
 /** The `windowFn` with which `inverseStft` undoes an `stft` by `forwardWindowFn`, wherever the frames fully overlap. */
 export const inverseStftWindowFn = op(
   'signal.inverseStftWindowFn',
-  (frameStep: number, forwardWindowFn: WindowFn = hannWindow): ((length: number) => Tensor1D) => {
+  (frameStep: number, forwardWindowFn: WindowFn = hannWindow): ((...args: Parameters<WindowFn>) => Tensor1D) => {
     positive(frameStep, 'frameStep');
     if (typeof forwardWindowFn !== 'function') expected('forwardWindowFn', 'a function', forwardWindowFn);
-    return op('signal.inverseStftWindowFn', (length: number): Tensor1D => {
-      const window = broadcastTo(forwardWindowFn(length), [length]);
+    return op('signal.inverseStftWindowFn', (length: number, dtype?: 'float32' | 'float64'): Tensor1D => {
+      const window = broadcastTo(asTensor(forwardWindowFn(length, dtype), 'the result of forwardWindowFn', dtype), [
+        length,
+      ]);
       const phases = mod(counting(length), scalar(frameStep, 'int32'));
       return divNoNan(window, gather(unsortedSegmentSum(square(window), phases, Math.min(length, frameStep)), phases));
     });

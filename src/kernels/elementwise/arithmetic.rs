@@ -61,37 +61,6 @@ pub fn floor_mod_f32(a: f32x4, b: f32x4) -> f32x4 {
     (if exact.all() { (a - quotient * b).copysign(b) } else { lanewise(a, b, floor_mod_f64) }).cast()
 }
 
-/// Applies `f` to operands that each hold two complex numbers, which the elementwise loop carries as 64-bit lanes.
-#[inline(always)]
-pub fn on_complex(a: u64x2, b: u64x2, f: impl Fn(f32x4, f32x4) -> f32x4) -> u64x2 {
-    register(f(register(a, 0), register(b, 0)), 0)
-}
-
-#[inline(always)]
-pub fn complex_mul(a: f32x4, b: f32x4) -> f32x4 {
-    let crossed = simd_swizzle!(a, [1, 0, 3, 2]) * simd_swizzle!(b, [1, 1, 3, 3]);
-    a * simd_swizzle!(b, [0, 0, 2, 2]) + crossed * f32x4::from_array([-1.0, 1.0, -1.0, 1.0])
-}
-
-/// Works in `f64`, where the squared magnitude of an `f32` neither overflows nor vanishes.
-#[inline(always)]
-pub fn complex_div(a: f32x4, b: f32x4) -> f32x4 {
-    let parts = |z: f32x4| (simd_swizzle!(z, [0, 2]).cast::<f64>(), simd_swizzle!(z, [1, 3]).cast::<f64>());
-    let ((a_re, a_im), (b_re, b_im)) = (parts(a), parts(b));
-    let norm = b_re * b_re + b_im * b_im;
-    // NumPy divides each part by a zero divisor, giving infinities where 0/0 would give NaN.
-    let b_re = norm.simd_eq(Simd::splat(0.0)).select(Simd::splat(1.0), b_re);
-    let (re, im) = ((a_re * b_re + a_im * b_im) / norm, (a_im * b_re - a_re * b_im) / norm);
-    simd_swizzle!(re.cast::<f32>(), im.cast::<f32>(), [0, 2, 1, 3])
-}
-
-/// Compares two pairs of complex numbers. They are equal where both their parts are.
-#[inline(always)]
-pub fn complex_eq(a: u64x2, b: u64x2) -> mask64x2 {
-    let parts = register::<f32, 4, _, _>(a, 0).simd_eq(register(b, 0));
-    register::<i64, 2, _, _>(parts.to_simd(), 0).simd_eq(Simd::splat(-1))
-}
-
 /// Shifts each lane by its own count, which wasm has no instruction for: one step for each bit of the count. A count that is
 /// negative or past the width shifts everything out, as in NumPy.
 #[inline(always)]

@@ -15,8 +15,13 @@ macro_rules! convert {
 /// Neither dtype is `String`.
 pub fn step(from: DType, to: DType) -> (DType, Option<Kernel>) {
     let kernel = match (from, to) {
+        (Complex64, Complex128) => Some(Kernel::one_by_one(|z: f32x2, (), ()| z.cast::<f64>())),
+        (Complex128, Complex64) => Some(Kernel::one_by_one(|z: f64x2, (), ()| z.cast::<f32>())),
         (Complex64, _) => return (F32, Some(Kernel::unary(|z: u64x4| f32x4::from_bits(z.cast())))),
         (_, Bool) => Some(is_nonzero(from)),
+        (Complex128, _) => return (F64, Some(Kernel::one_by_one(|z: [f64; 2], (), ()| z[0]))),
+        (F64, Complex128) => Some(Kernel::one_by_one(|x: f64, (), ()| [x, 0.0])),
+        (_, Complex128) => return step(from, F64),
         (F32, Complex64) => convert!(u32x4 => u64),
         (_, Complex64) => return step(from, F32),
         _ if !from.is_float() && !to.is_float() && from.width() == to.width() => None,
@@ -78,5 +83,6 @@ fn is_nonzero(dtype: DType) -> Kernel {
         I16 | U16 => Kernel::unary(|x: u16x16| to_bools(x.simd_ne(Simd::splat(0)))),
         I32 | U32 | String => Kernel::unary(|x: u32x16| to_bools(x.simd_ne(Simd::splat(0)))),
         I64 | U64 | Complex64 => Kernel::unary(|x: u64x4| to_bools(x.simd_ne(Simd::splat(0)))),
+        Complex128 => Kernel::one_by_one(|z: [f64; 2], (), ()| z != [0.0; 2]),
     }
 }

@@ -115,6 +115,18 @@ impl Kernel {
         Self::new::<B, N>(run, [1, size_of::<B>(), size_of::<B>()])
     }
 
+    /// A function of single elements, for complex128, which no vector has as a lane. An operand that it lacks is `()`.
+    pub const fn one_by_one<A, B, C, U, F: Fn(A, B, C) -> U + Copy>(_function: F) -> Kernel {
+        // SAFETY: as in `unary`.
+        let run = |run: &Run| unsafe {
+            for at in (0..run.len).map(opaque) {
+                let result = conjure::<F>()(element(run, 0, at), element(run, 1, at), element(run, 2, at));
+                run.out.cast::<U>().add(at).write_unaligned(result);
+            }
+        };
+        Self::new::<U, 1>(run, [size_of::<A>(), size_of::<B>(), size_of::<C>()])
+    }
+
     pub fn is_unary(&self) -> bool {
         self.widths[1] == 0
     }
@@ -141,6 +153,12 @@ unsafe fn conjure<F: Copy>() -> F {
 unsafe fn load<T: SimdElement, const N: usize>(run: &Run, input: usize, at: usize) -> Simd<T, N> {
     // SAFETY: an input holds `run.len` elements if it advances, and `N` if not.
     unsafe { run.inputs[input].add((at * size_of::<T>()) & run.masks[input]).cast::<Simd<T, N>>().read_unaligned() }
+}
+
+#[inline(always)]
+unsafe fn element<T>(run: &Run, input: usize, at: usize) -> T {
+    // SAFETY: as in `load`, and reading `()` touches no memory.
+    unsafe { run.inputs[input].add((at * size_of::<T>()) & run.masks[input]).cast::<T>().read_unaligned() }
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@
 
 pub mod arithmetic;
 pub mod cast;
+pub mod complex;
 mod kernel;
 pub mod math;
 mod rows;
@@ -22,7 +23,7 @@ use crate::plan::{Cursor, Loop, MAX_LOOPS};
 use crate::pool::{self, SharedPtr};
 use crate::simd::u64x2;
 
-/// Elements in a block of short rows: three staged operands still fit in the first-level cache.
+/// Elements of up to 8 bytes in a block of short rows: three staged operands still fit in the first-level cache.
 const STAGE: usize = 1024;
 /// Elements in a task, and the most in a block of one row.
 const TASK: usize = pool::TASK_BYTES / 8;
@@ -55,8 +56,9 @@ pub fn run(kernel: &Kernel, loops: &[Loop<MAX_OPERANDS>], inputs: Inputs, out: &
         // SAFETY: the loops stay within every slice.
         return unsafe { rows::run(kernel, outer, rows, row, &inputs, out) };
     }
+    let stage = if kernel.widths.contains(&16) { STAGE / 2 } else { STAGE };
     let single = [Loop { len: 1, strides: [1; MAX_OPERANDS] }];
-    let plan = Blocks::new(if loops.is_empty() { &single } else { loops });
+    let plan = Blocks::new(if loops.is_empty() { &single } else { loops }, stage);
     let out = SharedPtr::new(out.as_mut_ptr());
     let per_task = if pool::threads() > 1 { TASK.div_ceil(plan.step * plan.inner_size) } else { plan.count };
     pool::for_each(plan.count.div_ceil(per_task), &|task| {
@@ -129,15 +131,16 @@ struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    fn new(loops: &'a [Loop<MAX_OPERANDS>]) -> Self {
+    /// A staged block has at most `stage` elements.
+    fn new(loops: &'a [Loop<MAX_OPERANDS>], stage: usize) -> Self {
         let (mut at, mut inner_size) = (loops.len() - 1, 1);
-        let by_rows = (at == 0 || loops[at].len > STAGE / 2) && loops[at].strides.iter().all(|&stride| stride <= 1);
-        while !by_rows && at > 0 && inner_size * loops[at].len <= STAGE / 2 {
+        let by_rows = (at == 0 || loops[at].len > stage / 2) && loops[at].strides.iter().all(|&stride| stride <= 1);
+        while !by_rows && at > 0 && inner_size * loops[at].len <= stage / 2 {
             inner_size *= loops[at].len;
             at -= 1;
         }
         let (outer, cut, inner) = (&loops[..at], &loops[at], &loops[at + 1..]);
-        let step = cut.len.min(if by_rows { TASK } else { STAGE / inner_size });
+        let step = cut.len.min(if by_rows { TASK } else { stage / inner_size });
         let access = std::array::from_fn(|i| {
             let contiguous =
                 |size: usize, each: &Loop<_>| (each.strides[i] == size as isize).then_some(size * each.len);
@@ -161,7 +164,7 @@ impl<'a> Blocks<'a> {
         let mut staged = [(std::ptr::null(), 0); MAX_OPERANDS];
         for _ in blocks {
             let turns = self.step.min(self.cut.len - turn);
-            // SAFETY: the block lies within the loops, and a staged one has at most `STAGE` elements of at most 8 bytes.
+            // SAFETY: the block lies within the loops, and a staged one fits in a `Stage`.
             unsafe {
                 let out = out.add(done * kernel.out_width as usize);
                 let mut run =
@@ -215,13 +218,14 @@ unsafe fn call(kernel: &Kernel, run: &mut Run) {
 unsafe fn splat(src: *const u8, width: usize, vector: *mut Vector) {
     // SAFETY: the caller passes one aligned element, and room for a vector.
     unsafe {
-        let bits = match width {
+        let first = match width {
             1 => *src as u64 * 0x0101_0101_0101_0101,
             2 => *src.cast::<u16>() as u64 * 0x0001_0001_0001_0001,
             4 => *src.cast::<u32>() as u64 * 0x0000_0001_0000_0001,
             _ => *src.cast::<u64>(),
         };
-        (*vector).write([u64x2::splat(bits); MAX_VECTOR / 16]);
+        let bits = if width == 16 { src.cast::<u64x2>().read_unaligned() } else { u64x2::splat(first) };
+        (*vector).write([bits; MAX_VECTOR / 16]);
     }
 }
 

@@ -1,31 +1,48 @@
 //! Discrete Fourier transforms of rows of any length, in O(n log n).
 //!
 //! One SIMD transform, [`stockham`], does the work, and a plan says how a length fills its four lanes. An inverse transform
-//! is a forward one between two conjugations. A row's result depends on that row alone.
+//! is a forward one between two conjugations. A row's result depends on that row alone. This module plans for float32, and
+//! [`double`] for float64.
 
+mod double;
 mod grid;
+mod pair;
 mod quad;
 mod real;
 mod stockham;
 
+pub use double::DoublePlan;
 use grid::Grid;
 pub use quad::{Complex, Quad};
 pub use real::RealPlan;
 use stockham::{butterfly4, next_radix};
 
 use crate::error::AllocResult;
-use crate::simd::transpose4;
+use crate::simd::{f64x2, transpose4};
 use crate::tensor::Scratch;
 
-/// `exp(-2πik / n)`, which is exact at each quarter turn. Taylor's series is good to 1e-11 within an eighth of a turn.
+/// The ratios of neighbouring terms in Taylor's series for the cosine and the sine, last first. They leave an error of 2e-18
+/// within an eighth of a turn.
+static TAYLOR_RATIOS: [[f64; 2]; 8] = {
+    let (mut ratios, mut term) = ([[0.0; 2]; 8], 0);
+    while term < 8 {
+        let power = (16 - 2 * term) as f64;
+        ratios[term] = [1.0 / (power * (power - 1.0)), 1.0 / (power * (power + 1.0))];
+        term += 1;
+    }
+    ratios
+};
+
+/// `exp(-2πik / n)`, which is exact at each quarter turn.
 #[inline(never)]
+#[optimize(size)]
 pub fn root_of_unity(k: usize, n: usize) -> [f64; 2] {
-    let quarters = 4.0 * k as f64 / n as f64;
-    let nearest = quarters.round_ties_even();
-    let angle = (nearest - quarters) * std::f64::consts::FRAC_PI_2;
-    let series = |steps: [f64; 5]| steps.iter().fold(1.0, |rest, step| 1.0 - angle * angle * step * rest);
-    let cos = series([1.0 / 90.0, 1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 1.0 / 2.0]);
-    let sin = angle * series([1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0]);
+    let (quarters, n) = (4.0 * k as f64, n as f64);
+    let nearest = (quarters / n).round_ties_even();
+    let angle = (nearest * n - quarters) / n * std::f64::consts::FRAC_PI_2;
+    let (one, square) = (f64x2::splat(1.0), f64x2::splat(angle * angle));
+    let series = TAYLOR_RATIOS.iter().fold(one, |rest, &ratios| one - square * f64x2::from_array(ratios) * rest);
+    let (cos, sin) = (series[0], angle * series[1]);
     [[cos, sin], [sin, -cos], [-cos, -sin], [-sin, cos]][nearest as usize % 4]
 }
 
@@ -45,6 +62,22 @@ fn has_radices(mut len: usize, largest: usize) -> bool {
         len /= radix;
     }
     len == 1
+}
+
+/// The fewest units that have only small factors, and make room for Bluestein's convolution of `len` numbers.
+#[inline(never)]
+#[optimize(size)]
+fn bluestein_units(len: usize, unit: usize) -> usize {
+    let mut units = (2 * len - 1).div_ceil(unit);
+    while !has_radices(units, 5) {
+        units += 1;
+    }
+    units
+}
+
+/// Element `k` of the chirp for `len` numbers is this power of the `2 * len`th root of unity.
+fn chirp_power(k: usize, len: usize) -> usize {
+    ((k as u64).pow(2) % (2 * len as u64)) as usize
 }
 
 /// Factors for the real and imaginary parts that leave a number as it is.
@@ -105,13 +138,10 @@ impl Plan {
     fn bluestein(len: usize) -> AllocResult<Method> {
         let is_long = len > LONGEST_BLUESTEIN;
         let unit = if is_long { grid::WIDTH } else { grid::STRIP };
-        let mut units = (2 * len - 1).div_ceil(unit);
-        while !has_radices(units, 5) {
-            units += 1;
-        }
+        let units = bluestein_units(len, unit);
         let mut response = Scratch::zeroed(units * unit)?;
         let padded = if is_long { Grid::new(units, unit) } else { Grid::new(1, units * unit) }?;
-        let chirp = roots(len, 2 * len, &|k| ((k as u64).pow(2) % (2 * len as u64)) as usize)?;
+        let chirp = roots(len, 2 * len, &|k| chirp_power(k, len))?;
         for (k, &[re, im]) in chirp.iter().enumerate() {
             response[k] = [re, -im];
             response[(units * unit - k) % (units * unit)] = [re, -im];

@@ -5,6 +5,7 @@ use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::stockham::Lanes;
 use crate::simd::*;
 
 /// A real part and an imaginary part, as a tensor stores them.
@@ -23,11 +24,6 @@ unsafe impl Zeroable for Quad {}
 unsafe impl Pod for Quad {}
 
 impl Quad {
-    #[inline(always)]
-    pub fn splat([re, im]: Complex) -> Quad {
-        Quad { re: Simd::splat(re), im: Simd::splat(im) }
-    }
-
     /// The four numbers from `at` on.
     #[inline(always)]
     pub fn load(values: &[Complex], at: usize) -> Quad {
@@ -59,26 +55,33 @@ impl Quad {
         Quad { re: self.re * Simd::splat(re), im: self.im * Simd::splat(im) }
     }
 
-    /// `self + other * factor`.
-    #[inline(always)]
-    pub fn plus_scaled(self, other: Quad, factor: f32) -> Quad {
-        let factor = Simd::splat(factor);
-        Quad { re: mul_add(other.re, factor, self.re), im: mul_add(other.im, factor, self.im) }
-    }
-
-    /// `self + i * other` and `self - i * other`.
-    #[inline(always)]
-    pub fn plus_minus_i(self, other: Quad) -> (Quad, Quad) {
-        (
-            Quad { re: self.re - other.im, im: self.im + other.re },
-            Quad { re: self.re + other.im, im: self.im - other.re },
-        )
-    }
-
     /// The conjugates, in reverse order.
     #[inline(always)]
     pub fn mirrored(self) -> Quad {
         Quad { re: self.re.reverse(), im: -self.im.reverse() }
+    }
+}
+
+impl Lanes for Quad {
+    type Part = f32;
+
+    #[inline(always)]
+    fn splat([re, im]: Complex) -> Quad {
+        Quad { re: Simd::splat(re), im: Simd::splat(im) }
+    }
+
+    #[inline(always)]
+    fn plus_scaled(self, other: Quad, factor: f32) -> Quad {
+        let factor = Simd::splat(factor);
+        Quad { re: mul_add(other.re, factor, self.re), im: mul_add(other.im, factor, self.im) }
+    }
+
+    #[inline(always)]
+    fn plus_minus_i(self, other: Quad) -> (Quad, Quad) {
+        (
+            Quad { re: self.re - other.im, im: self.im + other.re },
+            Quad { re: self.re + other.im, im: self.im - other.re },
+        )
     }
 }
 

@@ -1,8 +1,23 @@
-//! Four transforms at once, one in each lane, by Stockham's algorithm: each pass goes from one buffer to the other and leaves
+//! Transforms of [`Lanes`], one in each lane, by Stockham's algorithm: each pass goes from one buffer to the other and leaves
 //! its results in order, so there is no bit reversal.
 #![allow(unsafe_code)]
 
+use std::ops::{Add, Mul, Sub};
+
 use super::quad::{Complex, Quad};
+
+/// Complex numbers in registers, each of which belongs to a transform of its own.
+pub trait Lanes: Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+    type Part: Copy + Default;
+
+    fn splat(number: [Self::Part; 2]) -> Self;
+
+    /// `self + other * factor`.
+    fn plus_scaled(self, other: Self, factor: Self::Part) -> Self;
+
+    /// `self + i * other` and `self - i * other`.
+    fn plus_minus_i(self, other: Self) -> (Self, Self);
+}
 
 /// A butterfly of prime radix `p` costs `p` steps per element, so a length with a greater factor goes to Bluestein.
 pub const MAX_RADIX: usize = 31;
@@ -15,29 +30,41 @@ pub fn next_radix(len: usize) -> Option<usize> {
 }
 
 /// Transforms `data`, and returns whichever buffer holds the result. `roots[k]` is `exp(-2πik / len)`.
-pub fn transform<'a>(mut data: &'a mut [Quad], mut spare: &'a mut [Quad], roots: &[Complex]) -> &'a [Quad] {
-    let mut stride = 1;
+#[inline(never)]
+pub fn transform<'a>(data: &'a mut [Quad], spare: &'a mut [Quad], roots: &[Complex]) -> &'a [Quad] {
+    interleaved(data, spare, roots, 1).0
+}
+
+/// Transforms `stride` interleaved sequences, with the `roots` of their joint length. The first buffer that it returns holds
+/// the results.
+#[inline(always)]
+pub fn interleaved<'a, L: Lanes>(
+    mut data: &'a mut [L],
+    mut spare: &'a mut [L],
+    roots: &[[L::Part; 2]],
+    mut stride: usize,
+) -> (&'a mut [L], &'a mut [L]) {
     while let Some(radix) = next_radix(data.len() / stride) {
         let run = match radix {
-            2 => pass::<2>,
-            3 => pass::<3>,
-            4 => pass::<4>,
-            5 => pass::<5>,
-            _ => pass::<MAX_RADIX>,
+            2 => pass::<L, 2>,
+            3 => pass::<L, 3>,
+            4 => pass::<L, 4>,
+            5 => pass::<L, 5>,
+            _ => pass::<L, MAX_RADIX>,
         };
         run(radix, stride, data, spare, roots);
         (data, spare, stride) = (spare, data, stride * radix);
     }
-    data
+    (data, spare)
 }
 
 /// Splits each of `stride` interleaved transforms into `radix` shorter ones. `R` is the radix, or [`MAX_RADIX`] for any odd one.
 #[inline(never)]
-fn pass<const R: usize>(radix: usize, stride: usize, src: &[Quad], dst: &mut [Quad], roots: &[Complex]) {
+fn pass<L: Lanes, const R: usize>(radix: usize, stride: usize, src: &[L], dst: &mut [L], roots: &[[L::Part; 2]]) {
     let (radix, len) = (if R == MAX_RADIX { radix } else { R }, src.len());
     assert!(radix <= R && dst.len() == len && roots.len() == len && len.is_multiple_of(radix * stride));
     let part = len / radix;
-    let (mut own_roots, mut terms) = ([[0.0; 2]; R], [Quad::default(); R]);
+    let (mut own_roots, mut terms) = ([[Default::default(); 2]; R], [L::default(); R]);
     for k in 0..radix {
         own_roots[k] = roots[k * part];
     }
@@ -46,8 +73,8 @@ fn pass<const R: usize>(radix: usize, stride: usize, src: &[Quad], dst: &mut [Qu
             // SAFETY: `start + i < part` and `j < radix`, so the index is below `len`.
             let read = |j: usize| unsafe { *src.get_unchecked(start + i + j * part) };
             // SAFETY: `start + stride <= part` and `k < radix`, so both indices are below `len`.
-            let write = |k: usize, value: Quad| unsafe {
-                let value = if rotates && k > 0 { value * Quad::splat(*roots.get_unchecked(k * start)) } else { value };
+            let write = |k: usize, value: L| unsafe {
+                let value = if rotates && k > 0 { value * L::splat(*roots.get_unchecked(k * start)) } else { value };
                 *dst.get_unchecked_mut(start * radix + k * stride + i) = value;
             };
             butterfly(radix, &own_roots, &mut terms, read, write);
@@ -59,12 +86,12 @@ fn pass<const R: usize>(radix: usize, stride: usize, src: &[Quad], dst: &mut [Qu
 }
 
 #[inline(always)]
-fn butterfly<const R: usize>(
+fn butterfly<L: Lanes, const R: usize>(
     radix: usize,
-    roots: &[Complex; R],
-    terms: &mut [Quad; R],
-    read: impl Fn(usize) -> Quad,
-    mut write: impl FnMut(usize, Quad),
+    roots: &[[L::Part; 2]; R],
+    terms: &mut [L; R],
+    read: impl Fn(usize) -> L,
+    mut write: impl FnMut(usize, L),
 ) {
     let first = read(0);
     if R == 2 {
@@ -87,7 +114,7 @@ fn butterfly<const R: usize>(
     }
     write(0, total);
     for k in pairs.clone() {
-        let (mut even, mut odd, mut root) = (first, Quad::default(), 0);
+        let (mut even, mut odd, mut root) = (first, L::default(), 0);
         for j in pairs.clone() {
             root = if root + k < radix { root + k } else { root + k - radix };
             (even, odd) =
@@ -100,7 +127,7 @@ fn butterfly<const R: usize>(
 }
 
 #[inline(always)]
-pub fn butterfly4([a, b, c, d]: [Quad; 4]) -> [Quad; 4] {
+pub fn butterfly4<L: Lanes>([a, b, c, d]: [L; 4]) -> [L; 4] {
     let (even, odd, (fourth, second)) = (a + c, b + d, (a - c).plus_minus_i(b - d));
     [even + odd, second, even - odd, fourth]
 }

@@ -25,7 +25,7 @@ pub fn mat_mul(a: &Tensor, b: &Tensor, transposed: [bool; 2], fusion: &Fusion) -
     }
     fusion.run(dtype, &plan.shape, &|store| match dtype {
         DType::F32 => plan.float32(&cast(a, dtype)?, &cast(b, dtype)?, store),
-        DType::Complex64 => complex(&cast(a, dtype)?, &cast(b, dtype)?, transposed, &plan.shape),
+        DType::Complex64 | DType::Complex128 => complex(&cast(a, dtype)?, &cast(b, dtype)?, transposed, &plan.shape),
         DType::String => Err(a.unsupported("a")),
         _ => plan.plain(a, b, dtype),
     })
@@ -166,17 +166,23 @@ fn complex(a: &Tensor, b: &Tensor, transposed: [bool; 2], shape: &Shape) -> Resu
     };
     let doubled = |shape: &Shape, axis: usize| shape.with(axis, 2 * shape[axis] as u64);
     let (a, b) = (upright(a, transposed[0])?, upright(b, transposed[1])?);
-    let columns = b.shape()[b.rank() - 1];
-    let blocks = Tensor::build(
-        DType::F32,
-        &doubled(&doubled(b.shape(), b.rank() - 1)?, b.rank() - 2)?,
-        |out: &mut [[f32; 2]]| {
-            for (i, &[x, y]) in b.data::<[f32; 2]>().iter().enumerate() {
-                let at = i + i / columns * columns;
-                (out[at], out[at + columns]) = ([x, y], [-y, x]);
-            }
-        },
-    )?;
-    let a = a.reinterpreted(DType::F32, &doubled(a.shape(), a.rank() - 1)?);
-    Ok(mat_mul(&a, &blocks, [false; 2], &Fusion::NONE)?.reinterpreted(DType::Complex64, shape))
+    let (dtype, row_bytes) = (b.dtype(), b.shape()[b.rank() - 1] * b.width());
+    let part = dtype.part();
+    let blocks_shape = doubled(&doubled(b.shape(), b.rank() - 1)?, b.rank() - 2)?;
+    let blocks = Tensor::build(part, &blocks_shape, |out: &mut [u8]| {
+        for (row, out) in b.bytes().chunks(row_bytes).zip(out.chunks_mut(2 * row_bytes)) {
+            let (same, turned) = out.split_at_mut(row_bytes);
+            same.copy_from_slice(row);
+            if part == DType::F32 { times_i::<f32>(row, turned) } else { times_i::<f64>(row, turned) }
+        }
+    })?;
+    let a = a.reinterpreted(part, &doubled(a.shape(), a.rank() - 1)?);
+    Ok(mat_mul(&a, &blocks, [false; 2], &Fusion::NONE)?.reinterpreted(dtype, shape))
+}
+
+#[optimize(size)]
+fn times_i<T: Pod + std::ops::Neg<Output = T>>(numbers: &[u8], out: &mut [u8]) {
+    for (slot, &[x, y]) in bytemuck::cast_slice_mut(out).iter_mut().zip(bytemuck::cast_slice::<_, [T; 2]>(numbers)) {
+        *slot = [-y, x];
+    }
 }

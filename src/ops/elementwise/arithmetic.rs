@@ -3,6 +3,7 @@
 use super::*;
 use crate::kernels::dense::activation::prelu;
 use crate::kernels::elementwise::arithmetic::*;
+use crate::kernels::elementwise::complex::*;
 use crate::tensor::DType::*;
 
 /// Whether `div` is `floorDiv` for operands of these dtypes. It is for tfjs's int32, also beside a bool.
@@ -18,18 +19,22 @@ pub static ROWS: &[Row] = &[
     row!("add", hot_binary, SAME,
         {F32 => f32x16, F64 => f64x8, I8 | U8 => u8x32, I16 | U16 => u16x16, I32 | U32 => u32x16, I64 | U64 => u64x4} |a, b| a + b,
         {Bool => u8x32} |a, b| a | b,
-        {Complex64 => u64x2} |a, b| on_complex(a, b, |a, b| a + b)),
+        {Complex64 => u64x2} |a, b| on_complex(a, b, |a, b| a + b);
+        Complex128 |a: f64x2, b: f64x2, ()| a + b),
     row!("sub", hot_binary, BOOL_AS_INT,
         {F32 => f32x16, F64 => f64x8, I8 | U8 => u8x32, I16 | U16 => u16x16, I32 | U32 => u32x16, I64 | U64 => u64x4} |a, b| a - b,
-        {Complex64 => u64x2} |a, b| on_complex(a, b, |a, b| a - b)),
+        {Complex64 => u64x2} |a, b| on_complex(a, b, |a, b| a - b);
+        Complex128 |a: f64x2, b: f64x2, ()| a - b),
     row!("mul", hot_binary, SAME,
         {F32 => f32x16, F64 => f64x8, I16 | U16 => u16x16, I32 | U32 => u32x16, I64 | U64 => u64x2} |a, b| a * b,
         {I8 | U8 => u8x16} mul_bytes,
         {Bool => u8x32} |a, b| a & b,
-        {Complex64 => u64x2} |a, b| on_complex(a, b, complex_mul)),
+        {Complex64 => u64x2} |a, b| on_complex(a, b, complex_mul);
+        Complex128 |a, b, ()| product(a, b)),
     row!("div", binary, QUOTIENT,
         {F32 => f32x16, F64 => f64x4} |a, b| a / b,
-        {Complex64 => u64x2} |a, b| on_complex(a, b, complex_div)),
+        {Complex64 => u64x2} |a, b| on_complex(a, b, complex_div);
+        Complex128 |a, b, ()| quotient(a, b)),
     row!("floorDiv", binary, BOOL_AS_INT,
         {F32 => f32x8, F64 => f64x4} |a, b| (a / b).floor(),
         {I32 => i32x4} floor_div_i32,

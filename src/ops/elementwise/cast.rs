@@ -6,8 +6,8 @@ use crate::kernels::elementwise::cast::step;
 use crate::ops::parts::{Split, in_parts, is_large};
 use crate::tensor::{DType, Tensor};
 
-/// Floats truncate towards zero, integers wrap, anything non-zero is true, and a complex number keeps its real part.
-/// A tensor that already has the dtype is returned as it is.
+/// Floats truncate towards zero, integers wrap, anything non-zero is true, and a complex number keeps its real part,
+/// except that a complex128 is true if either part is not zero. A tensor that already has the dtype is returned as it is.
 pub fn cast(x: &Tensor, dtype: DType) -> Result<Tensor> {
     let mut x = x.clone();
     while x.dtype() != dtype {

@@ -1,12 +1,13 @@
 //! Maths functions and activations. Those with the rule `SAME` and only float kernels refuse integers, as tfjs does.
 
 use super::*;
-use crate::kernels::elementwise::arithmetic::{complex_mul, mul_bytes, on_complex};
+use crate::kernels::elementwise::arithmetic::mul_bytes;
+use crate::kernels::elementwise::complex::{complex_mul, modulus, on_complex, product};
 use crate::kernels::elementwise::math::double::{self, Doubles, SELU_DEPTH, SELU_SLOPE};
 use crate::kernels::elementwise::math::*;
 use crate::tensor::DType::*;
 
-const MAGNITUDE: Rule = |dtype| (dtype, if dtype == Complex64 { F32 } else { dtype });
+const MAGNITUDE: Rule = |dtype| (dtype, dtype.part());
 const FLOAT_TO_BOOL: Rule = |dtype| (dtype.to_float(), Bool);
 
 /// A function with a kernel for `float32` and one for `float64`.
@@ -22,15 +23,18 @@ pub static ROWS: &[Row] = &[
         {F32 => f32x16} magnitude,
         {F64 => f64x4, I8 => i8x16, I16 => i16x8, I32 => i32x8, I64 => i64x2} |x| x.abs(),
         {Bool | U8 => u8x16, U16 => u16x8, U32 => u32x4, U64 => u64x2} |x| x,
-        {Complex64 => u64x1} |z| Simd::splat(modulus(bytemuck::cast(z[0])))),
+        {Complex64 => u64x1} |z| Simd::splat(modulus(bytemuck::cast::<_, [f32; 2]>(z[0]).map(f64::from).into()) as f32);
+        Complex128 |z, (), ()| modulus(z)),
     row!("neg", unary, BOOL_AS_INT,
         {F32 => f32x16} negated,
         {F64 => f64x4, I8 | U8 => i8x16, I16 | U16 => i16x8, I32 | U32 => i32x8, I64 | U64 => i64x2} |x| -x,
-        {Complex64 => u64x2} |z| z ^ Simd::splat(1 << 63 | 1 << 31)),
+        {Complex64 => u64x2} |z| z ^ Simd::splat(1 << 63 | 1 << 31);
+        Complex128 |z: f64x2, (), ()| -z),
     row!("square", unary, BOOL_AS_INT,
         {F32 => f32x16, F64 => f64x4, I16 | U16 => i16x8, I32 | U32 => i32x8, I64 | U64 => i64x1} |x| x * x,
         {I8 | U8 => u8x16} |x| mul_bytes(x, x),
-        {Complex64 => u64x2} |z| on_complex(z, z, complex_mul)),
+        {Complex64 => u64x2} |z| on_complex(z, z, complex_mul);
+        Complex128 |z, (), ()| product(z, z)),
     row!("sign", unary, BOOL_AS_INT,
         {F32 => f32x8, F64 => f64x2} |x| {
             let (zero, one) = (Simd::splat(0.0), Simd::splat(1.0));
@@ -108,16 +112,6 @@ pub static ROWS: &[Row] = &[
         {U8 | Bool => u8x16, I16 => i16x8, I32 => i32x8, I64 => i64x1, U32 => u32x4, U64 => u64x1}
             |x, low, high| x.simd_max(low).simd_min(high)),
 ];
-
-/// The squares cannot overflow in `float64`. An infinite part outweighs a NaN, as in `hypot`.
-fn modulus([real, imaginary]: [f32; 2]) -> f32 {
-    let square = |part: f32| f64::from(part) * f64::from(part);
-    if real.is_infinite() || imaginary.is_infinite() {
-        f32::INFINITY
-    } else {
-        (square(real) + square(imaginary)).sqrt() as f32
-    }
-}
 
 /// `relu6(x + 3)`.
 #[inline(always)]

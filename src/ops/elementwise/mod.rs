@@ -1,15 +1,16 @@
 //! Elementwise ops, each a [`Row`] of a table. The wrapper finds a row by its name.
 
 /// Makes a [`Row`]: a name, the [`Kernel`] constructor, a [`Rule`], then for each function the dtypes that it serves and
-/// the vector type that carries each.
+/// the vector type that carries each. Last may come the function for complex128, as [`Kernel::one_by_one`] takes it.
 macro_rules! row {
-    ($name:literal, $arity:ident, $rule:expr, $({$($dtype:pat => $vector:ty),+} $function:expr),+ $(,)?) => {
+    ($name:literal, $arity:ident, $rule:expr, $({$($dtype:pat => $vector:ty),+} $function:expr),+ $(; Complex128 $wide:expr)?) => {
         Row {
             name: $name,
             rule: $rule,
             kernel: |dtype| {
                 Some(match dtype {
                     $($($dtype => row!(@$arity $vector, $function),)+)+
+                    $(DType::Complex128 => Kernel::one_by_one($wide),)?
                     #[allow(unreachable_patterns)]
                     _ => return None,
                 })
@@ -187,6 +188,7 @@ pub fn select_kernel(dtype: DType) -> Kernel {
         1 => kernel!(u8x32, i8, u8x32),
         2 => kernel!(u8x16, i16, u16x16),
         4 => Kernel::choice(blend_by_bools),
-        _ => kernel!(u8x4, i64, u64x4),
+        8 => kernel!(u8x4, i64, u64x4),
+        _ => Kernel::one_by_one(|condition: u8, a: u64x2, b| if condition != 0 { a } else { b }),
     }
 }

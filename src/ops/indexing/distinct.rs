@@ -24,7 +24,7 @@ fn canonical(x: &Tensor) -> Result<Tensor> {
     }
     match x.dtype() {
         DType::F32 | DType::Complex64 => floats!(f32),
-        DType::F64 => floats!(f64),
+        DType::F64 | DType::Complex128 => floats!(f64),
         _ => Ok(x.clone()),
     }
 }

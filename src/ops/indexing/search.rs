@@ -59,7 +59,7 @@ impl Order {
     /// The loops for a dtype that holds every value of `dtype`, if that is real.
     fn find(dtype: DType) -> Option<&'static Order> {
         Some(match dtype {
-            Complex64 | String => return None,
+            Complex64 | Complex128 | String => return None,
             F32 => &const { Order::of::<f32>(F32) },
             F64 => &const { Order::of::<f64>(F64) },
             I64 | U32 => &const { Order::of::<i64>(I64) },

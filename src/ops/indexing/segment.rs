@@ -22,7 +22,7 @@ use crate::tensor::{MAX_ELEMENTS, Shape, Tensor};
 pub fn sum_rows(x: &Tensor, picks: Option<&Tensor>, targets: &[u32], result: DType, shape: &Shape) -> Result<Tensor> {
     let (summer, dtype, total_dtype) = match result {
         F32 | Complex64 => (&segment::F32, result, F64),
-        F64 => (&segment::F64, F64, F64),
+        F64 | Complex128 => (&segment::F64, result, F64),
         I64 | U64 => (&segment::I64, I64, I64),
         _ => (&segment::I32, I32, I32),
     };
@@ -30,14 +30,14 @@ pub fn sum_rows(x: &Tensor, picks: Option<&Tensor>, targets: &[u32], result: DTy
         return Tensor::zeros(result, shape);
     }
     let (x, groups) = (cast(x, dtype)?, shape[0]);
-    let inner = shape.size() / groups * if dtype == Complex64 { 2 } else { 1 };
+    let inner = shape.size() / groups * if dtype.is_complex() { 2 } else { 1 };
     let sums = if inner < COLUMNS {
         let x = picks.map_or(Ok(x.clone()), |picks| gather(&x, picks, 0, 0))?;
         let totals = Tensor::build(total_dtype, &Shape::new(&[groups, inner])?, |totals: &mut [u8]| {
             totals.fill(0);
             (summer.scatter)(x.bytes(), inner, targets, totals);
         })?;
-        cast(&totals, if dtype == Complex64 { F32 } else { dtype })?.reinterpreted(dtype, shape)
+        cast(&totals, dtype.part())?.reinterpreted(dtype, shape)
     } else {
         let (order, splits) = group(targets, groups)?;
         let order = picks.map_or(Ok(order.clone()), |picks| gather(picks, &order, 0, 0))?;
@@ -192,7 +192,7 @@ fn divide_rows(sums: &Tensor, ids: &[u32]) -> Result<Tensor> {
         });
     }
     // A complex number is divided as its two parts.
-    let part = if dtype == Complex64 { F32 } else { dtype };
+    let part = dtype.part();
     let parts = sums.reinterpreted(part, &Shape::new(&[shape[0], sums.bytes().len() / part.width() / shape[0]])?);
     let counts = cast(&counts, part)?.reshaped(&Shape::new(&[shape[0], 1])?);
     Ok(apply("div", &[&parts, &counts])?.reinterpreted(dtype, shape))

@@ -34,7 +34,7 @@ impl Combiner {
             U32 | U64 if is_extremum => (U64, 4),
             // A span of narrow integers cannot overflow int32, whose sums take a fraction of the time.
             I64 | U64 if x.width() < 4 && std::ptr::eq(self, &SUM) => (I32, 2),
-            Complex64 => (result, 0),
+            Complex64 | Complex128 => (result, kernel_index(result.part())),
             _ => (widened(result), kernel_index(widened(result))),
         };
         (dtype, &self.folds[index])
@@ -122,7 +122,7 @@ fn reduce(x: &Tensor, axes: &[i32], keep_dims: bool, combiner: &Combiner, dtype:
 }
 
 fn summed_dtype(x: &Tensor) -> Result<DType> {
-    Ok(if x.dtype() == Complex64 { Complex64 } else { total_dtype(real_dtype(x)?) })
+    Ok(if x.dtype().is_complex() { x.dtype() } else { total_dtype(real_dtype(x)?) })
 }
 
 pub fn sum(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
@@ -140,7 +140,7 @@ pub fn mean(x: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
     let (reduction, summed) = (Reduction::new(x.shape(), axes, keep_dims)?, summed_dtype(x)?);
     let working = if x.width() < 4 && reduction.count > EXACT_IN_FLOAT32 { summed } else { exact_float(x.dtype()) };
     let total = reduction.run(x, &SUM, working)?;
-    let count = saturated(reduction.count as f64, if matches!(working, F32 | Complex64) { F32 } else { F64 })?;
+    let count = saturated(reduction.count as f64, if working.part() == F32 { F32 } else { F64 })?;
     cast(&apply("div", &[&total, &count])?, x.dtype().to_float())
 }
 

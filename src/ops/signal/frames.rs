@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::kernels::signal::root_of_unity;
+use crate::ops::elementwise::cast::cast;
 use crate::ops::layout::materialise;
 use crate::ops::layout::pad::pad;
 use crate::tensor::{DType, MAX_RANK, Shape, Tensor};
@@ -32,10 +33,12 @@ pub fn frame(signal: &Tensor, len: usize, step: usize, filler: Option<&Tensor>) 
 
 /// `a - b cos(2πi / period)`. As in TensorFlow, an even length is periodic, an odd one symmetric, and one sample is 1.
 #[optimize(size)]
-pub fn cosine_window(len: usize, a: f64, b: f64) -> Result<Tensor> {
-    Tensor::build(DType::F32, &Shape::new(&[len])?, |out: &mut [f32]| {
+pub fn cosine_window(len: usize, a: f64, b: f64, dtype: DType) -> Result<Tensor> {
+    ensure!(dtype.is_float(), "dtype must be float32 or float64, got {dtype}");
+    let window = Tensor::build(DType::F64, &Shape::new(&[len])?, |out: &mut [f64]| {
         for (i, slot) in out.iter_mut().enumerate() {
-            *slot = if len == 1 { 1.0 } else { (a - b * root_of_unity(i, len - len % 2)[0]) as f32 };
+            *slot = if len == 1 { 1.0 } else { a - b * root_of_unity(i, len - len % 2)[0] };
         }
-    })
+    })?;
+    cast(&window, dtype)
 }

@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
 use crate::error::Result;
 use crate::heap;
 use crate::heap::cache::{Cached, Kind};
-use crate::kernels::signal::{Complex, Plan, Quad, RealPlan};
+use crate::kernels::signal::{DoublePlan, Plan, Quad, RealPlan};
 use crate::ops::elementwise::cast::cast;
 use crate::ops::layout::block;
 use crate::pool;
@@ -19,17 +21,24 @@ const KEPT_PLANS: usize = 4;
 enum AnyPlan {
     Complex(Plan),
     Real(RealPlan),
+    Double(DoublePlan),
 }
 
-/// The length in complex numbers, and whether those are pairs of real ones.
-type Key = (usize, bool);
+#[derive(Clone, Copy, PartialEq)]
+struct Key {
+    /// The length in complex numbers.
+    len: usize,
+    /// Whether those are pairs of real ones.
+    real: bool,
+    double: bool,
+}
 
 /// The most recently used comes first.
 #[thread_local]
 static PLANS: RefCell<[Option<(Key, Cached)>; KEPT_PLANS]> = RefCell::new([const { None }; KEPT_PLANS]);
 
 #[optimize(size)]
-fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
+fn plan(key @ Key { len, real, double }: Key) -> Result<Rc<AnyPlan>> {
     let mut plans = PLANS.borrow_mut();
     let found = plans.iter().position(|kept| kept.as_ref().is_some_and(|kept| kept.0 == key));
     let mut moving = found.and_then(|index| plans[index].take());
@@ -37,8 +46,11 @@ fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
         Some(plan) => plan,
         None => {
             let before = heap::uncached_bytes();
-            let plan =
-                Rc::new(if real { AnyPlan::Real(RealPlan::new(len)?) } else { AnyPlan::Complex(Plan::new(len)?) });
+            let plan = Rc::new(match (double, real) {
+                (true, _) => AnyPlan::Double(DoublePlan::new(len, real)?),
+                (false, true) => AnyPlan::Real(RealPlan::new(len)?),
+                (false, false) => AnyPlan::Complex(Plan::new(len)?),
+            });
             let bytes = heap::uncached_bytes().saturating_sub(before);
             if bytes > MAX_KEPT_BYTES {
                 return Ok(plan);
@@ -53,57 +65,63 @@ fn plan(key @ (len, real): Key) -> Result<Rc<AnyPlan>> {
 
 /// Transforms each row of `x` into one of `out_len` elements of `dtype`. Each task has its own part of one work area.
 #[optimize(size)]
-fn transform(x: &Tensor, key: Key, inverse: bool, dtype: DType, out_len: usize) -> Result<Tensor> {
-    Tensor::try_build(dtype, &x.shape().with(x.rank() - 1, out_len as u64)?, |out: &mut [Complex]| {
-        let (plan, src, rows) = (&*plan(key)?, x.data::<Complex>(), x.size() / x.shape()[x.rank() - 1]);
+fn transform(x: &Tensor, len: usize, real: bool, inverse: bool, dtype: DType, out_len: usize) -> Result<Tensor> {
+    Tensor::try_build(dtype, &x.shape().with(x.rank() - 1, out_len as u64)?, |out: &mut [u8]| {
+        let plan = &*plan(Key { len, real, double: dtype.part() == DType::F64 })?;
+        let (src, rows) = (x.bytes(), x.size() / x.shape()[x.rank() - 1]);
         let work_len = match plan {
             AnyPlan::Complex(plan) => plan.work_len(),
             AnyPlan::Real(plan) => plan.work_len(),
+            AnyPlan::Double(plan) => plan.work_len(),
         };
-        let tasks = (size_of_val(src) / (pool::TASK_BYTES / 4)).clamp(1, pool::threads());
+        let tasks = (src.len() / (pool::TASK_BYTES / 4)).clamp(1, pool::threads());
         let (step, src_len, dst_len) = (rows.div_ceil(tasks), src.len() / rows, out.len() / rows);
         let mut work = Scratch::<Quad>::with_lengths(&[rows.div_ceil(step), work_len])?;
         pool::for_paired_pieces(out, step * dst_len, &mut work, work_len, &|start, dst, work| {
             let src = &src[start / dst_len * src_len..][..dst.len() / dst_len * src_len];
             match plan {
-                AnyPlan::Complex(plan) => plan.run(src, dst, work, inverse),
-                AnyPlan::Real(plan) => plan.run(src, dst, work, inverse),
+                AnyPlan::Complex(plan) => plan.run(cast_slice(src), cast_slice_mut(dst), work, inverse),
+                AnyPlan::Real(plan) => plan.run(cast_slice(src), cast_slice_mut(dst), work, inverse),
+                AnyPlan::Double(plan) => plan.run(cast_slice(src), cast_slice_mut(dst), work, inverse),
             }
         });
         Ok(())
     })
 }
 
-fn row_len(x: &Tensor) -> Result<usize> {
+/// The length of the rows of `x`, and the complex dtype in which they are transformed.
+#[inline(never)]
+fn rows_of(x: &Tensor) -> Result<(usize, DType)> {
     match x.shape().last() {
-        Some(&len @ 1..) => Ok(len),
+        _ if x.dtype() == DType::String => Err(x.unsupported("input")),
+        Some(&len @ 1..) => Ok((len, x.dtype().to_complex())),
         _ => refuse!("input must have a last axis that is not empty, got shape {}", x.shape()),
     }
 }
 
+#[optimize(size)]
 pub fn fft(x: &Tensor, inverse: bool) -> Result<Tensor> {
-    x.expect_dtype(DType::Complex64, "input")?;
-    let len = row_len(x)?;
-    transform(x, (len, false), inverse, DType::Complex64, len)
+    let (len, dtype) = rows_of(x)?;
+    transform(&cast(x, dtype)?, len, false, inverse, dtype, len)
 }
 
 #[optimize(size)]
 pub fn rfft(x: &Tensor) -> Result<Tensor> {
     ensure!(x.dtype().is_real(), "input must hold real numbers, got dtype {}", x.dtype());
-    let len = row_len(x)?;
+    let (len, dtype) = rows_of(x)?;
     if len.is_multiple_of(2) {
-        return transform(&cast(x, DType::F32)?, (len / 2, true), false, DType::Complex64, len / 2 + 1);
+        return transform(&cast(x, dtype.part())?, len / 2, true, false, dtype, len / 2 + 1);
     }
     let kept = x.shape().with(x.rank() - 1, len as u64 / 2 + 1)?;
-    let spectrum = fft(&cast(x, DType::Complex64)?, false)?;
-    block(&spectrum, &[0; MAX_RANK][..x.rank()], &kept)
+    block(&fft(x, false)?, &[0; MAX_RANK][..x.rank()], &kept)
 }
 
 /// As in tfjs, a spectrum of one element gives one sample.
+#[optimize(size)]
 pub fn irfft(x: &Tensor) -> Result<Tensor> {
-    x.expect_dtype(DType::Complex64, "input")?;
-    match row_len(x)? - 1 {
-        0 => cast(x, DType::F32),
-        half => transform(x, (half, true), true, DType::F32, 2 * half),
+    let (bins, dtype) = rows_of(x)?;
+    match bins - 1 {
+        0 => cast(x, dtype.part()),
+        half => transform(&cast(x, dtype)?, half, true, true, dtype.part(), 2 * half),
     }
 }

@@ -3,83 +3,99 @@ import * as tf from 'tilewise';
 import {assertRefuses, assertTensor, REALS, seeded, test} from '../../support/index.mjs';
 
 const random = seeded(1);
-const randomComplex = (shape) => tf.complex(random.tensor(shape), random.tensor(shape));
+const randomComplex = (shape, part) => tf.complex(random.tensor(shape, part), random.tensor(shape, part));
+const PRECISIONS = {float32: 'complex64', float64: 'complex128'};
 
 // Every radix, both sides of each change of method, and Bluestein's on primes and on even lengths.
 const LENGTHS = [...Array.from({length: 82}, (_, i) => i + 1), 121, 125, 128, 148, 250, 257, 400, 441, 512, 868, 1009];
 
+/** Kahan's sum, as a plain one would lose more than a float64 transform does. */
+class Sum {
+  total = 0;
+  #excess = 0;
+
+  add(term) {
+    const [before, corrected] = [this.total, term - this.#excess];
+    this.total += corrected;
+    this.#excess = this.total - before - corrected;
+  }
+}
+
 /** One frequency of the transform of the row of `n` interleaved complex numbers that starts at `start`. */
 function frequency(data, start, n, k, sign = -1) {
-  let [re, im] = [0, 0];
+  const [re, im] = [new Sum(), new Sum()];
   for (let j = 0; j < n; j++) {
-    const angle = (sign * 2 * Math.PI * ((j * k) % n)) / n;
+    const angle = (sign * 2 * Math.PI * (((j * k + (n >> 1)) % n) - (n >> 1))) / n;
     const [a, b, cos, sin] = [data[2 * (start + j)], data[2 * (start + j) + 1], Math.cos(angle), Math.sin(angle)];
-    re += a * cos - b * sin;
-    im += a * sin + b * cos;
+    re.add(a * cos - b * sin);
+    im.add(a * sin + b * cos);
   }
-  return sign < 0 ? [re, im] : [re / n, im / n];
+  return sign < 0 ? [re.total, im.total] : [re.total / n, im.total / n];
 }
 
 function plainTransform(x, {sign = -1, kept = x.shape.at(-1)} = {}) {
-  const [data, n, want] = [x.cast('complex64').dataSync(), x.shape.at(-1), []];
+  const [data, n, want] = [x.cast('complex128').dataSync(), x.shape.at(-1), []];
   for (let start = 0; start < x.size; start += n) {
     for (let k = 0; k < kept; k++) want.push(...frequency(data, start, n, k, sign));
   }
   return want;
 }
 
-/** The error's norm must be within a few float32 roundings of the result's. */
+/** The error's norm must be within a few roundings of the result's. */
 function assertClose(got, want, label) {
   assert.equal(got.length, want.length, label);
+  const bound = got instanceof Float64Array ? 1.5e-15 : 6e-7;
   let [error, norm] = [0, 0];
   want.forEach((value, i) => ([error, norm] = [error + (got[i] - value) ** 2, norm + value ** 2]));
-  assert.ok(Math.sqrt(error) <= 6e-7 * Math.sqrt(norm), `${label}: relative error ${Math.sqrt(error / norm)}`);
+  assert.ok(Math.sqrt(error) <= bound * Math.sqrt(norm), `${label}: relative error ${Math.sqrt(error / norm)}`);
 }
 
-test('fft and ifft match the defining sum', () => {
-  for (const n of LENGTHS) {
-    const x = randomComplex([n > 200 ? 1 : random.int(1, 9), n]);
-    assert.deepEqual([x.fft().shape, x.fft().dtype], [x.shape, 'complex64']);
-    assertClose(tf.fft(x).dataSync(), plainTransform(x), `fft [${x.shape}]`);
-    assertClose(tf.ifft(x).dataSync(), plainTransform(x, {sign: 1}), `ifft [${x.shape}]`);
-  }
-});
-
-test('rfft matches the defining sum, and irfft undoes it', () => {
-  for (const n of LENGTHS) {
-    const [x, kept] = [random.tensor([n > 200 ? 1 : random.int(1, 9), n]), (n >> 1) + 1];
-    const spectrum = tf.spectral.rfft(x);
-    assert.deepEqual(spectrum.shape, [x.shape[0], kept]);
-    assertClose(spectrum.dataSync(), plainTransform(x, {kept}), `rfft [${x.shape}]`);
-    if (n % 2 === 0) assertClose(tf.irfft(spectrum).dataSync(), x.dataSync(), `irfft [${x.shape}]`);
-  }
-});
-
-test('long transforms stay accurate', () => {
-  // The last four are folded into grids, whose sides are odd, short of a whole strip or round.
-  for (const n of [1 << 16, 44100, 3 ** 9, 65537, 3 ** 10, 2 * 29 * 31 * 31, 131101, 17 << 16]) {
-    const x = randomComplex([n]);
-    const [data, spectrum] = [x.dataSync(), x.fft().dataSync()];
-    const picks = Array.from({length: n > 1e6 ? 4 : 8}, () => random.int(0, n - 1));
-    const want = picks.flatMap((k) => frequency(data, 0, n, k));
-    assertClose(
-      picks.flatMap((k) => [spectrum[2 * k], spectrum[2 * k + 1]]),
-      want,
-      `fft ${n}`,
-    );
-    assertClose(x.fft().ifft().dataSync(), data, `round trip ${n}`);
-  }
-});
-
-test('a row does not depend on the rest of its batch', () => {
-  for (const n of [6, 64, 74]) {
-    const rows = random.tensor([1501, n]);
-    const all = tf.concat([tf.fill([1, n], NaN), rows]).rfft();
-    for (const row of [0, 750, 1500]) {
-      assert.deepEqual(all.slice([row + 1], [1]).dataSync(), rows.slice([row], [1]).rfft().dataSync());
+for (const [part, whole] of Object.entries(PRECISIONS)) {
+  test(`fft and ifft match the defining sum, in ${part}`, () => {
+    for (const n of LENGTHS) {
+      const x = randomComplex([n > 200 ? 1 : random.int(1, 9), n], part);
+      assert.deepEqual([x.fft().shape, x.fft().dtype], [x.shape, whole]);
+      assertClose(tf.fft(x).dataSync(), plainTransform(x), `fft [${x.shape}]`);
+      assertClose(tf.ifft(x).dataSync(), plainTransform(x, {sign: 1}), `ifft [${x.shape}]`);
     }
-  }
-});
+  });
+
+  test(`rfft matches the defining sum, and irfft undoes it, in ${part}`, () => {
+    for (const n of LENGTHS) {
+      const [x, kept] = [random.tensor([n > 200 ? 1 : random.int(1, 9), n], part), (n >> 1) + 1];
+      const spectrum = tf.spectral.rfft(x);
+      assert.deepEqual(spectrum.shape, [x.shape[0], kept]);
+      assertClose(spectrum.dataSync(), plainTransform(x, {kept}), `rfft [${x.shape}]`);
+      assertClose(tf.irfft(spectrum, n).dataSync(), x.dataSync(), `irfft [${x.shape}]`);
+    }
+  });
+
+  test(`long transforms stay accurate, in ${part}`, () => {
+    // The last four are folded into grids, whose sides are odd, short of a whole strip or round.
+    for (const n of [1 << 16, 44100, 3 ** 9, 65537, 3 ** 10, 2 * 29 * 31 * 31, 131101, 17 << 16]) {
+      const x = randomComplex([n], part);
+      const [data, spectrum] = [x.dataSync(), x.fft().dataSync()];
+      const picks = Array.from({length: n > 1e6 ? 4 : 8}, () => random.int(0, n - 1));
+      const want = picks.flatMap((k) => frequency(data, 0, n, k));
+      assertClose(
+        spectrum.constructor.from(picks.flatMap((k) => [spectrum[2 * k], spectrum[2 * k + 1]])),
+        want,
+        `fft ${n}`,
+      );
+      assertClose(x.fft().ifft().dataSync(), data, `round trip ${n}`);
+    }
+  });
+
+  test(`a row does not depend on the rest of its batch, in ${part}`, () => {
+    for (const n of [6, 64, 74]) {
+      const rows = random.tensor([1501, n], part);
+      const all = tf.concat([tf.fill([1, n], NaN), rows]).rfft();
+      for (const row of [0, 750, 1500]) {
+        assert.deepEqual(all.slice([row + 1], [1]).dataSync(), rows.slice([row], [1]).rfft().dataSync());
+      }
+    }
+  });
+}
 
 test('rfft takes any real dtype and length, and irfft keeps the batch axes', () => {
   for (const dtype of REALS) assertTensor(tf.rfft(tf.ones([4], dtype)).real(), [3], [4, 0, 0]);
@@ -124,6 +140,14 @@ test('windows and stft', () => {
   assertClose(spectra.slice([1, 3], [1, 1]).dataSync(), plainTransform(piece, {kept: 9}), 'stft');
 });
 
+test('a float64 signal comes back from its spectrogram in double precision', () => {
+  const x = random.tensor([64], 'float64');
+  const back = tf.signal.inverseStft(tf.signal.stft(x, 12, 4), 12, 4, 16, tf.signal.inverseStftWindowFn(4));
+  assertTensor(back.slice(8, 48), [48], x.slice(8, 48).dataSync(), {dtype: 'float64', tolerance: 1e-14});
+  const window = ([i]) => 0.5 - 0.5 * Math.cos((2 * Math.PI * i) / 12);
+  assertTensor(tf.signal.hannWindow(12, 'float64'), [12], window, {dtype: 'float64', tolerance: 1e-15});
+});
+
 test('complex parts', () => {
   for (let n = 0; n < 20; n++) {
     const [re, im] = [random.tensor([n]), random.tensor([n])];
@@ -141,7 +165,9 @@ test('complex parts', () => {
 test('bad input is refused', () => {
   const [x, empty] = [tf.ones([4]), tf.zeros([2, 0], 'complex64')];
   assertRefuses(() => tf.complex([1], [1, 2]), /^complex: real has shape \[1\], but imag has shape \[2\]/);
-  assertRefuses(() => tf.fft(x), /^fft: input must have dtype complex64, got float32/);
+  assertRefuses(() => tf.fft(['a']), /^fft: input has dtype string/);
+  assertRefuses(() => tf.irfft(x, 0), /^irfft: length must be 1 or more/);
+  assertRefuses(() => tf.signal.hannWindow(4, 'int32'), /^signal.hannWindow: dtype must be float32 or float64/);
   assertRefuses(() => tf.irfft(empty), /^irfft: input must have a last axis that is not empty/);
   assertRefuses(() => tf.rfft(1), /^rfft: input must have a last axis/);
   assertRefuses(() => tf.rfft(x, 0), /^rfft: fftLength must be 1 or more/);

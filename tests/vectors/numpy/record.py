@@ -1,36 +1,17 @@
 """Writes results.json, the answers of NumPy and TensorFlow that tests/ops/numpy.test.mjs compares with.
 
-Run it with `pip install numpy tensorflow-cpu`. A case is a function's name, its arguments and the result.
+Run it with `pip install numpy tensorflow-cpu`.
 """
 
-import json
-import pathlib
 import warnings
 
 import numpy as np
 import tensorflow as tf
+from cases import case, write
 
 warnings.simplefilter("ignore")
 random = np.random.default_rng(1)
 nan, inf = np.nan, np.inf
-cases = []
-
-
-def encode(x):
-    if isinstance(x, (np.ndarray, np.generic, tf.Tensor)):
-        x = np.asarray(x)
-        if x.dtype.kind == "c":
-            return {"real": encode(x.real), "imag": encode(x.imag)}
-        spell = lambda value: {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}.get(str(value), str(value))
-        values = [spell(value) for value in (x.astype(np.uint8) if x.dtype == bool else x).ravel()]
-        return {"dtype": x.dtype.name, "shape": x.shape, "values": " ".join(values)}
-    if isinstance(x, dict):
-        return {key: encode(value) for key, value in x.items()}
-    return [encode(item) for item in x] if isinstance(x, (list, tuple)) else x
-
-
-def case(name, *arguments, want):
-    cases.append({"name": name, "arguments": encode(arguments), "want": encode(want)})
 
 
 def small(*shape, dtype="float32"):
@@ -211,5 +192,4 @@ for name, compare in [("equal", np.equal), ("less", np.less), ("greaterEqual", n
 case("clipByValue", np.int64([0, 1, 3]), 0.5, 2.5, want=np.clip(np.int64([0, 1, 3]), 0.5, 2.5))
 case("pow", np.int8([2, -4]), -1, want=np.float_power(np.int8([2, -4]), -1))
 
-lines = ",\n".join(json.dumps(each, separators=(",", ":")) for each in cases)
-pathlib.Path(__file__).with_name("results.json").write_text(f"[\n{lines}\n]\n")
+write("results.json")

@@ -8,7 +8,7 @@ import {assertSame, largestFinite} from './programs.mjs';
 
 /** These read their operands in JavaScript, or give shapes that depend on them. Any other op must wait until the end. */
 const READS_VALUES =
-  /^(string\.|image\.nonMax|ragged|sparse\.sparse(Fill|Reshape|Segment)|allClose$|unique$|booleanMask$|nonzero$|broadcastArgs$)/;
+  /^(string\.|image\.nonMax|ragged|sparse\.sparse(Fill|Reshape|Segment)|allClose$|convolve$|correlate$|unique$|booleanMask$|nonzero$|broadcastArgs$)/;
 
 const tensorsIn = (result) => (result instanceof tf.Tensor ? [result] : Object.values(result).flatMap(tensorsIn));
 

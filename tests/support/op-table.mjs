@@ -66,7 +66,7 @@ ops('isClose allClose', NUMERIC, two);
 ops('less lessEqual greater greaterEqual', ORDERED, two, selects);
 ops('addN', NUMERIC, (op, x) => op([x(2, 19), x(2, 19), x(2, 19)]), linear);
 ops('where', DTYPES, (op, x) => op([[true], [false]], x(2, 19), x(19)), selects);
-ops('real imag', NUMERIC, one());
+ops('real imag conj angle', NUMERIC, one());
 ops('complex', REALS, (op, x) => op(x(19), x(19)));
 ops('cast', NUMERIC, (op, x) => ['float32', 'int8', 'int64', 'bool'].map((dtype) => op(x(19), dtype)));
 ops('onesLike', NUMERIC, one());
@@ -267,6 +267,9 @@ ops('math.confusionMatrix', REALS, (op, x) => op(x.of([0, 1, 1]), x.of([1, 1, 0]
 ops('broadcastArgs', ['int32'], (op, x) => op(x.of([3, 1]), x.of([4])));
 ops('sparse.sparseReshape', bits, (op, x) => op(x.of([[1, 2]]), x.of([2, 3]), x.of([6])));
 ops('fft ifft irfft spectral.fft spectral.ifft spectral.irfft', NUMERIC, one());
+ops('fft2 ifft2', NUMERIC, one());
+ops('fftshift ifftshift', DTYPES, one(), selects);
+ops('convolve correlate', NUMERIC, (op, x) => op(x(19), x(4), 'same'), bilinear);
 ops('signal.inverseStft', COMPLEX, withArguments([2, 5], 8, 4));
 ops('string.stringSplit', ['string'], withArguments([5], ' '));
 ops('string.stringToHashBucketFast', ['string'], one(5));
@@ -278,7 +281,7 @@ export const OTHERS = `
   tensor scalar tensor1d tensor2d tensor3d tensor4d tensor5d tensor6d fill zeros ones range linspace eye buffer rand
   randomUniform randomUniformInt randomNormal truncatedNormal randomStandardNormal randomGamma cosineWindow
   enclosingPowerOfTwo signal.hannWindow signal.hammingWindow signal.linearToMelWeightMatrix signal.inverseStftWindowFn
-  broadcastShapes upcastType multiRNNCell
+  fftfreq rfftfreq broadcastShapes upcastType multiRNNCell
   compile tidy keep dispose memory print time nextFrame ready getBackend setBackend getThreadsCount setThreadsCount Tensor TensorBuffer
   grad grads valueAndGrad valueAndGrads variableGrads customGrad jacobian hessian variable Variable disposeVariables Optimizer train
   QuantizedMatrix dequantize enableProdMode default browser data queue util`

@@ -1,7 +1,9 @@
 import {asTensor, floatsAmong} from '../../core/convert.js';
+import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
+import {atan2} from './math.js';
 
 /**
  * A complex tensor from real and imaginary parts of one shape: complex128 if either needs float64, and else complex64.
@@ -18,3 +20,20 @@ export const real = op('real', <T extends Tensor>(input: TensorInput<T>): T => r
 
 /** The imaginary parts, which are zeros for a tensor that is not complex. */
 export const imag = op('imag', <T extends Tensor>(input: TensorInput<T>): T => rust.imag(asTensor(input, 'input')));
+
+/** The complex conjugates. A tensor that is not complex is its own. */
+export const conj = op('conj', <T extends Tensor>(input: TensorInput<T>): T => {
+  const z = asTensor(input, 'input');
+  if (z.dtype === 'string') refuse('input must hold numbers, got dtype string');
+  return rust.conjugate(z);
+});
+
+/**
+ * The angle of each number from the positive real axis, from -π to π.
+ * @example
+ * tf.angle(tf.complex([1, 0], [0, 2])).print(); // → [0, 1.5707964]
+ */
+export const angle = op('angle', <T extends Tensor>(input: TensorInput<T>): T => {
+  const z = asTensor(input, 'input');
+  return atan2(imag(z), real(z));
+});

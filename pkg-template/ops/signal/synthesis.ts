@@ -4,35 +4,18 @@ import {asTensor} from '../../core/convert.js';
 import {isComplex} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
-import {sizeOf} from '../../core/shape.js';
 import type {Tensor, Tensor1D} from '../../core/tensor.js';
-import {range, scalar, zeros} from '../create/values.js';
-import {add, divNoNan, mod} from '../elementwise/arithmetic.js';
+import {range, scalar} from '../create/values.js';
+import {divNoNan, mod} from '../elementwise/arithmetic.js';
 import {square} from '../elementwise/math.js';
 import {gather} from '../indexing/gather.js';
 import {unsortedSegmentSum} from '../indexing/groups.js';
-import {broadcastTo, reshape} from '../layout/shape.js';
+import {broadcastTo} from '../layout/shape.js';
 import {hannWindow} from './frames.js';
+import {overlapAndAdd} from './overlap.js';
 import {tapered, withRowLength, type WindowFn} from './rows.js';
 import {irfft} from './spectral.js';
 import {enclosingPowerOfTwo} from './tapers.js';
-
-const counting = (count: number, step = 1) => range(0, count * step, step, 'int32');
-
-/** Adds up frames that start `step` apart. They are cut into blocks of `step`, which then line up. */
-function overlapAndAdd(frames: Tensor, step: number): Tensor {
-  const [batch, [count, length]] = [frames.shape.slice(0, -2), frames.shape.slice(-2)];
-  const shape = [...batch, Math.max(0, length + (count - 1) * step)];
-  if (frames.size === 0) return zeros(shape, frames.dtype);
-  const [signals, width] = [sizeOf(batch), count === 1 ? length : step];
-  const blocksPerFrame = Math.ceil(length / width);
-  const blocks = count - 1 + blocksPerFrame;
-  const firsts = add(reshape(counting(signals, blocks), [-1, 1]), counting(count));
-  const targets = add(reshape(firsts, [-1, 1]), counting(blocksPerFrame));
-  const pieces = reshape(withRowLength(frames, blocksPerFrame * width), [...targets.shape, width]);
-  const sums = reshape(unsortedSegmentSum(pieces, targets, signals * blocks), [...batch, -1]);
-  return withRowLength(sums, shape[batch.length]);
-}
 
 /**
  * Turns each spectrum of `stfts` back into a frame, tapers that by a window unless `windowFn` is null, and adds up the frames.
@@ -72,7 +55,7 @@ export const inverseStftWindowFn = op(
       const window = broadcastTo(asTensor(forwardWindowFn(length, dtype), 'the result of forwardWindowFn', dtype), [
         length,
       ]);
-      const phases = mod(counting(length), scalar(frameStep, 'int32'));
+      const phases = mod(range(0, length, 1, 'int32'), scalar(frameStep, 'int32'));
       return divNoNan(window, gather(unsortedSegmentSum(square(window), phases, Math.min(length, frameStep)), phases));
     });
   },

@@ -54,4 +54,36 @@ for dtype in ("complex64", "complex128"):
     for length in (None, 1, 2, 5, 7, 10):
         case("irfft", z, length, want=np.fft.irfft(z, length))
 
+for dtype in ("complex128", "complex64", "float64", "float32"):
+    x = normal(2, 3, 2, dtype=dtype)
+    case("fft2", x, want=np.fft.fft2(x))
+    case("ifft2", x, want=np.fft.ifft2(x))
+    x = np.append(x, [0, -0.0, inf, nan]).astype(dtype)
+    case("conj", x, want=np.conj(x))
+    case("angle", x, want=np.angle(x))
+for shape, axes in [((3, 4), None), ((3, 5), -1), ((3, 1, 2), (2, 0)), ((5,), (0, 0)), ((0, 3), None)]:
+    x = normal(*shape, dtype="float32")
+    case("fftshift", x, axes, want=np.fft.fftshift(x, axes))
+    case("ifftshift", x, axes, want=np.fft.ifftshift(x, axes))
+for arguments in [(1,), (2, -3), (7, 0.1), (8, 1 / 44100)]:
+    case("fftfreq", *arguments, want=np.fft.fftfreq(*arguments))
+    case("rfftfreq", *arguments, want=np.fft.rfftfreq(*arguments))
+
+
+def whole(length, dtype):
+    """Integers from all of the dtype's range, so that their sums wrap."""
+    return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, length, dtype, endpoint=True)
+
+
+pairs = [(normal(n), normal(m)) for n, m in [(1, 1), (5, 2), (2, 5), (4, 4), (3, 6), (4, 7)]]
+pairs += [(normal(4, dtype="complex128"), normal(6, dtype="complex64")), (normal(5, dtype="float32"), whole(2, "int8"))]
+pairs += [(whole(5, dtype), whole(3, dtype)) for dtype in ("uint8", "int32", "int64", "uint64")]
+pairs += [(normal(7) > 0.5, normal(2) > 0), (np.array([1, 0, 2, -3, nan, 1.0]), np.array([inf, 1, 2]))]
+for a, v in pairs:
+    for mode in ("full", "same", "valid"):
+        case("convolve", a, v, mode, want=np.convolve(a, v, mode))
+        case("correlate", a, v, mode, want=np.correlate(a, v, mode))
+case("convolve", *pairs[1], want=np.convolve(*pairs[1]))
+case("correlate", *pairs[1], want=np.correlate(*pairs[1]))
+
 write("signals.json")

@@ -72,8 +72,7 @@ export const partDtype = (dtype: DataType): DataType =>
   dtype === 'complex64' ? 'float32' : dtype === 'complex128' ? 'float64' : dtype;
 
 /** @internal Integers and bools. */
-export const isIntegral = (dtype: DataType): boolean =>
-  dtype !== 'float32' && dtype !== 'float64' && isReal(dtype);
+export const isIntegral = (dtype: DataType): boolean => dtype !== 'float32' && dtype !== 'float64' && isReal(dtype);
 
 /** @internal */
 export const isBigInt = (dtype: DataType): boolean => dtype === 'int64' || dtype === 'uint64';

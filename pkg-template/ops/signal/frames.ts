@@ -57,7 +57,10 @@ export const stft = op(
     const length = count(fftLength ?? enclosingPowerOfTwo(frameLength), 'fftLength');
     if (x.rank && count(frameStep, 'frameStep')) {
       const perRow = Math.floor((x.shape.at(-1)! - frameLength) / frameStep) + 1;
-      checkSize([...x.shape.slice(0, -1), perRow, (length >> 1) + 1], floatsAmong(x) === 'float64' ? 'complex128' : 'complex64');
+      checkSize(
+        [...x.shape.slice(0, -1), perRow, (length >> 1) + 1],
+        floatsAmong(x) === 'float64' ? 'complex128' : 'complex64',
+      );
     }
     const frames = frame(x, frameLength, frameStep);
     if (isComplex(frames.dtype)) refuse(`signal must hold real numbers, got dtype ${frames.dtype}`);

@@ -82,6 +82,17 @@ const ONE_LOOP = {
     [[30, 30, 3]],
     (x) => (([r, g, b]) => tf.stack([r.add(g), g.sub(b), r.mul(b)], 2))(x.unstack(2)),
   ],
+  'one picture over another': [
+    [
+      [20, 30, 4],
+      [20, 30, 4],
+    ],
+    (top, bottom) => {
+      const [[colour, alpha], [under, underAlpha]] = [top, bottom].map((x) => x.split([3, 1], 2));
+      const shown = underAlpha.mul(tf.sub(1, alpha));
+      return tf.concat([colour.mul(alpha).add(under.mul(shown)), alpha.add(shown)], 2);
+    },
+  ],
 };
 
 for (const [name, [shapes, fn]] of Object.entries(ONE_LOOP)) {
@@ -107,6 +118,36 @@ test('a reduction along any axes never builds what feeds it', () => {
     );
     assert.ok(peak < 100e3, `axes ${axes} take ${peak} bytes`);
   }
+});
+
+test('loops are right for rows of every length, and for every choice of channels', () => {
+  for (const dtype of ['float32', 'float64']) {
+    for (let length = 1; length <= 35; length++) {
+      const fn = (x, column) => {
+        const inner = x.slice([0, 1], [-1, length]).mul(column);
+        return [inner.add(1), inner.greater(0), inner.abs().max(0)];
+      };
+      check(fn, shaped([[5, length + 2], [5, 1]], dtype));
+    }
+  }
+  for (const channels of [2, 3, 4]) {
+    for (let chosen = 1; chosen < 2 ** channels; chosen++) {
+      const fn = (x) => {
+        const planes = x.unstack(1).filter((_, channel) => chosen & (1 << channel));
+        return tf.stack(planes.map((plane) => plane.sub(planes[0].square())), 1);
+      };
+      check(fn, shaped([[70 + chosen, channels]]));
+    }
+  }
+});
+
+test('a value that is one step from its source is computed again rather than stored', () => {
+  const standardise = (x) => {
+    const centred = x.sub(x.mean(0));
+    return centred.div(centred.square().mean(0).sqrt());
+  };
+  const {peak} = check(standardise, shaped([[500, 40]]), 1e-5);
+  assert.ok(peak < 1.1 * 4 * 500 * 40, `it takes ${peak} bytes`);
 });
 
 test('a broadcast that two loops need is computed twice rather than stored', () => {

@@ -1,9 +1,16 @@
 //! Refusals of bad input. A message names the argument and what it got; the wrapper puts the op's name in front.
 
+use std::cell::Cell;
 use std::fmt::{self, Display};
 
+/// The message of this thread's latest [`Error`].
+#[thread_local]
+static MESSAGE: Cell<String> = Cell::new(String::new());
+
+/// It holds nothing, so that a `Result` of a tensor fits in a register and `?` is one branch. Its message waits in one place,
+/// until the next error replaces it.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Error(Box<str>);
+pub struct Error(());
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -11,11 +18,13 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(message: fmt::Arguments) -> Self {
-        Self(fmt::format(message).into())
+        MESSAGE.set(fmt::format(message));
+        Self(())
     }
 
-    pub fn message(&self) -> &str {
-        &self.0
+    /// The message of the latest error, which can be taken once.
+    pub fn take_message() -> String {
+        MESSAGE.take()
     }
 }
 

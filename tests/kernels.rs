@@ -1,6 +1,7 @@
 //! The Rust API on real wasm SIMD in a browser, with overflow checks and debug assertions on.
 #![cfg(target_arch = "wasm32")]
 
+use tilewise::error::Error;
 use tilewise::ops::elementwise::{self, cast};
 use tilewise::ops::layout::{self, broadcast, join, pad};
 use tilewise::tensor::{Account, DType, Shape, Tensor, usage};
@@ -84,8 +85,9 @@ fn concat_and_pad_place_each_row() {
 #[wasm_bindgen_test]
 fn sizes_that_overflow_32_bits_are_refused_without_a_leak() {
     let before = usage(Account::Tensors).bytes;
-    let error = broadcast::tile(&counting(&[4, 4]), &[1 << 30, 1 << 30]).err().unwrap();
-    assert!(error.message().contains("past the limit"), "{}", error.message());
+    assert!(broadcast::tile(&counting(&[4, 4]), &[1 << 30, 1 << 30]).is_err());
+    let message = Error::take_message();
+    assert!(message.contains("past the limit"), "{message}");
     assert!(Tensor::zeros(DType::F64, &shape(&[1 << 29])).is_err());
     assert_eq!(usage(Account::Tensors).bytes, before);
 }

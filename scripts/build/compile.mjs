@@ -34,7 +34,8 @@ export function compile({dev, checked}) {
   // V8 unrolls hot loops by itself, so unrolling those of unknown length here only adds to the download.
   crateFlags.push('-Cllvm-args=-unroll-runtime=false', '-Cllvm-args=-unroll-allow-partial=false');
   // Level 3 adds 3 kB and no speed. Only its limit for unrolling is needed, to keep a kernel's tile in registers.
-  crateFlags.push('-Copt-level=2', '-Cllvm-args=-unroll-threshold=300');
+  // Unlike `-unroll-threshold`, this one leaves alone the functions that are optimised for size.
+  crateFlags.push('-Copt-level=2', '-Cllvm-args=-unroll-threshold-default=300');
   const command = ['rustc', '--lib', '--crate-type=cdylib', ...build, '--', ...crateFlags];
   execFileSync('cargo', command, {cwd: root, env, stdio: 'inherit'});
   return path.join(targetDir, TARGET, profile, 'tilewise.wasm');

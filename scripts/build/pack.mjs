@@ -6,7 +6,7 @@
 // Base64 would hide the repeats from a compressor, which looks for whole bytes. docs/contributing/packaging.md has the measurements.
 
 const STREAMS = [0, 1, 2, 3, 4, 5];
-const [OUTSIDE_CODE, OPCODES, LOCALS, CONSTANTS, OFFSETS, ALIGNMENTS] = STREAMS;
+const [OUTSIDE_CODE, OPCODES, LOCALS, CONSTANTS, OFFSETS, LABELS] = STREAMS;
 
 const within = (byte, first, last) => byte >= first && byte <= last;
 /** The states that pass over `count` bytes, named `bytes1` for the last. */
@@ -19,8 +19,8 @@ function afterOpcode(byte) {
   if (within(byte, 0x20, 0x22)) return 'local';
   if (within(byte, 0x28, 0x3e)) return 'alignment';
   if (within(byte, 0x41, 0x42)) return 'number';
-  if (within(byte, 0x02, 0x04) || (within(byte, 0x0c, 0x11) && byte !== 0x0f) || within(byte, 0x23, 0x24))
-    return 'index';
+  if (within(byte, 0x0c, 0x0d)) return 'label';
+  if (within(byte, 0x02, 0x04) || [0x0e, 0x10, 0x11, 0x23, 0x24].includes(byte)) return 'index';
   return {0x43: 'bytes4', 0x44: 'bytes8', 0xfc: 'index', 0xfd: 'simd'}[byte] ?? 'opcode';
 }
 
@@ -35,8 +35,9 @@ const STATES = {
   outsideCode: [OUTSIDE_CODE, () => 'outsideCode'],
   opcode: [OPCODES, afterOpcode],
   simd: [OPCODES, afterSimdPrefix],
-  alignment: [ALIGNMENTS, () => 'offset'],
+  alignment: [OPCODES, () => 'offset'],
   index: leb(OPCODES, 'index'),
+  label: leb(LABELS, 'label'),
   local: leb(LOCALS, 'local'),
   number: leb(CONSTANTS, 'number'),
   offset: leb(OFFSETS, 'offset'),

@@ -12,19 +12,32 @@ const CLASS = /^var (\w+) = class .*\{\n(?:(?: {2}.*)?\n)*\};$/gm;
 /** Either becomes one call, which can be marked. */
 const AS_CALL = 'var $1 = (() => {\n$&\nreturn $1;\n})();';
 
-/** The start of each call that evaluating `node` makes. */
-function* callsIn(node) {
+const MARK = '/* @__PURE__ */ ';
+
+/** The nodes of the given types that evaluating `node` evaluates. */
+function* evaluated(node, types) {
   if (typeof node !== 'object' || node === null || /Function|Class/.test(node.type)) return;
-  if (node.type === 'CallExpression' || node.type === 'NewExpression') yield node.start;
-  for (const child of Object.values(node)) yield* callsIn(child);
+  if (types.includes(node.type)) yield node;
+  for (const child of Object.values(node)) yield* evaluated(child, types);
+}
+
+/** Where to insert what, so that a declaration's value counts as pure. */
+function marksFor({init}) {
+  const marks = Array.from(evaluated(init, ['CallExpression', 'NewExpression']), ({start}) => [start, MARK]);
+  const [spread] = evaluated(init, ['SpreadElement']);
+  if (!spread) return marks;
+  // A spread might run a getter, and has no mark of its own.
+  return [
+    [init.start, `${MARK}(() => (`],
+    [init.end, '))()'],
+  ];
 }
 
 export function markPure(bundle) {
   const text = bundle.replace(NAMESPACE, AS_CALL).replace(CLASS, AS_CALL);
   const {body} = parse(text, {ecmaVersion: 'latest', sourceType: 'module'});
-  const declarations = body.filter(({type}) => type === 'VariableDeclaration');
-  const calls = [...new Set(callsIn(declarations))].sort((a, b) => a - b);
-  const pieces = [0, ...calls].map((start, i) => text.slice(start, calls[i]));
-  const MARK = '/* @__PURE__ */ ';
-  return pieces.join(MARK).replaceAll(MARK + MARK, MARK);
+  const declarations = body.flatMap((statement) => statement.declarations ?? []);
+  const marks = [...new Map(declarations.flatMap(marksFor))].sort(([a], [b]) => a - b);
+  const pieces = [[0, ''], ...marks].map(([start, mark], i) => mark + text.slice(start, marks[i]?.[0]));
+  return pieces.join('').replaceAll(MARK + MARK, MARK);
 }

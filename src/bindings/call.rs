@@ -75,21 +75,23 @@ pub fn set_dry(on: bool) {
 /// The checked build holds every call to its export's timing.
 #[cfg(debug_assertions)]
 fn run_against_dry_run(timing: Timing, run: &dyn Fn() -> Result<Outcome>) -> Result<Outcome> {
+    use crate::error::Error;
+
     let types = |outcome: &Outcome| outcome.tensors().iter().map(|x| (x.dtype(), *x.shape())).collect::<Vec<_>>();
-    let lacks_room = |error: &crate::error::Error| error.message().contains("out of memory");
+    let lacks_room = |message: &str| message.contains("out of memory");
+    let run_for_message = || run().map_err(|_| Error::take_message());
     dry::set(true);
-    let foretold = run().map(|outcome| types(&outcome));
+    let foretold = run_for_message().map(|outcome| types(&outcome));
     dry::set(false);
-    let outcome = run();
+    let outcome = run_for_message();
     match (&foretold, &outcome) {
         (Ok(foretold), Ok(outcome)) => assert!(*foretold == types(outcome), "a dry run gave other shapes or dtypes"),
-        (Err(error), Ok(_)) => assert!(lacks_room(error), "only a dry run refused: {}", error.message()),
-        (Ok(_), Err(error)) => {
-            let is_allowed =
-                timing == Timing::Fallible || lacks_room(error) || error.message().contains("past the limit");
-            assert!(is_allowed, "a dry run missed this: {}", error.message())
+        (Err(message), Ok(_)) => assert!(lacks_room(message), "only a dry run refused: {message}"),
+        (Ok(_), Err(message)) => {
+            let is_allowed = timing == Timing::Fallible || lacks_room(message) || message.contains("past the limit");
+            assert!(is_allowed, "a dry run missed this: {message}")
         }
         (Err(_), Err(_)) => {}
     }
-    outcome
+    outcome.map_err(|message| Error::new(format_args!("{message}")))
 }

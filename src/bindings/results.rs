@@ -14,8 +14,6 @@ const WORDS: usize = 3 + MAX_RANK;
 /// The last result's dtype, size, rank and lengths.
 #[thread_local]
 static DESCRIPTION: [Cell<usize>; WORDS] = [const { Cell::new(0) }; WORDS];
-#[thread_local]
-static ERROR: Cell<Option<Error>> = Cell::new(None);
 /// The rest of a list of results, last first.
 #[thread_local]
 static WAITING: RefCell<Vec<Tensor>> = RefCell::new(Vec::new());
@@ -63,13 +61,10 @@ macro_rules! numbers {
 
 numbers!(usize, bool, DType);
 
-/// The number for an export to return.
+/// The number for an export to return, which is 0 for an error.
 #[inline(never)]
 pub fn deliver(result: Result<Outcome>) -> u32 {
-    result.and_then(encode).unwrap_or_else(|error| {
-        ERROR.set(Some(error));
-        0
-    })
+    result.and_then(encode).unwrap_or(0)
 }
 
 fn encode(outcome: Outcome) -> Result<u32> {
@@ -116,5 +111,5 @@ pub fn description_address() -> usize {
 
 #[wasm_bindgen]
 pub fn take_error() -> String {
-    ERROR.take().map(|error| error.message().into()).unwrap_or_default()
+    Error::take_message()
 }

@@ -173,7 +173,7 @@ impl<'a> Output<'a> {
         let is_hollow = dry::is_on() && size <= scratch::MAX_BYTES / dtype.width();
         match Scratch::with_lengths(&[if is_hollow { 0 } else { size }, dtype.width()]) {
             Ok(bytes) => Ok(Self { bytes, dtype, size, shape }),
-            Err(AllocError(error)) => refuse!("cannot make a {dtype} tensor of shape {shape}: {}", error.message()),
+            Err(AllocError(_)) => refuse!("cannot make a {dtype} tensor of shape {shape}: {}", Error::take_message()),
         }
     }
 

@@ -39,7 +39,7 @@ impl Shape {
         Self::checked(&wide)
     }
 
-    fn checked(wide: &[u64]) -> Result<Shape> {
+    fn checked(wide: &PerAxis<u64>) -> Result<Shape> {
         let mut shape = Shape { rank: wide.len(), ..Self::SCALAR };
         let mut product = 1;
         for (slot, &length) in shape.lengths.iter_mut().zip(wide) {
@@ -158,8 +158,10 @@ impl Deref for Shape {
     type Target = [usize];
 
     #[inline]
+    #[allow(unsafe_code)]
     fn deref(&self) -> &[usize] {
-        &self.lengths[..self.rank]
+        // SAFETY: no constructor gives a shape of more than `MAX_RANK` axes.
+        unsafe { self.lengths.get_unchecked(..self.rank) }
     }
 }
 

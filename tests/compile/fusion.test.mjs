@@ -127,14 +127,26 @@ test('loops are right for rows of every length, and for every choice of channels
         const inner = x.slice([0, 1], [-1, length]).mul(column);
         return [inner.add(1), inner.greater(0), inner.abs().max(0)];
       };
-      check(fn, shaped([[5, length + 2], [5, 1]], dtype));
+      check(
+        fn,
+        shaped(
+          [
+            [5, length + 2],
+            [5, 1],
+          ],
+          dtype,
+        ),
+      );
     }
   }
   for (const channels of [2, 3, 4]) {
     for (let chosen = 1; chosen < 2 ** channels; chosen++) {
       const fn = (x) => {
         const planes = x.unstack(1).filter((_, channel) => chosen & (1 << channel));
-        return tf.stack(planes.map((plane) => plane.sub(planes[0].square())), 1);
+        return tf.stack(
+          planes.map((plane) => plane.sub(planes[0].square())),
+          1,
+        );
       };
       check(fn, shaped([[70 + chosen, channels]]));
     }

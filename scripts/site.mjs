@@ -10,7 +10,7 @@ import {TARBALL, packInto} from './tarball.mjs';
 import {root} from './toolchain.mjs';
 
 /** The home page's script, and those of its workers. */
-const MODULES = ['main', 'playground/worker', 'benchmark/tilewise', 'benchmark/tfjs'];
+const MODULES = ['main', 'playground/worker', 'training/worker', 'benchmark/tilewise', 'benchmark/tfjs'];
 const TFJS_WASM = 'tfjs-backend-wasm-simd.wasm';
 
 function bundle(folder) {

@@ -2,6 +2,7 @@
 import './site/home.mjs';
 import './site/playground.mjs';
 import './site/drafts.mjs';
+import './site/training.mjs';
 import './site/picture.mjs';
 import './site/benchmark.mjs';
 import './site/manual.mjs';

@@ -22,6 +22,22 @@ const x = tf.range(1, 26).reshape([5, 5]);
 const band = tf.linalg.bandPart(x, 1, 0);
 show({x, band});`,
 
+  indexing: `// NumPy's x[1], x[::-1, 1:3] and x[x > 9].
+const x = tf.range(1, 13).reshape([3, 4]);
+show({x, row: x.at(1), block: x.at('::-1', '1:3')});
+show({large: x.at(x.greater(9))});
+
+// As x[:, [0, -1]] = 0, but in a new tensor.
+show({cleared: x.with([':', [0, -1]], 0)});`,
+
+  gradients: `// A gradient is a function, so it has one too.
+const cube = (x) => x.pow(3);
+const slope = tf.grad(cube);
+const bend = tf.grad(slope);
+
+const x = tf.range(-2, 3);
+show({x, cube: cube(x), slope: slope(x), bend: bend(x)});`,
+
   paddedBatch: `// Each batch is as wide as its longest row.
 const rows = [[1, 2], [3, 4, 5, 6], [7], [8, 9], [10]];
 const tensors = rows.map((row) => tf.tensor(row));

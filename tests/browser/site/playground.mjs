@@ -12,6 +12,8 @@ browserTest('each example runs, and every grid has its shape and dtype', async (
     tile: 'result [4,6] float32',
     pad: 'mirrored [4,6] float32',
     bandPart: 'band [5,5] float32',
+    indexing: 'cleared [3,4] float3202300670010110',
+    gradients: 'slope [5] float321230312',
     paddedBatch: 'batch [3,4] float32',
     arithmetic: 'sum [3,4] float32',
     dtypes: 'big [1] int649007199254740993',

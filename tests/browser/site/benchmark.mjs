@@ -37,6 +37,15 @@ test("a job's slow first calls are not in its time", async (context) => {
   assert.equal(await timeWarm(() => (clock += ++calls <= 5 ? 50 : 1)), 1);
 });
 
+const tfjsWorker = readFileSync(path.join(folder, 'benchmark', 'tfjs.js'));
+
+/** With it, a worker still runs every job but repeats it far less. It never stands still, so no time is 0. */
+const FAST_CLOCK = `{
+  const real = performance.now.bind(performance);
+  let readings = 0;
+  performance.now = () => 100 * real() + ++readings;
+}`;
+
 async function runBenchmark(page) {
   await press(page, '#run');
   await waitForText(page, '#run', 'Run again');
@@ -48,7 +57,9 @@ browserTest(
   async (open, browser) => {
     // Isolation makes the page's workers start others, which a driven Firefox cannot be trusted with (docs/threads.md).
     const isolated = browser !== 'firefox';
-    const page = await open({folder, headers: isolated ? ISOLATED : {}});
+    // tilewise keeps the true clock, by which it gives up on a thread.
+    const files = {'/benchmark/tfjs.js': `${tfjsWorker};${FAST_CLOCK}`};
+    const page = await open({folder, files, headers: isolated ? ISOLATED : {}});
     const summary = await runBenchmark(page);
     assert.match(summary, /^On one thread, .* as those of the faster tfjs backend.* the JavaScript loop\.$/);
     assert.equal(await page.evaluate(() => document.activeElement.id), 'run');
@@ -81,7 +92,7 @@ browserTest('the benchmark says who failed, and can be cancelled and run again',
   assert.equal(await runBenchmark(page), 'Cancelled.');
 
   // The wasm backend really fails to start, and only the slow cpu backend's times are made up.
-  files['/benchmark/tfjs.js'] = `${readFileSync(path.join(folder, 'benchmark', 'tfjs.js'))};
+  files['/benchmark/tfjs.js'] = `${tfjsWorker};
     { const real = onmessage; onmessage = (job) => (job.data.setting === 'cpu' ? postMessage({ms: 77}) : real(job)); }`;
   files['/benchmark/tfjs-backend-wasm-simd.wasm'] = 'not a module';
   assert.match(

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import {existsSync, readFileSync, readdirSync} from 'node:fs';
 import path from 'node:path';
 import {test} from 'node:test';
-import {readSnippet, runsInPlayground} from '../../../scripts/snippet.mjs';
+import {runsInPlayground} from '../../../scripts/snippet.mjs';
 import {examplesIn, pages} from '../../docs/examples.mjs';
 import {browserTest} from '../../support/browser.mjs';
 import {PHONE, codeIn, enterCode, folder, isInView, outcome, outcomeOf, press} from './drive.mjs';
@@ -56,13 +56,21 @@ test('each example of the manual has Copy, and a link to the playground if it ru
 
 browserTest('every example that links to the playground runs there', async (open) => {
   const page = await open({folder});
-  // A run takes a fresh worker, which is slow. So the many that need only the playground's `tf` are the blocks of one program.
-  const blockOf = ({code}) => code.replace(`import * as tf from 'tilewise';`, '');
-  const importing = examples.filter((example) => readSnippet(blockOf(example)).imports.length > 0);
-  const plain = examples.filter((example) => !importing.includes(example));
-  const together = plain.map((example) => `{\n${blockOf(example)}\n}`).join('\n');
+  // A run takes a fresh worker, which is slow. So examples become the blocks of a program, unless they mean tfjs by `tf`.
+  const blockOf = ({code}) =>
+    code
+      .replace(`import * as tf from 'tilewise';`, '')
+      .replace(/^import (\{[\w, ]+\}) from ('tilewise\/(?!tfjs)\w+');/gm, 'const $1 = await import($2);');
+  const alone = examples.filter((example) => /^import |tfjs'/m.test(blockOf(example)));
+  const others = examples.filter((example) => !alone.includes(example));
+  const programs = [...alone];
+  // Few enough at a time that a busy machine keeps within the playground's time limit.
+  while (others.length) {
+    const blocks = others.splice(0, 60).map((example) => `{\n${blockOf(example)}\n}\ntf.disposeVariables();`);
+    programs.push({url: 'several examples', code: blocks.join('\n')});
+  }
   const failures = [];
-  for (const {url, code} of [{url: 'those of the main entry', code: together}, ...importing]) {
+  for (const {url, code} of programs) {
     const {error} = await outcomeOf(page, code);
     if (error) failures.push(`${url}: ${error}\n${code.split('\n')[error.match(/^Line (\d+)/)?.[1] - 1]}`);
   }

@@ -23,19 +23,11 @@ pub fn keys_seen(head: &Head, mut queries: Range<usize>, keys: Range<usize>) -> 
     keys.start..end
 }
 
-/// Also hides the padding of `scores`. `biases` is room for as many floats, whose stale values reach only lanes without a query.
+/// Also hides the padding of `scores`. `biases` is from [`write_biases`], and stale only in lanes without a query.
 #[inline(never)]
 #[optimize(size)]
-pub fn apply(
-    head: &Head,
-    queries: Range<usize>,
-    keys: Range<usize>,
-    lanes: usize,
-    scores: &mut [f32],
-    biases: &mut [f32],
-) {
+pub fn apply(head: &Head, queries: Range<usize>, keys: Range<usize>, lanes: usize, scores: &mut [f32], biases: &[f32]) {
     if head.rules.mask != MaskKind::None {
-        write_biases(head, queries.clone(), keys.clone(), lanes, biases);
         // A NaN equals nothing, so with it every bias is merely added.
         let is_added = head.rules.spelled_out && head.rules.mask == MaskKind::Added;
         let hiding = f32x8::splat(if is_added { f32::NAN } else { HIDDEN });
@@ -58,8 +50,9 @@ pub fn apply(
 }
 
 /// What the mask adds to each score.
-#[inline(always)]
-fn write_biases(head: &Head, queries: Range<usize>, keys: Range<usize>, lanes: usize, biases: &mut [f32]) {
+#[inline(never)]
+#[optimize(size)]
+pub fn write_biases(head: &Head, queries: Range<usize>, keys: Range<usize>, lanes: usize, biases: &mut [f32]) {
     // A mask that all queries share is read for the first, and then repeated.
     let is_shared = head.mask.row_step == 0 && lanes == PANEL;
     let queries = if is_shared { 0..1 } else { queries };

@@ -6,7 +6,8 @@ use std::mem::MaybeUninit;
 use super::round::Scale;
 use super::tile::{MAX_PANELS, MAX_ROWS, Sums, Tiles, Trailer};
 use super::{Layout, QUAD, Step, bytes, nibbles};
-use crate::kernels::dense::gemm::{Matrix, Store, Target, copy, stack_floats, store_late, tasks_for};
+use crate::kernels::dense::activation::Activation;
+use crate::kernels::dense::gemm::{Addend, Matrix, Store, Target, copy, stack_floats, store_late, tasks_for};
 use crate::pool;
 
 /// The bytes of weights in a block, which stay in the second-level cache while every row passes.
@@ -14,6 +15,8 @@ const BLOCK_BYTES: usize = 256 << 10;
 
 /// The largest magnitude of a rounded row.
 const LARGEST: f32 = 8191.0;
+
+static NO_BIAS: [f32; MAX_PANELS * QUAD] = [0.0; _];
 
 /// `out = left x weights`, for a `left` with contiguous rows. `rounded` is room for them, and `planes` picks the relaxed dot
 /// product.
@@ -54,22 +57,23 @@ pub fn multiply(
         let mut space = MaybeUninit::uninit();
         let space = stack_floats::<{ size_of::<Sums>() / size_of::<f32>() }>(&mut space);
         let step = space.len() / MAX_ROWS;
+        let bias = store.bias.map_or(&NO_BIAS[..], |bias| &bias[columns.start..]);
         while row < end {
             let tile = if row + tall.rows <= end { tall } else { flat };
             let count = tile.rows;
-            for sums in space.chunks_mut(step).take(count) {
-                sums[..(last - panel + 1) * QUAD].fill(0.0);
-            }
-            if let Some(bias) = store.bias {
-                let mut start = Target::strided(space, count, columns.len(), step);
-                copy(&Matrix::strided(&bias[columns.start..], count, columns.len(), 0), &mut start);
-            }
+            // Sums past the last column start from stale values, and are dropped.
+            copy(
+                &Matrix::strided(bias, count, columns.len(), 0),
+                &mut Target::strided(space, count, columns.len(), step),
+            );
             let sums = space.as_chunks_mut().0.as_chunks_mut().0.as_mut_array().expect("the room is that of `Sums`");
             tile.sweep(&rounded[row * layout.row_len()..], block, last - panel, layout, sums);
             // SAFETY: each task has a block of its own.
             let mut out = unsafe { out.claim(row..row + count, columns.clone()) };
             copy(&Matrix::strided(space, count, columns.len(), step), &mut out);
-            if !rest.is_plain() {
+            if let Store { addend: Addend::Nothing, activation: Activation::Function(_), .. } = rest {
+                rest.finish(&mut out);
+            } else if !rest.is_plain() {
                 store_late(&rest.skip(row, columns.start), &mut out);
             }
             row += count;

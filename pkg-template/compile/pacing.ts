@@ -3,10 +3,10 @@
 import type {Part} from './tracing/tracer.js';
 
 /** This many calls in a row may have a new structure before any is skipped. */
-const PATIENCE = 8;
+const PATIENCE = 4;
 /** The share of a function's time that may go into traces that come to nothing. */
-const WASTED_SHARE = 0.03;
-const MOST_SKIPPED = 128;
+const WASTED_SHARE = 0.02;
+const MOST_SKIPPED = 256;
 
 export class Pacing {
   #misses = 0;

@@ -28,14 +28,15 @@ export function closeScope(outer: number, result: unknown): void {
   }
 }
 
+/** Going through such a list is much quicker than collecting its tensors. */
+export function isShortListOfTensors(container: unknown): container is Tensor[] {
+  return Array.isArray(container) && container.length <= 16 && container.every((item) => item instanceof Tensor);
+}
+
 function retainWithin(from: number, container: unknown): void {
+  if (isShortListOfTensors(container)) return retain(from, undefined, (tensor) => container.includes(tensor));
   let wanted: Set<Tensor> | undefined;
-  // Searching a short list is much quicker than collecting its tensors.
-  const items = Array.isArray(container) && container.length <= 16 ? container : undefined;
-  const isFlat = items?.every((item) => item instanceof Tensor);
-  retain(from, undefined, (tensor) =>
-    isFlat ? items!.includes(tensor) : (wanted ??= tensorsIn(container)).has(tensor),
-  );
+  retain(from, undefined, (tensor) => (wanted ??= tensorsIn(container)).has(tensor));
 }
 
 /** Frees the tensors from this place on, but for `result`, the kept ones and those that `stay`. */

@@ -1,4 +1,4 @@
-import {asTensor} from '../core/convert.js';
+import {asTensor, asTensors} from '../core/convert.js';
 import {Refusal, expected, refuse} from '../core/errors.js';
 import type {Scalar, Tensor, TensorInput} from '../core/tensor.js';
 import {Variable, variables} from '../core/variable.js';
@@ -12,7 +12,7 @@ type Dy = TensorInput | null | undefined;
 
 function listOf(args: unknown): Tensor[] {
   if (!Array.isArray(args) || !args.length) expected('args', 'a list of at least one tensor', args);
-  return Array.from(args, (x, at) => asTensor(x, `args[${at}]`));
+  return asTensors(args, 'args', (x, name) => asTensor(x, name));
 }
 
 /** The value of `f`, and then its gradients. `given` is one argument, or with `isList` all of them. */

@@ -107,14 +107,15 @@ export class GradientTape implements Tape {
 
   record({name, kinds}: Export, args: readonly Argument[], result: Tensor | Tensor[]): void {
     const inputs: Tensor[] = [];
-    kinds.forEach((kind, at) => {
-      if (kind === 'tensor' && args[at]) inputs.push(args[at] as Tensor);
-      if (kind === 'tensors') for (const x of args[at] as Tensor[]) inputs.push(x);
-    });
+    for (let at = 0; at < kinds.length; at++) {
+      if (kinds[at] === 'tensor' && args[at]) inputs.push(args[at] as Tensor);
+      if (kinds[at] === 'tensors') for (const x of args[at] as Tensor[]) inputs.push(x);
+    }
     if (!inputs.length) return;
     this.derive(name, inputs, result, (call) => {
       const rule = this.rules[name] as ((call: unknown, ...args: unknown[]) => void) | undefined;
-      rule?.(call, ...args.map((arg, at) => (kinds[at] === 'list' ? [...(arg as number[])] : arg)));
+      const copied = (arg: Argument, at: number) => (kinds[at] === 'list' ? [...(arg as number[])] : arg);
+      rule?.(call, ...(kinds.includes('list') ? args.map(copied) : args));
     });
   }
 

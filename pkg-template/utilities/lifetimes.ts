@@ -3,7 +3,7 @@ import {Refusal, describe, expected} from '../core/errors.js';
 import {op} from '../core/op.js';
 import {QuantizedMatrix} from '../core/quantized-matrix.js';
 import {liveTensors} from '../core/ownership.js';
-import {closeScope, openScope, tensorsIn} from '../core/scope.js';
+import {closeScope, isShortListOfTensors, openScope, tensorsIn} from '../core/scope.js';
 import {Tensor} from '../core/tensor.js';
 import * as wasm from '../generated/wasm.js';
 import {runtime} from '../runtime/loader.js';
@@ -73,6 +73,7 @@ export function keep<T extends Tensor | QuantizedMatrix>(x: T): T {
  */
 export function dispose(container?: TensorContainer): void {
   if (container instanceof Tensor) container.dispose();
+  else if (isShortListOfTensors(container)) container.forEach((tensor) => tensor.dispose());
   else for (const tensor of tensorsIn(container)) tensor.dispose();
 }
 

@@ -3,13 +3,16 @@ import type {ExportName} from '../../generated/exports.js';
 import {bytesOf, operandsOf} from '../raw.js';
 import {isCall, type Trace} from '../tracing/trace.js';
 
-const PLANNING = {fixed: 300, perCall: 10};
-/** For each call of a new structure: its dry run, its place in the tree, and finding its last use. */
-const TRACING = 2;
+/** The planner runs too seldom for the engine to optimise it, and so do new loops at first. */
+const PLANNING = {fixed: 1200, perCall: 25};
+/** For a new structure. Each call needs a dry run, a place in the tree, and its last use found. */
+const TRACING = {fixed: 10, perCall: 3};
 /** For a call of a small op. */
 const CALLING = 0.25;
+/** What a plan saves on each call of a known trace, beside the memory. */
+const INTERPRETING = 0.6;
 /** To write a byte and read it again, while it fits the second-level cache and when it does not. */
-const MOVING = {near: 4e-5, far: 1.2e-4, nearBytes: 1 << 19};
+const MOVING = {near: 4e-5, far: 8e-5, nearBytes: 1 << 19};
 /** The exports whose results a fused loop or an epilogue can do without. */
 const FUSIBLE = new Set<ExportName>([
   ...(['unary', 'binary', 'select', 'power', 'clip_by_value', 'convert', 'normalise_batch'] as const),
@@ -17,10 +20,13 @@ const FUSIBLE = new Set<ExportName>([
   'softmax',
 ]);
 
-/** The time that a function may spend on plans merely because their traces have come twice. */
+/** How many more of a function's traces get a plan merely because they have come twice. Most functions have only a few. */
 export class Allowance {
-  left = 100_000;
+  left = 6;
 }
+
+/** The plans that such a trace may have in turn, as changing numbers and weights outdate the first. */
+const EARLY_PLANS = 4;
 
 const movingTime = (bytes: number): number => bytes * (bytes > MOVING.nearBytes ? MOVING.far : MOVING.near);
 
@@ -33,6 +39,7 @@ export class Payoff {
   readonly #savings: number[] = [];
   /** The runs that earlier plans have claimed. */
   #claimedRuns = 0;
+  #earlyPlans = 0;
 
   constructor(trace: Trace) {
     const bytes: number[] = [];
@@ -49,18 +56,26 @@ export class Payoff {
       calls++;
       running += CALLING + movingTime(touched.reduce((most, each) => Math.max(most, each)));
     }
-    this.tracingShare = calls && (calls * TRACING) / running;
+    this.tracingShare = calls && (TRACING.fixed + calls * TRACING.perCall) / running;
     this.#cost = PLANNING.fixed + calls * PLANNING.perCall;
-    this.#saving = saving + calls * CALLING;
+    this.#saving = saving + calls * INTERPRETING;
   }
 
   /** A plan is made once it would have paid for itself over the runs so far. If it says yes, the plan counts as made. */
   isWorthPlanning(outputs: readonly number[], runs: number, allowance: Allowance): boolean {
     const saving = outputs.reduce((left, value) => left - this.#savings[value], this.#saving);
-    const isRepaid = saving * (runs - this.#claimedRuns) >= this.#cost;
-    const isAllowed = runs > 1 && saving > 0 && allowance.left >= this.#cost;
-    if (isRepaid) this.#claimedRuns = runs;
-    else if (isAllowed) allowance.left -= this.#cost;
-    return isRepaid || isAllowed;
+    if (saving * (runs - this.#claimedRuns) >= this.#cost) {
+      this.#claimedRuns = runs;
+      return true;
+    }
+    return runs > 1 && saving > 0 && this.#claimEarlyPlan(allowance);
+  }
+
+  #claimEarlyPlan(allowance: Allowance): boolean {
+    const isFirst = this.#earlyPlans === 0;
+    if (isFirst ? allowance.left === 0 : this.#earlyPlans === EARLY_PLANS) return false;
+    if (isFirst) allowance.left--;
+    this.#earlyPlans++;
+    return true;
   }
 }

@@ -40,8 +40,6 @@ const DIFFERENT = 0;
 const LOOSELY_SAME = 1;
 const SAME = 2;
 
-const {share: SHARE, scalar: SCALAR} = EXPORTS;
-
 /** `shape.slice()` takes several times as long. */
 function copyOf(shape: Ints): number[] {
   switch (shape.length) {
@@ -95,7 +93,7 @@ export class Segment implements Frame {
 
   /** Adds a call to the trace, and gives its results without values. */
   defer(exported: Export, args: readonly Argument[], label: string): Tensor | Tensor[] {
-    if (exported === SHARE) return this.#tensorFor(this.valueOf(args[0] as Tensor), args[0] as Tensor);
+    if (exported === EXPORTS.share) return this.#tensorFor(this.valueOf(args[0] as Tensor), args[0] as Tensor);
     const expected = this.branch.child;
     const isExpected = expected !== undefined && this.#compare(expected, exported, args, label) === SAME;
     this.branch = isExpected ? expected : this.#branchFor(exported, args, label);
@@ -187,7 +185,7 @@ export class Segment implements Frame {
       if (likeness === LOOSELY_SAME) {
         // Any number makes a scalar. Other ops may refuse the new arguments, or give another shape for them.
         const expected = branch.results;
-        results ??= exported === SCALAR ? expected : dryRun({exported, args});
+        results ??= exported === EXPORTS.scalar ? expected : dryRun({exported, args});
         if (!results.every((type, i) => sameType(type, expected[i]))) continue;
         (this.changes ??= new Map()).set(branch, this.#numbered(exported, args));
       }

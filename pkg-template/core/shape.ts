@@ -8,5 +8,8 @@ export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, 
 export const stridesOf = (shape: readonly number[]): number[] =>
   shape.slice(1).map((_, axis) => sizeOf(shape.slice(axis + 1)));
 
-export const sameShape = (a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean =>
-  a.length === b.length && Array.prototype.every.call(a, (length, axis) => length === b[axis]);
+export function sameShape(a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean {
+  if (a.length !== b.length) return false;
+  for (let axis = 0; axis < a.length; axis++) if (a[axis] !== b[axis]) return false;
+  return true;
+}

@@ -1,7 +1,8 @@
 // Reads the indices of NumPy's `x[...]`. A *list* is an index that is a tensor: integers, or a mask.
+import {intArray} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
 import {expected, refuse} from '../../core/errors.js';
-import {everyLeaf, firstDtype} from '../../core/infer.js';
+import {firstDtype} from '../../core/infer.js';
 import {sameShape, sizeOf} from '../../core/shape.js';
 import {Tensor, type TensorLike} from '../../core/tensor.js';
 import {spanOf, wholeSpan, type Span} from '../layout/spans.js';
@@ -30,11 +31,30 @@ const SLICE = /^ *(?:([+-]?\d+) *)?: *(?:([+-]?\d+) *)?(?:: *(?:([+-]?\d+) *)?)?
 const refuseIndex = (index: unknown): never =>
   expected('each index', "an integer, one slice such as '1:-1' or '::2', '...', null, or integers or bools", index);
 
-function sliceOf(text: string, size: number): Span {
-  if (text === ':') return wholeSpan(size);
+interface Slice {
+  start: number | undefined;
+  stop: number | undefined;
+  step: number;
+}
+
+/** Reading the text takes as long as a small slice does, and most programs use a few over and over. */
+const knownSlices = new Map<string, Slice>();
+const MOST_KNOWN = 256;
+
+function parseSlice(text: string): Slice {
   const [, start, stop, step = 1] = SLICE.exec(text) ?? refuseIndex(text);
   if (+step === 0) expected('the step of a slice', 'other than 0', text);
-  return spanOf(size, start ? +start : undefined, stop ? +stop : undefined, +step);
+  return {start: start ? +start : undefined, stop: stop ? +stop : undefined, step: +step};
+}
+
+function sliceOf(text: string, size: number): Span {
+  let slice = knownSlices.get(text);
+  if (!slice) {
+    slice = parseSlice(text);
+    if (knownSlices.size === MOST_KNOWN) knownSlices.clear();
+    knownSlices.set(text, slice);
+  }
+  return spanOf(size, slice.start, slice.stop, slice.step);
 }
 
 function positionOf(index: number | bigint, shape: readonly number[], axis: number): Span {
@@ -48,12 +68,16 @@ function positionOf(index: number | bigint, shape: readonly number[], axis: numb
 
 function listOf(index: unknown): Tensor {
   if (typeof index !== 'object' && typeof index !== 'boolean') refuseIndex(index);
-  const isNumbers = Array.isArray(index) && firstDtype(index) === 'float32';
-  const list = asTensor(index, 'an index', isNumbers ? 'int32' : undefined);
-  if (isNumbers && !everyLeaf(index, (leaf) => typeof leaf === 'number' && (leaf | 0) === leaf)) {
-    expected('a list of indices', 'whole numbers within the limit of ±2147483647', index);
-  }
+  if (!Array.isArray(index) || firstDtype(index) !== 'float32') return asTensor(index, 'an index');
+  const list = asTensor(index, 'an index', 'int32');
+  checkWhole(index);
   return list;
+}
+
+/** Storing evenly nested numbers as int32 would hide a fraction, or one that is too large. */
+function checkWhole(numbers: unknown[]): void {
+  if (Array.isArray(numbers[0])) (numbers as unknown[][]).forEach(checkWhole);
+  else intArray(numbers, 'an index');
 }
 
 const isBasic = (index: unknown): index is number | bigint | string | null =>
@@ -62,24 +86,25 @@ const isBasic = (index: unknown): index is number | bigint | string | null =>
 export const isMask = (index: unknown): index is Tensor & {dtype: 'bool'} =>
   index instanceof Tensor && index.dtype === 'bool';
 
-/** How many axes the indices name, which leaves the rest to '...'. */
-function countAxes(indices: readonly unknown[]): number {
-  let count = 0;
-  for (const index of indices) {
-    if (index !== null && index !== '...') count += isMask(index) ? index.rank : 1;
+/** `given` with its lists as tensors and with one '...', and how many axes are left for that. */
+function completed(whole: readonly number[], given: readonly unknown[]) {
+  const indices = [];
+  let [named, ellipses] = [0, 0];
+  for (const each of given) {
+    const index = isBasic(each) ? each : listOf(each);
+    indices.push(index);
+    if (index === '...') ellipses++;
+    else if (index !== null) named += isMask(index) ? index.rank : 1;
   }
-  return count;
+  if (named > whole.length) refuse(`the indices name ${named} axes, but x has shape [${whole}]`);
+  if (ellipses > 1) refuse(`only one index may be '...', got ${ellipses}`);
+  if (ellipses === 0) indices.push('...');
+  return {indices, unnamed: whole.length - named};
 }
 
 /** What `given` selects from a tensor of shape `whole`. */
 export function selectionOf(whole: readonly number[], given: readonly unknown[]): Selection {
-  const indices = [];
-  for (const index of given) indices.push(isBasic(index) ? index : listOf(index));
-  const unnamed = whole.length - countAxes(indices);
-  if (unnamed < 0) refuse(`the indices name ${whole.length - unnamed} axes, but x has shape [${whole}]`);
-  if (!indices.includes('...')) indices.push('...');
-  if (indices.indexOf('...') !== indices.lastIndexOf('...')) refuse("only one index may be '...'");
-
+  const {indices, unnamed} = completed(whole, given);
   const selection: Selection = {
     source: [],
     spans: [],
@@ -116,8 +141,9 @@ export function selectionOf(whole: readonly number[], given: readonly unknown[])
         }
         lists.push(index);
         listAxes.push(source.length);
-        source.push(sizeOf(lengths));
-        spans.push(wholeSpan(sizeOf(lengths)));
+        const size = sizeOf(lengths);
+        source.push(size);
+        spans.push(wholeSpan(size));
         axis += lengths.length;
       } else {
         cover(positionOf(index, whole, axis));

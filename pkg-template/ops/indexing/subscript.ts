@@ -18,18 +18,23 @@ type Shape = readonly number[];
 const shaped = (x: Tensor, shape: Shape): Tensor => (sameShape(x.shape, shape) ? x : rust.reshape(x, shape));
 
 /** `items` with `inserted` in place of `count` of them. */
-const spliced = <T>(items: readonly T[], start: number, count: number, inserted: readonly T[]): T[] => [
-  ...items.slice(0, start),
-  ...inserted,
-  ...items.slice(start + count),
-];
+function spliced<T>(items: readonly T[], start: number, count: number, inserted: readonly T[]): T[] {
+  // Loops are several times as quick as spreading or `splice`, which shows beside a small gather.
+  const result = [];
+  for (let at = 0; at < start; at++) result.push(items[at]);
+  for (const item of inserted) result.push(item);
+  for (let at = start + count; at < items.length; at++) result.push(items[at]);
+  return result;
+}
 
 const resultShape = ({shape, listsAt}: Selection, listShape: Shape): Shape => spliced(shape, listsAt, 0, listShape);
 
+const isSliced = ({source, spans}: Selection): boolean => !spans.every((span, axis) => isWhole(span, source[axis]));
+
 /** The mask, if it is all that narrows the selection. */
-function loneMask({source, spans, lists}: Selection): Tensor | undefined {
-  const isLone = lists.length === 1 && isMask(lists[0]) && spans.every((span, axis) => isWhole(span, source[axis]));
-  return isLone ? lists[0] : undefined;
+function loneMask(selection: Selection): Tensor | undefined {
+  const {lists} = selection;
+  return lists.length === 1 && isMask(lists[0]) && !isSliced(selection) ? lists[0] : undefined;
 }
 
 /** A list as integers, which for a mask are its true positions. */
@@ -46,20 +51,22 @@ function offsetsOf({source, lists, listAxes}: Selection, depth: number): Tensor 
   return rust.list_offsets(lists.map(integersOf), lengths, strides);
 }
 
-/** Any selection as the `rows` that it takes, in order, from the source seen as `matrix`, and the `shape` that they fill. */
-function asRows(selection: Selection): {matrix: Shape; rows: Tensor; shape: Shape} {
+/** Any selection as the `rows` that it takes, in order, from the source in the shape `merged`, and the `shape` that they fill. */
+function asRows(selection: Selection): {merged: Shape; rows: Tensor; shape: Shape} {
   const {source, spans, lists, listAxes, isScattered} = selection;
   const depth = 1 + spans.findLastIndex((span, axis) => listAxes.includes(axis) || !isWhole(span, source[axis]));
-  const terms = spans.slice(0, depth).flatMap(({start, step, length}, axis): Tensor[] => {
-    if (listAxes.includes(axis)) return [];
+  const terms: Tensor[] = [];
+  for (let axis = 0; axis < depth; axis++) {
+    if (listAxes.includes(axis)) continue;
+    const {start, step, length} = spans[axis];
     const stride = strideOf(source, axis, depth);
-    return [rust.arithmetic_sequence(start * stride, step * stride, length, dtypeCode('int32'))];
-  });
+    terms.push(rust.arithmetic_sequence(start * stride, step * stride, length, dtypeCode('int32')));
+  }
   const offsets = lists.length ? offsetsOf(selection, depth) : undefined;
   if (offsets) terms.splice(isScattered ? 0 : listAxes[0], 0, offsets);
   const rows = terms.reduce((outer, inner) => add(shaped(outer, [outer.size, 1]), shaped(inner, [inner.size])));
   return {
-    matrix: [sizeOf(source.slice(0, depth)), sizeOf(source.slice(depth))],
+    merged: spliced(source, 0, depth, [sizeOf(source.slice(0, depth))]),
     rows: shaped(rows, [rows.size]),
     shape: resultShape(selection, offsets?.shape ?? []),
   };
@@ -70,10 +77,10 @@ function gatherAndSlice(x: Tensor, selection: Selection): Tensor {
   const {source, spans, lists, listAxes} = selection;
   const [axis, count] = [listAxes[0], lists.length];
   const picks = count === 1 ? integersOf(lists[0]) : offsetsOf(selection, axis + count);
-  const length = sizeOf(source.slice(axis, axis + count));
+  const length = listAxes.reduce((size, each) => size * source[each], 1);
   const merged = shaped(x, count === 1 ? source : spliced(source, axis, count, [length]));
   const shape = resultShape(selection, picks.shape);
-  if (spans.every((span, at) => isWhole(span, source[at]))) return shaped(rust.take(merged, picks, axis, 0), shape);
+  if (!isSliced(selection)) return shaped(rust.take(merged, picks, axis, 0), shape);
   const spansAround = (lengths: Shape) => spliced(spans, axis, count, lengths.map(wholeSpan));
 
   // Whichever step leaves less goes first.
@@ -107,8 +114,8 @@ export const at = op(
       return shaped(picked, resultShape(selection, [picked.shape[axis]]));
     }
     if (!isScattered && listAxes.every((each, i) => each === axis + i)) return gatherAndSlice(x, selection);
-    const {matrix, rows, shape} = asRows(selection);
-    return shaped(rust.take(shaped(x, matrix), rows, 0, 0), shape);
+    const {merged, rows, shape} = asRows(selection);
+    return shaped(rust.take(shaped(x, merged), rows, 0, 0), shape);
   },
   true,
 );
@@ -158,9 +165,9 @@ export const withValue = op('with', (tensor: Tensor, indices: Index | readonly I
     const condition = rest.length ? rust.reshape(mask, [...mask.shape, ...rest.map(() => 1)]) : mask;
     return rust.select(condition, values, x);
   }
-  const {matrix, rows, shape} = asRows(selection);
-  const updates = shaped(stretched(values, shape), [rows.size, matrix[1]]);
-  return shaped(rust.tensor_scatter_update(shaped(x, matrix), rows, updates), x.shape);
+  const {merged, rows, shape} = asRows(selection);
+  const updates = shaped(stretched(values, shape), spliced(merged, 0, 1, [rows.size]));
+  return shaped(rust.tensor_scatter_update(shaped(x, merged), rows, updates), x.shape);
 });
 
 /** Whether `values` broadcast to the axes after a lone mask, whose lengths are `rest` both in `x` and in the selection. */

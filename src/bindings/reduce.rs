@@ -10,8 +10,8 @@ exports! {
     deferred fn max(x: Tensor, axes: Ints, keep_dims: bool) -> Tensor { reduce::max(&x, &axes, keep_dims) }
     deferred fn all(x: Tensor, axes: Ints, keep_dims: bool) -> Tensor { reduce::all(&x, &axes, keep_dims) }
     deferred fn any(x: Tensor, axes: Ints, keep_dims: bool) -> Tensor { reduce::any(&x, &axes, keep_dims) }
-    deferred fn quantile(x: Tensor, q: Tensor, axes: Ints, keep_dims: bool) -> Tensor {
-        reduce::quantile(&x, &q, &axes, keep_dims)
+    deferred fn quantile(x: Tensor, q: Tensor, axes: Ints, keep_dims: bool, skips_nan: bool) -> Tensor {
+        reduce::quantile(&x, &q, &axes, keep_dims, skips_nan)
     }
     deferred fn arg_max(x: Tensor, axis: i32) -> Tensor { reduce::arg_max(&x, axis) }
     deferred fn arg_min(x: Tensor, axis: i32) -> Tensor { reduce::arg_min(&x, axis) }

@@ -1,10 +1,11 @@
 import {sizeOf} from '../../core/shape.js';
 import type {Tensor} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
-import {add, div, mul, sub} from '../../ops/elementwise/arithmetic.js';
+import {zeros} from '../../ops/create/values.js';
+import {add, div, maximum, mul, sub} from '../../ops/elementwise/arithmetic.js';
 import {cast} from '../../ops/elementwise/cast.js';
 import {equal} from '../../ops/elementwise/comparison.js';
-import {ceil, exp, floor, rsqrt, square} from '../../ops/elementwise/math.js';
+import {ceil, exp, floor, isNaN, rsqrt, square} from '../../ops/elementwise/math.js';
 import {gather} from '../../ops/indexing/gather.js';
 import {broadcastTo, reshape, transpose} from '../../ops/layout/shape.js';
 import {cumprod, cumsum, mean, sum} from '../../ops/reduce/reductions.js';
@@ -49,10 +50,11 @@ function productOfOthers(x: Tensor, axes: Ints): Tensor {
 }
 
 /** The quantiles by way of a sort, which unlike a selection tells where its elements came from. */
-function sortedQuantiles(x: Tensor, q: Tensor, axes: Ints): Tensor {
+function sortedQuantiles(x: Tensor, q: Tensor, axes: Ints, skipsNaN: boolean): Tensor {
   const [sorted] = rust.sort_rows(asRows(x, axes).rows, true);
-  const ranks = mul(reshape(q, [-1]), sorted.shape[1]! - 1);
-  const [low, high] = [floor, ceil].map((round) => gather(sorted, cast(round(ranks), 'int32'), 1));
+  const skipped = skipsNaN ? sum(isNaN(sorted), 1, true) : zeros([sorted.shape[0], 1]);
+  const ranks = mul(reshape(q, [-1]), maximum(sub(sorted.shape[1]! - 1, cast(skipped, 'float64')), 0));
+  const [low, high] = [floor, ceil].map((round) => gather(sorted, cast(round(ranks), 'int32'), 1, 1));
   return transpose(add(low, mul(sub(ranks, floor(ranks)), sub(high, low))));
 }
 
@@ -88,9 +90,9 @@ export const REDUCE: Rules = {
     call.pass(x, [x], (dy, x) => mul(aligned(dy, x, axes), productOfOthers(cast(x, dy.dtype), axes))),
   min: extreme,
   max: extreme,
-  quantile(call, x, q, axes) {
+  quantile(call, x, q, axes, _keepDims, skipsNaN) {
     const {shape, dtype} = call.result;
-    if (x.size) call.sameAs([x, q], (x, q) => reshape(cast(sortedQuantiles(x, q, axes), dtype), shape));
+    if (x.size) call.sameAs([x, q], (x, q) => reshape(cast(sortedQuantiles(x, q, axes, skipsNaN), dtype), shape));
     else [x, q].forEach((input) => call.ignore(input));
   },
   arg_max: stepwise,

@@ -1,8 +1,9 @@
-// Resizing, one axis at a time: each element of the result is a weighted sum of a few of the input's.
+// Resizing, one axis at a time.
 import {isInteger} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import type {Tensor} from '../../core/tensor.js';
 import {resizeBilinear, resizeNearestNeighbor} from '../../ops/image/geometry.js';
+import {cubicWeight, placesOf, resample, type Filter} from '../../ops/image/resample.js';
 import {rangeOf} from '../element-types.js';
 import * as tf from '../tf.js';
 import {alongAxis, arranged, channelsLast, elementwise, onAxis, plain, storedAs} from '../values/layout.js';
@@ -10,9 +11,6 @@ import {numbersIn, wholesIn} from '../values/reading.js';
 import {Permuted, axesOf, upTo, type Value} from '../values/value.js';
 import {cast} from './arithmetic.js';
 import {INTS, NUMBERS, oneOf, operator, optional, type Settings} from './operator.js';
-
-/** The tables for an axis are made in JavaScript. */
-const MAX_TAPS = 2 ** 26;
 
 /** One axis that is resized. */
 interface Stretch {
@@ -66,49 +64,28 @@ const RESIZE = {
 
 type Method = Omit<Settings<typeof RESIZE>, 'axes' | 'keep_aspect_ratio_policy'>;
 
-/** Keys's cubic, of a distance. */
-function cubicWeight(distance: number, a: number): number {
-  if (distance <= 1) return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
-  return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
-}
-
-/** For each tap and each element of the result, the element of the input and its weight. */
-function tapsFor(method: Method, places: Float32Array, {from, to, scale}: Stretch): [Tensor, Tensor] {
+function filterFor(method: Method, scale: number): Filter {
   // Against aliasing, the filter widens as much as the axis shrinks.
   const narrowing = method.antialias ? Math.min(1, scale) : 1;
-  const reach = Math.ceil((method.mode === 'cubic' ? 2 : 1) / narrowing);
-  const taps = 2 * reach;
-  if (taps * to > MAX_TAPS) refuse(`${taps} taps for each of ${to} elements are past the limit of ${MAX_TAPS}`);
-  const [sources, weights] = [new Int32Array(taps * to), new Float64Array(taps * to)];
-  places.forEach((place, at) => {
-    let total = 0;
-    for (let tap = 0; tap < taps; tap++) {
-      const source = Math.floor(place) - reach + 1 + tap;
-      const distance = Math.abs(source - place) * narrowing;
-      const weight = method.mode === 'cubic' ? cubicWeight(distance, method.cubic_coeff_a) : Math.max(0, 1 - distance);
-      sources[tap * to + at] = Math.min(Math.max(source, 0), from - 1);
-      weights[tap * to + at] = method.exclude_outside && source !== sources[tap * to + at] ? 0 : weight;
-      total += weights[tap * to + at];
-    }
-    for (let tap = 0; tap < taps && total !== 0; tap++) weights[tap * to + at] /= total;
-  });
-  return [tf.tensor(sources, [taps, to]), tf.tensor(weights, [taps, to])];
+  const isCubic = method.mode === 'cubic';
+  const weightAt = (distance: number) => (isCubic ? cubicWeight(distance, method.cubic_coeff_a) : Math.max(0, 1 - distance));
+  return {
+    reach: Math.ceil((isCubic ? 2 : 1) / narrowing),
+    weightAt: (distance) => weightAt(distance * narrowing),
+    excludesOutside: !!method.exclude_outside,
+  };
 }
 
 function resizeAxis(x: Tensor, axis: number, method: Method, stretch: Stretch): Tensor {
   const {from, to} = stretch;
-  if (to > MAX_TAPS) refuse(`a length of ${to} is past the limit of ${MAX_TAPS}`);
-  const places = new Float32Array(to).map((_, at) => COORDINATES[method.coordinate_transformation_mode](at, stretch));
+  const places = placesOf(to, (at) => COORDINATES[method.coordinate_transformation_mode](at, stretch));
   const along = (values: Tensor) => plain(alongAxis(values, axis, x.rank));
   let result: Tensor;
   if (method.mode === 'nearest') {
     const nearest = (place: number) => Math.min(Math.max(ROUNDINGS[method.nearest_mode](place), 0), from - 1);
     result = tf.gather(x, Int32Array.from(places, nearest), axis);
   } else {
-    const [sources, weights] = tapsFor(method, places, stretch);
-    const factors = tf.unstack(tf.cast(weights, x.dtype));
-    const terms = tf.unstack(sources).map((own, tap) => tf.mul(tf.gather(x, own, axis), along(factors[tap])));
-    result = terms.reduce((sum, term) => tf.add(sum, term));
+    result = resample(x, axis, places, filterFor(method, stretch.scale));
   }
   if (method.coordinate_transformation_mode !== 'tf_crop_and_resize') return result;
   const isInside = tf.tensor(

@@ -1,7 +1,7 @@
 import {count, float, intArray} from '../../core/arguments.js';
 import {listeners} from '../../core/calls.js';
 import {asTensor, constant} from '../../core/convert.js';
-import {dtypeCode, type DataType} from '../../core/dtype.js';
+import {dtypeCode, isInteger, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {firstDtype} from '../../core/infer.js';
 import {op} from '../../core/op.js';
@@ -113,14 +113,19 @@ export const range = op(
 );
 
 /**
- * `num` evenly spaced numbers from `start` to `stop`, both included.
+ * `num` evenly spaced numbers from `start` to `stop`, both included. For an integer `dtype` they are rounded down.
  * @example
  * tf.linspace(0, 1, 3).print(); // → [0, 0.5, 1]
  */
-export const linspace = op('linspace', (start: number, stop: number, num: number): Tensor1D => {
+export const linspace = op('linspace', (start: number, stop: number, num: number, dtype: DataType = 'float32'): Tensor1D => {
   if (count(num, 'num') === 0) expected('num', '1 or more', num);
+  const code = dtypeCode(dtype);
+  if (isInteger(dtype)) return rust.convert(floor(linspace(start, stop, num, 'float64')), code);
   const step = (float(stop, 'stop') - float(start, 'start')) / Math.max(1, num - 1);
-  return rust.arithmetic_sequence(start, step, num, dtypeCode('float32'));
+  const values = rust.arithmetic_sequence<Tensor1D>(start, step, num, code);
+  if (num === 1 || start + step * (num - 1) === stop) return values;
+  // Rounding has kept the steps from ending at `stop`.
+  return rust.slice_update(values, fill([1], stop, dtype), constant(num - 1, 'num', 'int32'));
 });
 
 function filledLike<T extends Tensor>(x: Tensor, value: number): T {

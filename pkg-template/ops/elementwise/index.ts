@@ -9,3 +9,4 @@ export * from './comparison.js';
 export * from './complex.js';
 export * from './math.js';
 export * from './select.js';
+export * from './around.js';

@@ -2,6 +2,8 @@
 import {count, intArray} from '../../core/arguments.js';
 import {expected} from '../../core/errors.js';
 
+export type Size = readonly [height: number, width: number];
+
 /** @internal Checks a `[height, width]`. */
 export function imageSize(size: unknown, name: string): [number, number] {
   const lengths = intArray(size, name);

@@ -5,9 +5,8 @@ import {op} from '../../core/op.js';
 import type {Tensor, Tensor4D, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
 import {reverse} from '../layout/shape.js';
-import {imageSize, isNearest} from './arguments.js';
+import {imageSize, isNearest, type Size} from './arguments.js';
 
-type Size = readonly [height: number, width: number];
 type Interpolation = 'bilinear' | 'nearest';
 
 const OPAQUE = 255;

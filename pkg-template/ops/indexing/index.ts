@@ -1,6 +1,7 @@
 export * from './gather.js';
 export * from './groups.js';
 export * from './masks.js';
+export * from './membership.js';
 export * from './ragged.js';
 export * from './scatter.js';
 export * from './search.js';

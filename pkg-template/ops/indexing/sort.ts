@@ -5,17 +5,12 @@ import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {checkSize} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
-import {scalar} from '../create/values.js';
-import {add} from '../elementwise/arithmetic.js';
-import {greaterEqual, less, logicalAnd} from '../elementwise/comparison.js';
-import {where} from '../elementwise/select.js';
 import {resolveAxis, swapWithLast} from '../layout/axes.js';
 import {broadcastShapes} from '../layout/join.js';
 import {broadcastTo} from '../layout/shape.js';
-import {gather} from './gather.js';
 import {ordinals} from './string-entries.js';
 
-const pickFromRows = (rows: Tensor, indices: Tensor): Tensor => gather(rows, indices, -1, rows.rank - 1);
+const pickFromRows = (rows: Tensor, indices: Tensor): Tensor => rust.take(rows, indices, -1, rows.rank - 1);
 
 /* @__NO_SIDE_EFFECTS__ */
 function sorting(name: string, givesIndices: boolean) {
@@ -54,15 +49,11 @@ export const takeAlongAxis = op(
   'takeAlongAxis',
   <T extends Tensor>(x: TensorInput<T>, indices: TensorInput, axis: number = -1): T => {
     const input = asTensor(x, 'x');
-    let picks = asTensor(indices, 'indices', 'int32');
+    const picks = asTensor(indices, 'indices', 'int32');
     if (picks.rank !== input.rank || !isInteger(picks.dtype)) {
       refuse(`indices must be integers with the rank of x [${input.shape}], got ${picks.dtype} [${picks.shape}]`);
     }
     const along = resolveAxis(input, axis);
-    if (!picks.dtype.startsWith('u')) {
-      const [zero, length, lowest] = [0, 1, -1].map((sign) => scalar(sign * input.shape[along], 'int32'));
-      picks = where(logicalAnd(less(picks, zero), greaterEqual(picks, lowest)), add(picks, length), picks);
-    }
     const [rows, wanted] = [input, picks].map((each) => swapWithLast(each, along));
     const batch = broadcastShapes(rows.shape.slice(0, -1), wanted.shape.slice(0, -1));
     const stretched = (each: Tensor) => broadcastTo(each, [...batch, each.shape[each.rank - 1]]);

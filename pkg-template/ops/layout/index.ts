@@ -4,5 +4,6 @@ export * from './fixed-rank.js';
 export * from './join.js';
 export * from './pad.js';
 export * from './rearrange.js';
+export * from './repeat.js';
 export * from './shape.js';
 export * from './shifts.js';

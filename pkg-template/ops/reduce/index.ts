@@ -1,3 +1,5 @@
+export * from './average.js';
+export * from './covariance.js';
 export * from './histogram.js';
 export * from './loss-reduction.js';
 export * from './normalization.js';

@@ -4,7 +4,7 @@ import {tensorsIn} from '../core/scope.js';
 import {Tensor, nextTensorId} from '../core/tensor.js';
 import {Variable, owners, variables} from '../core/variable.js';
 import {clone} from '../ops/layout/shape.js';
-import {tidy} from '../utilities/lifetimes.js';
+import {tidy, type NotAsync} from '../utilities/lifetimes.js';
 import {compileFor, type CompileOptions, type Compiled, type Timing} from './compiled.js';
 import type {Host} from './host.js';
 import {holderOf} from './tracing/segment.js';
@@ -37,12 +37,21 @@ const host: Host<Tensor> = {
 /**
  * A function that gives what `tidy(() => fn(...args))` gives, faster. `fn` runs on every call, but its ops wait until it returns
  * or needs a value. Ops that have come in the same order before then run as fused loops, in one call into WebAssembly.
+ * To TypeScript, a parameter of `fn` without a type is a tensor.
  * @example
  * const step = tf.compile((u, rate) => u.add(u.square().mul(rate)).clipByValue(0, 1));
- * step(tf.tensor([0.25, 0.5]), 0.5).print();
+ * step(tf.tensor([0.25, 0.5]), tf.scalar(0.5)).print();
  * console.log(step.explain());
  * step.dispose();
  */
+export function compile<F extends (...args: never[]) => unknown = (...args: Tensor[]) => unknown>(
+  fn: F & NotAsync<ReturnType<F>>,
+  options?: CompileOptions,
+): Compiled<Parameters<F>, ReturnType<F>>;
+export function compile<Args extends unknown[], Result>(
+  fn: ((...args: Args) => Result) & NotAsync<Result>,
+  options?: CompileOptions,
+): Compiled<Args, Result>;
 export function compile<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   options?: CompileOptions,

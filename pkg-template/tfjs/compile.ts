@@ -6,6 +6,7 @@ import type {Cell, Host} from '../compile/host.js';
 import type {Typed} from '../compile/raw.js';
 import type {Tensor} from '../core/tensor.js';
 import {tracing} from '../core/tracing.js';
+import type {NotAsync} from '../utilities/lifetimes.js';
 import {TilewiseBackend} from './backend.js';
 
 const backend = () => engine().backend as TilewiseBackend;
@@ -80,6 +81,14 @@ const host: Host<TfjsTensor> = {
   },
 };
 
+export function compile<F extends (...args: never[]) => unknown = (...args: TfjsTensor[]) => unknown>(
+  fn: F & NotAsync<ReturnType<F>>,
+  options?: CompileOptions,
+): Compiled<Parameters<F>, ReturnType<F>>;
+export function compile<Args extends unknown[], Result>(
+  fn: ((...args: Args) => Result) & NotAsync<Result>,
+  options?: CompileOptions,
+): Compiled<Args, Result>;
 export function compile<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   options?: CompileOptions,

@@ -14,6 +14,14 @@ export type TensorContainerArray = TensorContainer[];
 export type TensorContainerObject = Record<string, TensorContainer>;
 export type NamedTensorMap = Record<string, Tensor>;
 
+/**
+ * What a function that gives `T` must also be: anything, unless `T` is a promise. The verdict is a property so that a `T` which is
+ * itself a type parameter passes, as it would not pass a bare conditional type.
+ */
+export type NotAsync<T> = ([T] extends [never]
+  ? {verdict: unknown}
+  : T extends PromiseLike<unknown> ? {verdict: 'fn must not be async'} : {verdict: unknown})['verdict'];
+
 export interface MemoryInfo {
   numTensors: number;
   /** Fewer than the tensors where some share their data, as after `reshape`. */
@@ -34,8 +42,8 @@ export interface MemoryInfo {
  * @example
  * const y = tf.tidy(() => tf.tensor([1, 2]).square().add(1));
  */
-export function tidy<T>(fn: () => T): T;
-export function tidy<T>(name: string, fn: () => T): T;
+export function tidy<T>(fn: (() => T) & NotAsync<T>): T;
+export function tidy<T>(name: string, fn: (() => T) & NotAsync<T>): T;
 export function tidy<T>(nameOrFn: string | (() => T), fn?: () => T): T {
   const body = typeof nameOrFn === 'string' ? fn : nameOrFn;
   if (typeof body !== 'function') throw new Refusal(`fn must be a function, got ${describe(body)}`, 'tidy');

@@ -8,7 +8,9 @@ const manual = readdirSync(path.join(root, 'docs'), {recursive: true}).filter((f
 export const pages = ['README.md', ...manual.map((file) => `docs/${file}`)];
 
 export const read = (page) => readFileSync(path.join(root, page), 'utf8');
-export const examplesIn = (page) => [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
+/** The blocks of code whose language matches the pattern `language`. */
+export const examplesIn = (page, language = 'js') =>
+  [...read(page).matchAll(new RegExp(`^\`{3}${language}\n(.*?)^\`{3}`, 'gms'))].map(([, code]) => code);
 
 /** A folder with `packages` from the registry, and links to the built package and to tfjs. */
 export async function projectFor(...packages) {

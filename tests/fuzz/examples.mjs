@@ -76,6 +76,7 @@ const OPS = [
   ['tensor6d', '', {values: "nested('float32', [2, 1, 3, 1, 4, 5])"}, {}],
   ['solve triangularSolve lstsq', '', {a: '[[2, 1], [1, 3]]', b: floats([3, 2, 4])}, {}],
   ['inv cholesky eigh det slogdet', '', {a: '[[2, 1], [1, 3]]'}, {}],
+  ['interp', '', {x: floats([2, 3]), xp: floats([4], 'sorted'), fp: floats([4])}, {}],
   ['takeAlongAxis', '', {x: floats([3, 4]), indices: ints([3, 5])}, {axis: 1}],
   ['signal.inverseStft', '', {stfts: tensor('complex64')([2, 3, 5])}, {frameLength: 8, frameStep: 4}],
   ['loadNpy', '', {bytes: `damaged(npy.saveNpy(${floats([2, 3])}), 130, 7, 0)`}, {}],

@@ -38,6 +38,12 @@ for (const name of new Set(CASES.map((each) => each.name))) {
   });
 }
 
+test('isin tells apart int64 and uint64 that share a float64 or their bits', () => {
+  const padding = Array.from({length: 20}, (_, at) => BigInt(at));
+  const values = tf.tensor([2n ** 64n - 1n, 2n ** 53n, 2n ** 53n + 1n, ...padding], undefined, 'uint64');
+  assertTensor(tf.isin([-1n, 2n ** 53n + 1n, 2n ** 53n + 2n, 3n], values), [4], [0, 1, 0, 1]);
+});
+
 test('a histogram of many narrow integers is that of the same values in int32', () => {
   for (const dtype of ['int8', 'uint8', 'int16', 'uint16']) {
     const x = seeded(3).tensor([70001], 'int32').mul(tf.scalar(331, 'int32')).cast(dtype);
@@ -65,6 +71,19 @@ test('what NumPy refuses is refused, by name', () => {
     ['histogram', [[1], 'auto'], "got 'auto'"],
     ['roll', [wide, [1, 2, 3], [0, 1]], 'shift has 3 entries, but axis has 2'],
     ['diff', [wide, -1], 'n must be 0 or more'],
+    ['cov', [[1, 2], [3, 4]], 'for two variables, pass stack'],
+    ['cov', [[wide]], 'x must have rank 2 or less'],
+    ['corrcoef', [wide, {rowvar: false}], "each option must be one of rowVar, got 'rowvar'"],
+    ['average', [wide, 0, [1, 2, 3]], 'weights must have the shape of x'],
+    ['nanQuantile', [[1, 2], -1], 'q must be from 0 to 1'],
+    ['repeat', [wide, [1, 2], 1], 'repeats has 2 counts for an axis of length 3'],
+    ['repeat', [wide, [1, -1], 0], 'repeats must be 0 or more, got -1'],
+    ['around', [wide, 0.5], 'decimals must be a whole number'],
+    ['interp', [1, [], []], 'xp and fp must be vectors of one length above 0'],
+    ['gradient', [[1]], 'must have a length of 2 or more'],
+    ['gradient', [wide, [0, 1], 1], 'spacing must be one number or 3 coordinates'],
+    ['gradient', [wide, [1, 2, 3]], 'spacing has 3 entries for 2 axes'],
+    ['image.resizeBicubic', [[wide], [2, 2], true, true], 'exclude each other'],
     ['trace', [[1, 2]], 'x must have rank 2 or more'],
     ['nanMax', [[]], 'is empty'],
     ['einsum', ['ii->i', wide], "label 'i' has lengths 2 and 3"],

@@ -89,7 +89,15 @@ ops('rmsNorm', REALS, two);
 ops('quantize', REALS, (op, x) => tf.dequantize(op(x(2, 19), 0)));
 ops('topk', REALS, one(3), picks);
 ops('variance std median', REALS, overEach);
-ops('nanMean', REALS, overEach, skipsNaN);
+ops('nanMean nanVariance nanStd nanMedian', REALS, overEach, skipsNaN);
+ops('nanQuantile', REALS, one([0.3, 1], 1), skipsNaN);
+ops('cov corrcoef', REALS, one());
+ops('average', REALS, (op, x) => [op(x(2, 19), 1), op(x(2, 19), 0, x.of([3, 2]))]);
+ops('isin', ORDERED, (op, x) => [op(x(2, 19), x(3)), op(x(2, 19), x(19))], picks);
+ops('repeat', DTYPES, (op, x) => [op(x(2, 19), 3, 1), op(x(2, 19), [0, 2], 0)], selects);
+ops('around', REALS, one(1));
+ops('interp', REALS, (op, x) => op(x(2, 19), [-1, 2, 4], x(3)));
+ops('gradient', REALS, (op, x) => [op(x(2, 19), 0.5), op(x(3, 4), [0, 1, 3, 4], 1)]);
 ops('quantile', REALS, one([0.3, 1], 1));
 ops('nanSum', REALS, overEach, {...linear, ...skipsNaN});
 ops('nanMin nanMax', REALS, overEach, picks);
@@ -200,7 +208,7 @@ for (const rank of [2, 3, 4]) {
 }
 
 // Images.
-ops('image.resizeBilinear', REALS, image([7, 6]));
+ops('image.resizeBilinear image.resizeBicubic', REALS, image([7, 6]));
 ops('image.resizeNearestNeighbor', DTYPES, image([7, 6]), selects);
 ops('image.cropAndResize', REALS, image([[0.1, 0.1, 0.8, 0.9]], [1], [2, 3]));
 ops('image.transform', FLOATS, image([[1, 0, 1, 0, 1, 0, 0, 0]]));

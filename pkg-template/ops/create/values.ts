@@ -9,6 +9,7 @@ import type {Rank} from '../../core/rank.js';
 import type {Scalar, ScalarLike, Tensor, Tensor1D, TensorInput, TensorLike} from '../../core/tensor.js';
 import {nestingOf, upload} from '../../core/upload.js';
 import * as rust from '../../generated/exports.js';
+import {row} from '../elementwise/rows.js';
 
 /**
  * Copies a flat typed array, nested arrays or one value into a new tensor. The shape and dtype default to the values' own.
@@ -112,6 +113,8 @@ export const range = op(
   },
 );
 
+const floorRow = row('floor');
+
 /**
  * `num` evenly spaced numbers from `start` to `stop`, both included. For an integer `dtype` they are rounded down.
  * @example
@@ -120,7 +123,7 @@ export const range = op(
 export const linspace = op('linspace', (start: number, stop: number, num: number, dtype: DataType = 'float32'): Tensor1D => {
   if (count(num, 'num') === 0) expected('num', '1 or more', num);
   const code = dtypeCode(dtype);
-  if (isInteger(dtype)) return rust.convert(floor(linspace(start, stop, num, 'float64')), code);
+  if (isInteger(dtype)) return rust.convert(rust.unary(floorRow(), linspace(start, stop, num, 'float64')), code);
   const step = (float(stop, 'stop') - float(start, 'start')) / Math.max(1, num - 1);
   const values = rust.arithmetic_sequence<Tensor1D>(start, step, num, code);
   if (num === 1 || start + step * (num - 1) === stop) return values;

@@ -1,5 +1,5 @@
 import {operand} from '../../core/convert.js';
-import {isBigInt} from '../../core/dtype.js';
+import {isBigInt, isComplex} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
@@ -31,7 +31,7 @@ function isAmong(x: Tensor, values: Tensor): Tensor {
  */
 export const isin = op('isin', <T extends Tensor>(x: TensorInput<T>, values: TensorInput): T => {
   const [input, given] = [operand(x, 'x', values, true), operand(values, 'values', x, true)];
-  for (const {dtype} of [input, given]) if (dtype.startsWith('complex')) refuse(`dtype ${dtype} is not supported`);
+  for (const {dtype} of [input, given]) if (isComplex(dtype)) refuse(`dtype ${dtype} is not supported`);
   const flat = reshape(given, [given.size]);
   if (input.dtype === flat.dtype || !isBigInt(input.dtype) || !isBigInt(flat.dtype)) return isAmong(input, flat) as T;
   // A search would round int64 and uint64 to float64. Two such are equal if their bits are, and the top one is clear.

@@ -1,7 +1,7 @@
 // NumPy's `x[...]`, to read and to write. Each kind of selection becomes the cheapest op that does its work.
 import {intArray} from '../../core/arguments.js';
 import {asTensor} from '../../core/convert.js';
-import {dtypeCode, holds, isInteger, type DataType} from '../../core/dtype.js';
+import {dtypeCode, holds, isComplex, isInteger, type DataType} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {everyLeaf} from '../../core/infer.js';
 import {op} from '../../core/op.js';
@@ -122,7 +122,6 @@ export const at = op(
 
 /** `value` in the dtype of the tensor that it is written into. As in NumPy, a plain number must be within its range. */
 function written(value: unknown, dtype: DataType): Tensor {
-  const isComplex = (each: DataType) => each.startsWith('complex');
   const values = asTensor(value, 'value', isComplex(dtype) ? 'float64' : dtype);
   if (isComplex(values.dtype) && !isComplex(dtype)) refuse(`value is ${values.dtype}, which ${dtype} cannot hold`);
   const fits = (leaf: unknown) =>
@@ -188,6 +187,6 @@ export const item = op('item', (tensor: Tensor, ...position: number[]): Item => 
   const from = position.length === 1 ? shaped(x, [x.size]) : x;
   const element = position.length ? at(from, ...intArray(position, 'position')) : x;
   const [value, imaginary] = element.dataSync();
-  if (x.dtype.startsWith('complex')) return [value, imaginary];
+  if (isComplex(x.dtype)) return [value, imaginary];
   return x.dtype === 'bool' ? value === 1 : value;
 });

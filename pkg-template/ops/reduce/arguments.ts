@@ -2,6 +2,7 @@ import {asTensor} from '../../core/convert.js';
 import {isReal, type DataType} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import type {Tensor} from '../../core/tensor.js';
+import {cast} from '../elementwise/cast.js';
 
 /** Like `asTensor`, for an op that takes only floats, integers and bools. */
 export function realTensor(value: unknown, name: string, plain?: DataType): Tensor {
@@ -9,3 +10,6 @@ export function realTensor(value: unknown, name: string, plain?: DataType): Tens
   if (!isReal(x.dtype)) refuse(`${name} must hold real numbers, got dtype ${x.dtype}`);
   return x;
 }
+
+/** Like `realTensor`, for an op that always computes in float64. */
+export const doubles = (value: unknown, name: string): Tensor => cast(realTensor(value, name, 'float64'), 'float64');

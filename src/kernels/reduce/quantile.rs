@@ -41,6 +41,8 @@ pub struct Quantiles<'a> {
     pub fractions: &'a [f64],
     /// The same fractions in falling order.
     pub falling: &'a [f64],
+    /// Whether a NaN is left out. Otherwise it makes the results of its row NaN.
+    pub skips_nan: bool,
 }
 
 impl Quantiles<'_> {
@@ -51,10 +53,15 @@ impl Quantiles<'_> {
         let per_task = results_per_task(row_bytes).div_ceil(SELECTION_COST).min(rows.len() / row_bytes);
         pool::for_paired_pieces(out, per_task * out_bytes, rows, per_task * row_bytes, &|_, out, rows| {
             for (row, out) in rows.chunks_mut(row_bytes).zip(out.chunks_mut(out_bytes)) {
-                let has_nan = self.turn_into_keys(row);
-                self.select(row, 0..self.len, self.falling);
+                let nans = self.turn_into_keys(row);
+                // The NaNs sort last, so the places of the numbers are those in a row without them.
+                let numbers = Quantiles { len: self.len - nans, ..*self };
+                let is_known = nans == 0 || (self.skips_nan && nans < self.len);
+                if is_known {
+                    numbers.select(row, 0..self.len, self.falling);
+                }
                 for (i, &fraction) in self.fractions.iter().enumerate() {
-                    let value = if has_nan { f64::NAN } else { self.interpolate(row, fraction) };
+                    let value = if is_known { numbers.interpolate(row, fraction) } else { f64::NAN };
                     match width {
                         4 => cast_slice_mut(out)[i] = value as f32,
                         _ => cast_slice_mut(out)[i] = value,
@@ -68,15 +75,17 @@ impl Quantiles<'_> {
         &KEYS[self.dtype.width().ilog2() as usize]
     }
 
-    /// Flips the sign bit of a signed number, and the other bits too of a negative float. Returns whether there was a NaN.
+    /// Flips the sign bit of a signed number, and the other bits too of a negative float. A NaN gets the lowest key.
+    /// Returns how many there were.
     #[optimize(size)]
-    fn turn_into_keys(&self, row: &mut [u8]) -> bool {
-        let (width, mut has_nan) = (self.dtype.width(), false);
+    fn turn_into_keys(&self, row: &mut [u8]) -> usize {
+        let (width, mut nans) = (self.dtype.width(), 0);
         macro_rules! floats {
             ($Float:ty, $Bits:ty) => {
                 for bits in cast_slice_mut::<u8, $Bits>(row) {
-                    has_nan |= <$Float>::from_bits(bits.cast_unsigned()).is_nan();
-                    *bits ^= *bits >> (<$Bits>::BITS - 1) | <$Bits>::MIN;
+                    let is_nan = <$Float>::from_bits(bits.cast_unsigned()).is_nan();
+                    nans += usize::from(is_nan);
+                    *bits = if is_nan { 0 } else { *bits ^ (*bits >> (<$Bits>::BITS - 1) | <$Bits>::MIN) };
                 }
             };
         }
@@ -86,7 +95,7 @@ impl Quantiles<'_> {
             dtype if dtype.is_signed_integer() => steps(width - 1, row.len(), width).for_each(|at| row[at] ^= 0x80),
             _ => {}
         }
-        has_nan
+        nans
     }
 
     /// The element whose key is at `place`.

@@ -7,9 +7,17 @@ use crate::ops::parts::{Split, in_parts, is_large};
 use crate::pool;
 use crate::tensor::{DType, Shape, Tensor};
 
+#[inline(never)]
+pub fn expect_integers(x: &Tensor, name: &str) -> Result<()> {
+    const ADVICE: &str = "; write .cast('int32'), or keep int32 by adding tf.scalar(1, 'int32') and not a plain 1";
+    let advice = if x.dtype() == DType::F32 { ADVICE } else { "" };
+    ensure!(x.dtype().is_integer(), "{name} must have an integer dtype, got {}{advice}", x.dtype());
+    Ok(())
+}
+
 /// `indices`, of any integer dtype, as a tensor of `u32`s that are all below `limit`.
 pub fn checked_indices(indices: &Tensor, limit: usize, name: &str) -> Result<Tensor> {
-    ensure!(indices.dtype().is_integer(), "{name} must have an integer dtype, got {}", indices.dtype());
+    expect_integers(indices, name)?;
     let narrow = cast(indices, DType::U32)?;
     let largest = match indices.width() {
         8 => indices.data::<u64>().iter().copied().max(),

@@ -1,6 +1,6 @@
 //! Reading, making and grouping lists of indices. A list is an int32 tensor, seen as `u32`s.
 
-use super::gather::checked_indices;
+use super::gather::{checked_indices, expect_integers};
 use crate::error::{List, Result};
 use crate::ops::elementwise::cast::cast;
 use crate::tensor::{DType, Shape, Tensor};
@@ -15,7 +15,7 @@ pub fn index_list(len: u64, write: &mut dyn FnMut(&mut [u32])) -> Result<Tensor>
 #[inline(never)]
 #[optimize(size)]
 pub fn saturated(x: &Tensor, name: &str) -> Result<Tensor> {
-    ensure!(x.dtype().is_integer(), "{name} must have an integer dtype, got {}", x.dtype());
+    expect_integers(x, name)?;
     if x.width() < 4 || x.dtype() == DType::I32 {
         return cast(x, DType::I32);
     }

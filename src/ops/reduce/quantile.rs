@@ -11,7 +11,7 @@ use crate::tensor::Scratch;
 
 /// `q` holds float64 fractions, which the wrapper has checked to be from 0 to 1. Its axes come first in the result.
 #[optimize(size)]
-pub fn quantile(x: &Tensor, q: &Tensor, axes: &[i32], keep_dims: bool) -> Result<Tensor> {
+pub fn quantile(x: &Tensor, q: &Tensor, axes: &[i32], keep_dims: bool, skips_nan: bool) -> Result<Tensor> {
     let reduction = Reduction::new(x.shape(), axes, keep_dims)?;
     let shape = Shape::join(&[q.shape(), &reduction.result])?;
     let dtype = exact_float(real_dtype(x)?);
@@ -20,7 +20,7 @@ pub fn quantile(x: &Tensor, q: &Tensor, axes: &[i32], keep_dims: bool) -> Result
     }
     let by_row = Tensor::try_build(dtype, &Shape::new(&[reduction.result.size(), q.size()])?, |out| {
         let [falling, _] = sort_rows(&q.reshaped(&Shape::new(&[q.size()])?), false)?;
-        let job = Quantiles { dtype: x.dtype(), len: reduction.count, fractions: q.data(), falling: falling.data() };
+        let job = Quantiles { dtype: x.dtype(), len: reduction.count, fractions: q.data(), falling: falling.data(), skips_nan };
         job.run(&mut copy_as_rows(x, &reduction)?, dtype.width(), out);
         Ok(())
     })?;

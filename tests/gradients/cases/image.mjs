@@ -14,6 +14,7 @@ const single = {single: true};
 // prettier-ignore
 export default [
   check('resizeBilinear', [IMAGES], resized('resizeBilinear'), {single: true, step: 0.05}),
+  check('resizeBicubic', [IMAGES], resized('resizeBicubic'), {single: true, step: 0.05}),
   check('resizeNearestNeighbor', [IMAGES], resized('resizeNearestNeighbor')),
   ...['bilinear', 'nearest'].flatMap((method) => [
     check(`cropAndResize ${method}`, [IMAGES, {values: BOXES}], (x, boxes) =>

@@ -34,6 +34,10 @@ export default [
   check('quantile', [[3, 6], {values: [0.33, 0.71]}], (x, q) => x.quantile(q, 1)),
   check('norm', [[3, 4]], (x) => [x.norm(), x.norm(1, 1), x.norm(Infinity, [0, 1]), x.norm(-Infinity)]),
   check('skipping NaN', [[3, 4]], (x) => ['nanSum', 'nanMean', 'nanMin', 'nanMax'].map((name) => tf[name](withNaN(x), 1))),
+  check('statistics without NaN', [[3, 4], {values: [0.33, 0.71]}], (x, q) =>
+    [withNaN(x).nanVariance(1, false, 1), withNaN(x).nanStd(), withNaN(x).nanMedian(1), withNaN(x).nanQuantile(q, 1)]),
+  check('cov and corrcoef', [[3, 5]], (x) => [tf.cov(x), tf.cov(x, {rowVar: false, ddof: 0}), tf.corrcoef(x)]),
+  check('average', [[3, 4], {shape: [4], low: 0.5, high: 2}], (x, weights) => [tf.average(x), tf.average(x, 1, weights)]),
   check('softmax', [[2, 3, 4]], (x) => [x.softmax(), x.logSoftmax()]),
   check('layerNorm', [[2, 3, 5], [5], []], (x, gain, bias) => [x.layerNorm(gain, bias, 0.1), x.layerNorm()]),
   check('rmsNorm', [[3, 5], [5]], (x, gain) => [x.rmsNorm(gain), x.rmsNorm()]),

@@ -192,4 +192,86 @@ for name, compare in [("equal", np.equal), ("less", np.less), ("greaterEqual", n
 case("clipByValue", np.int64([0, 1, 3]), 0.5, 2.5, want=np.clip(np.int64([0, 1, 3]), 0.5, 2.5))
 case("pow", np.int8([2, -4]), -1, want=np.float_power(np.int8([2, -4]), -1))
 
+gappy = normal(3, 4, 5)
+gappy[random.random(gappy.shape) < 0.3] = -nan
+for x in [*samples, gappy, small(0, 2)]:
+    for axis, keep in [(None, False), (0, False), (-1, True), ((x.ndim - 1, 0), True)][: 4 if x.size else 2]:
+        options = {"axis": axis, "keepdims": keep}
+        case("nanVariance", x, axis, keep, want=as_float(np.nanvar(x, **options), x))
+        case("nanStd", x, axis, keep, 2, want=as_float(np.nanstd(x, ddof=2, **options), x))
+        case("nanMedian", x, axis, keep, want=as_float(np.nanmedian(x, **options), x))
+        for q in [0.3, [1, 0, 0.75]] if x.size else []:
+            case("nanQuantile", x, q, axis, keep, want=as_float(np.nanquantile(x, q, **options), x))
+
+for x in [normal(3, 6), normal(5, dtype="float64"), small(4, 3, dtype="uint8"), holes, normal(1, 4), small(2, 1), small(2, 0)]:
+    for by_row in (True, False):
+        case("cov", x, {"rowVar": by_row}, want=np.cov(x, rowvar=by_row))
+        case("corrcoef", x, {"rowVar": by_row}, want=np.corrcoef(x, rowvar=by_row))
+    for ddof in (0, 9):
+        case("cov", x, {"ddof": ddof}, want=np.cov(x, ddof=ddof))
+
+for x in [normal(2, 3, 4), normal(2, 3, 4, dtype="float64"), small(2, 3, 4, dtype="uint8"), gappy[:2, :3, :4]]:
+    case("average", x, 1, want=np.average(x, 1))
+    for axis, shape, dtype in [(None, x.shape, "float32"), (-1, [4], "int32"), ((2, 0), (4, 2), "uint8"), (0, x.shape, "float64")]:
+        weights = random.integers(1, 200, shape).astype(dtype)
+        case("average", x, axis, weights, axis == 0, want=np.average(x, axis, weights, keepdims=axis == 0))
+
+for count in (0, 3, 40):
+    many = random.integers(-30, 30, count)
+    for x in [small(3, 5), small(9, dtype="int32"), small(0, 2), np.float32(many[:1].sum())]:
+        case("isin", x, many.astype("int8"), want=np.isin(x, many))
+    specials = np.concatenate([many, [nan, inf, -0.0]]).astype("float32")
+    case("isin", extremes, specials, want=np.isin(extremes, specials))
+    case("isin", wide[0], near := np.append(many, [2**53, 2**63 - 2]), want=np.isin(wide[0], near))
+
+for x in [normal(2, 3), small(3, 2, 2, dtype="int64"), small(2, 0, dtype="bool")]:
+    for axis in (None, 0, -1):
+        length = x.size if axis is None else x.shape[axis]
+        for repeats in (0, 3, [2], random.integers(0, 4, length)):
+            case("repeat", x, repeats, axis, want=np.repeat(x, repeats, axis))
+
+halves = np.array([0.5, 1.5, -2.5, 0.125, 2.675, 1234.567, -15, 25, 1e-9, nan, -inf])
+for x in [halves, halves.astype("float32"), i32([15, 25, -1251, 2**31 - 100]), np.uint8([4, 15, 149]), np.int64([-35, 10**15 + 6])]:
+    for decimals in (0, 1, 2, -1, -2):
+        case("around", x, decimals, want=np.around(x, decimals))
+
+for dtype in ("float32", "float64", "int32", "int64"):
+    for arguments in [(-1, 0, 50), (5, -4, 5), (0, 1, 1), (0.1, 29, 8)]:
+        case("linspace", *arguments, dtype, want=np.linspace(*arguments, dtype=dtype))
+
+places = np.array([-inf, -1, 0, 0.25, 1, 1.5, 2, 2.75, 4, 5, inf, nan])
+for xp, fp in [
+    (np.sort(normal(6)) * 2 + 2, normal(6)),
+    (i32([0, 1, 1, 2, 4]), small(5, dtype="uint8")),
+    (np.array([0.0, 0, 2, 4, 4]), normal(5, dtype="float64")),
+    (np.arange(5.0), np.array([1, nan, 3, inf, inf])),
+    (np.arange(5.0), np.array([-inf, 1, inf, -inf, nan])),
+    (np.array([-inf, 0, 2, inf]), np.array([7.0, 1, 3, 9])),
+]:
+    case("interp", places, xp, fp, want=np.interp(places, xp, fp))
+    case("interp", x := normal(2, 4) * 4, xp, fp, -7, 8, want=np.interp(x, xp, fp, -7, 8))
+case("interp", places[:-1], [1], [6], want=np.interp(places[:-1], [1], [6]))
+case("interp", 0.1, [0, 0.3], [0.7, 1], want=np.interp(0.1, [0, 0.3], [0.7, 1]))
+case("interp", small(0, 2), [0, 1], [0, 1], want=np.zeros((0, 2)))
+
+for x in [normal(3, 5), normal(2, 5, dtype="float64"), small(3, 5, dtype="uint8"), holes]:
+    uneven = np.cumsum(random.integers(1, 5, 5)) + 1.7e9
+    for spacing, axis in [(1, 0), (-0.25, -1), (uneven, 1), (np.arange(5) * 2, 1)]:
+        case("gradient", x, spacing, axis, want=np.gradient(x, spacing, axis=axis))
+    case("gradient", x, want=np.gradient(x))
+    case("gradient", x, [uneven.tolist(), 3], [1, 0], want=np.gradient(x, uneven, 3, axis=(1, 0)))
+case("gradient", x := normal(4), [0, 1, 3, 7], want=np.gradient(x, [0, 1, 3, 7]))
+case("gradient", x := small(2, 0), 1, 0, want=np.gradient(x, axis=0))
+
+for images, size in [
+    (normal(2, 3, 4, 2), (5, 7)),
+    (random.integers(0, 256, (1, 11, 13, 1)).astype("uint8"), (4, 6)),
+    (normal(1, 1, 5, 3, dtype="float64"), (3, 1)),
+    (normal(1, 6, 2, 1), (6, 9)),
+]:
+    for align, centres in [(False, False), (True, False), (False, True)]:
+        want = tf.raw_ops.ResizeBicubic(images=images, size=size, align_corners=align, half_pixel_centers=centres)
+        case("image.resizeBicubic", images, size, align, centres, want=want)
+case("image.resizeBicubic", images[0], (4, 5), False, True, want=tf.image.resize(images[0], (4, 5), "bicubic"))
+
 write("results.json")

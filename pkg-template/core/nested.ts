@@ -16,12 +16,12 @@ export function checkHeapRoom({shape}: Elements, caller: string, entries: number
   throw new Refusal(`shape [${shape}] is past the limit of ${limit}; read it in slices`, caller);
 }
 
-export function nested(x: Elements): unknown {
-  const view = x.view('arraySync') as ArrayLike<number>;
+export function nested(x: Elements, caller = 'arraySync'): unknown {
+  const view = x.view(caller) as ArrayLike<number>;
   const shape = isComplex(x.dtype) ? [...x.shape.slice(0, -1), 2 * (x.shape.at(-1) ?? 1)] : x.shape;
   let [entries, arrays] = [1, 0];
   for (const length of shape) [entries, arrays] = [entries * length, arrays + entries];
-  checkHeapRoom(x, 'arraySync', entries, arrays + (isBigInt(x.dtype) ? entries : 0));
+  checkHeapRoom(x, caller, entries, arrays + (isBigInt(x.dtype) ? entries : 0));
 
   const values = x.dtype === 'string' ? Array.from(view, textReader()) : view;
   if (shape.length === 0) return values[0];
@@ -46,4 +46,10 @@ function numberRow(values: ArrayLike<unknown>, start: number, length: number): u
 
 function objectRow(values: ArrayLike<unknown>, start: number, length: number): unknown[] {
   return Array.prototype.slice.call(values, start, start + length);
+}
+
+/** Nested BigInts as JSON can hold them: numbers, or digits where a number would be rounded. */
+export function withoutBigInts(values: unknown): unknown {
+  if (Array.isArray(values)) return values.map(withoutBigInts);
+  return Number.isSafeInteger(Number(values)) ? Number(values) : String(values);
 }

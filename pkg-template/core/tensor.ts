@@ -1,9 +1,17 @@
 import * as wasm from '../generated/wasm.js';
-import {STORAGE, isComplex, type DataType, type DataTypeMap, type NumericDataType, type TypedArray} from './dtype.js';
+import {
+  STORAGE,
+  isBigInt,
+  isComplex,
+  type DataType,
+  type DataTypeMap,
+  type NumericDataType,
+  type TypedArray,
+} from './dtype.js';
 import {Refusal} from './errors.js';
 import {format, summarise} from './format.js';
 import {viewOf} from './heap.js';
-import {checkHeapRoom, nested} from './nested.js';
+import {checkHeapRoom, nested, withoutBigInts} from './nested.js';
 import {free} from './ownership.js';
 import type {ArrayMap, Rank, ShapeMap} from './rank.js';
 import {stridesOf} from './shape.js';
@@ -17,6 +25,8 @@ export type RecursiveArray<T> = (T | RecursiveArray<T>)[];
 /** Values that any op accepts in place of a tensor. */
 export type TensorLike = ScalarLike | TypedArray | readonly TensorLike[];
 export type TensorInput<T extends Tensor = Tensor> = T | TensorLike;
+
+type Json = number | string | RecursiveArray<number | string>;
 
 let nextId = 0;
 
@@ -125,6 +135,20 @@ export class Tensor<out R extends Rank = Rank> {
   /** The values laid out in rows, with the middle of long axes left out. `verbose` adds the dtype, rank and shape. */
   toString(verbose = false): string {
     return format(this, verbose);
+  }
+
+  /**
+   * What `JSON.stringify` writes. `values` are those of `arraySync`, with numbers for BigInts, or digits as text past 2^53.
+   * @example
+   * console.log(JSON.stringify(tf.tensor([[1, 2]]))); // → {"shape":[1,2],"dtype":"float32","values":[[1,2]]}
+   */
+  toJSON(): {shape: number[]; dtype: DataType; values: Json} {
+    const values = nested(this, 'toJSON');
+    return {
+      shape: [...this.shape],
+      dtype: this.dtype,
+      values: (isBigInt(this.dtype) ? withoutBigInts(values) : values) as Json,
+    };
   }
 
   /** As in NumPy, a tensor of one number stands for it in `x > 2` or `Number(x)`. Where text may be meant, it is `toString`. */

@@ -20,7 +20,9 @@ export type NamedTensorMap = Record<string, Tensor>;
  */
 export type NotAsync<T> = ([T] extends [never]
   ? {verdict: unknown}
-  : T extends PromiseLike<unknown> ? {verdict: 'fn must not be async'} : {verdict: unknown})['verdict'];
+  : T extends PromiseLike<unknown>
+    ? {verdict: 'fn must not be async'}
+    : {verdict: unknown})['verdict'];
 
 export interface MemoryInfo {
   numTensors: number;

@@ -29,7 +29,9 @@ test('every example compiles under strict TypeScript', async () => {
     writeFileSync(file, asModule(code));
     return file;
   };
-  const files = pages.flatMap((page) => examplesIn(page, languagesOf(page)).map((code, at) => write(`${page}-${at}`, code)));
+  const files = pages.flatMap((page) =>
+    examplesIn(page, languagesOf(page)).map((code, at) => write(`${page}-${at}`, code)),
+  );
   assert.ok(files.length > 100);
   const wrong = write('wrong', 'tf.scalar(1).add();');
 

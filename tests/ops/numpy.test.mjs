@@ -71,7 +71,14 @@ test('what NumPy refuses is refused, by name', () => {
     ['histogram', [[1], 'auto'], "got 'auto'"],
     ['roll', [wide, [1, 2, 3], [0, 1]], 'shift has 3 entries, but axis has 2'],
     ['diff', [wide, -1], 'n must be 0 or more'],
-    ['cov', [[1, 2], [3, 4]], 'for two variables, pass stack'],
+    [
+      'cov',
+      [
+        [1, 2],
+        [3, 4],
+      ],
+      'for two variables, pass stack',
+    ],
     ['cov', [[wide]], 'x must have rank 2 or less'],
     ['corrcoef', [wide, {rowvar: false}], "each option must be one of rowVar, got 'rowvar'"],
     ['average', [wide, 0, [1, 2, 3]], 'weights must have the shape of x'],

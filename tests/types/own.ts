@@ -29,5 +29,7 @@ tf.tidy('name', () => Promise.resolve(matrix));
 // @ts-expect-error: the trace would end there.
 tf.compile(async (x) => x.neg());
 
-export const corner: number = matrix.T.at(0, '::-1', null).with([matrix.greater(1), '...'], 0).item();
+export const corner: number = matrix.T.at(0, '::-1', null)
+  .with([matrix.greater(1), '...'], 0)
+  .item();
 export const changed: tf.Tensor2D = matrix.with(0, 1);

@@ -68,7 +68,8 @@ function filterFor(method: Method, scale: number): Filter {
   // Against aliasing, the filter widens as much as the axis shrinks.
   const narrowing = method.antialias ? Math.min(1, scale) : 1;
   const isCubic = method.mode === 'cubic';
-  const weightAt = (distance: number) => (isCubic ? cubicWeight(distance, method.cubic_coeff_a) : Math.max(0, 1 - distance));
+  const weightAt = (distance: number) =>
+    isCubic ? cubicWeight(distance, method.cubic_coeff_a) : Math.max(0, 1 - distance);
   return {
     reach: Math.ceil((isCubic ? 2 : 1) / narrowing),
     weightAt: (distance) => weightAt(distance * narrowing),

@@ -120,16 +120,19 @@ const floorRow = row('floor');
  * @example
  * tf.linspace(0, 1, 3).print(); // → [0, 0.5, 1]
  */
-export const linspace = op('linspace', (start: number, stop: number, num: number, dtype: DataType = 'float32'): Tensor1D => {
-  if (count(num, 'num') === 0) expected('num', '1 or more', num);
-  const code = dtypeCode(dtype);
-  if (isInteger(dtype)) return rust.convert(rust.unary(floorRow(), linspace(start, stop, num, 'float64')), code);
-  const step = (float(stop, 'stop') - float(start, 'start')) / Math.max(1, num - 1);
-  const values = rust.arithmetic_sequence<Tensor1D>(start, step, num, code);
-  if (num === 1 || start + step * (num - 1) === stop) return values;
-  // Rounding has kept the steps from ending at `stop`.
-  return rust.slice_update(values, fill([1], stop, dtype), constant(num - 1, 'num', 'int32'));
-});
+export const linspace = op(
+  'linspace',
+  (start: number, stop: number, num: number, dtype: DataType = 'float32'): Tensor1D => {
+    if (count(num, 'num') === 0) expected('num', '1 or more', num);
+    const code = dtypeCode(dtype);
+    if (isInteger(dtype)) return rust.convert(rust.unary(floorRow(), linspace(start, stop, num, 'float64')), code);
+    const step = (float(stop, 'stop') - float(start, 'start')) / Math.max(1, num - 1);
+    const values = rust.arithmetic_sequence<Tensor1D>(start, step, num, code);
+    if (num === 1 || start + step * (num - 1) === stop) return values;
+    // Rounding has kept the steps from ending at `stop`.
+    return rust.slice_update(values, fill([1], stop, dtype), constant(num - 1, 'num', 'int32'));
+  },
+);
 
 function filledLike<T extends Tensor>(x: Tensor, value: number): T {
   const result = fill(x.shape, value, x.dtype);

@@ -1,11 +1,11 @@
 // Elementwise maths. docs/accuracy.md gives each function's dtypes and its error.
-import {float} from '../../core/arguments.js';
-import {asTensor, operand} from '../../core/convert.js';
+import {asTensor, operand, partnerAmong, wholeOperand} from '../../core/convert.js';
 import {isIntegral, isTfjsDtype} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
+import {maximum, minimum} from './arithmetic.js';
 import {asFloat} from './cast.js';
 import {binary, unary} from './rows.js';
 
@@ -122,16 +122,26 @@ export const pow = op('pow', <T extends Tensor>(base: TensorInput, exp: TensorIn
   return rust.power(x, isReciprocal ? asTensor(exp, 'exp', 'float64') : operand(exp, 'exp', base));
 });
 
+function clipByTensors(x: TensorInput, low: TensorInput, high: TensorInput): Tensor {
+  const partner = partnerAmong([x, low, high]);
+  const raised = maximum(wholeOperand(x, 'x', partner), wholeOperand(low, 'clipValueMin', partner));
+  return minimum(raised, wholeOperand(high, 'clipValueMax', partner));
+}
+
 /**
  * Limits each element to the given range. NaN stays, and so does the dtype, unless integers meet a fractional bound.
+ * Bounds that are tensors or lists broadcast and promote as in `minimum(maximum(x, clipValueMin), clipValueMax)`.
  * @example
  * tf.clipByValue([-5, 0.5, 7], 0, 1).print();
  */
 export const clipByValue = op(
   'clipByValue',
-  <T extends Tensor>(x: TensorInput<T>, clipValueMin: number, clipValueMax: number): T => {
+  <T extends Tensor>(x: TensorInput<T>, clipValueMin: TensorInput, clipValueMax: TensorInput): T => {
+    if (typeof clipValueMin !== 'number' || typeof clipValueMax !== 'number') {
+      return clipByTensors(x, clipValueMin, clipValueMax) as T;
+    }
     const input = asTensor(x, 'x');
-    if (!(float(clipValueMin, 'clipValueMin') <= float(clipValueMax, 'clipValueMax')))
+    if (!(clipValueMin <= clipValueMax))
       refuse(`clipValueMin must be at most clipValueMax, got ${clipValueMin} and ${clipValueMax}`);
     // Truncated, a bound such as 0.5 would let through a value beyond it.
     const needsFloats = isIntegral(input.dtype) && (clipValueMin % 1 || clipValueMax % 1);

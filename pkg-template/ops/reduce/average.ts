@@ -1,10 +1,10 @@
 import {axesOf, type Axes} from '../../core/axes.js';
-import {DTYPES, dtypeCode, isIntegral} from '../../core/dtype.js';
+import {floatDtype} from '../../core/convert.js';
+import {isIntegral} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {sameShape} from '../../core/shape.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import * as rust from '../../generated/exports.js';
 import {div, mul} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
 import {resolveAxis} from '../layout/axes.js';
@@ -39,7 +39,9 @@ export const average = op(
     const own = isIntegral(input.dtype) ? 'float64' : input.dtype;
     if (weights == null) return reduceTerms(mean, [input], (part) => cast(part, own), axis, keepDims) as T;
     const given = aligned(realTensor(weights, 'weights', own), input, axis);
-    const shares = cast(given, DTYPES[rust.promote(dtypeCode(own), dtypeCode(given.dtype))]);
+    // NumPy's promotion, in which float32 does not hold int32.
+    const isWide = given.dtype === 'int32' || floatDtype(given.dtype) === 'float64';
+    const shares = cast(given, isWide ? 'float64' : own);
     return div(reduceTerms(sum, [input, shares], mul, axis, keepDims), sum(shares, axis, keepDims));
   },
 );

@@ -44,6 +44,7 @@ export const nanQuantile = quantiles('nanQuantile', true);
  * @example
  * tf.nanMedian([1, NaN, 2, 9]).print(); // → 2
  */
-export const nanMedian = op('nanMedian', <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T =>
-  nanQuantile(x, 0.5, axis, keepDims),
+export const nanMedian = op(
+  'nanMedian',
+  <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false): T => nanQuantile(x, 0.5, axis, keepDims),
 );

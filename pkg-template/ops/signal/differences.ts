@@ -70,8 +70,11 @@ export const gradient = op(
     const axes = Array.from(axesOf(input, axis), (each) => resolveAxis(input, each));
     if (new Set(axes).size < axes.length) expected('axis', 'free of repeats', axis);
     const isForEach = Array.isArray(spacing) && (axes.length !== 1 || spacing.length === 1);
-    if (isForEach && spacing.length !== axes.length) refuse(`spacing has ${spacing.length} entries for ${axes.length} axes`);
-    const slopes = axes.map((each, at) => slopesAlong(input, each, doubles(isForEach ? spacing[at] : spacing, 'spacing')));
+    if (isForEach && spacing.length !== axes.length)
+      refuse(`spacing has ${spacing.length} entries for ${axes.length} axes`);
+    const slopes = axes.map((each, at) =>
+      slopesAlong(input, each, doubles(isForEach ? spacing[at] : spacing, 'spacing')),
+    );
     return (slopes.length === 1 ? slopes[0] : slopes) as T;
   },
 );

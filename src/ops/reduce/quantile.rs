@@ -20,7 +20,13 @@ pub fn quantile(x: &Tensor, q: &Tensor, axes: &[i32], keep_dims: bool, skips_nan
     }
     let by_row = Tensor::try_build(dtype, &Shape::new(&[reduction.result.size(), q.size()])?, |out| {
         let [falling, _] = sort_rows(&q.reshaped(&Shape::new(&[q.size()])?), false)?;
-        let job = Quantiles { dtype: x.dtype(), len: reduction.count, fractions: q.data(), falling: falling.data(), skips_nan };
+        let job = Quantiles {
+            dtype: x.dtype(),
+            len: reduction.count,
+            fractions: q.data(),
+            falling: falling.data(),
+            skips_nan,
+        };
         job.run(&mut copy_as_rows(x, &reduction)?, dtype.width(), out);
         Ok(())
     })?;

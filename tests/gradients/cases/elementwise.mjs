@@ -44,6 +44,9 @@ export default [
   check('the root of relu', [{values: [-1, 2]}], (x) => x.relu().sqrt(), {orders: 1}),
   check('where', [[2, 3], [3]], (a, b) => tf.where(a.greater(0).logicalOr([[true], [false]]), a, b)),
   check('clipByValue', [[9]], (x) => x.clipByValue(-0.5, 0.4)),
+  check('clipByValue between tensors', [[3, 4], {shape: [4], high: 0}, {shape: [3, 1], low: 0}], (x, low, high) =>
+    x.clipByValue(low, high),
+  ),
   check('cast to float32', [[4]], (x) => x.cast('float32').square(), {single: true}),
   check('cast to integers', [within(-5, 5)], (x) => x.cast('int32').cast('float64').mul(x)),
   check('an integer operand', [[3]], (x) => x.mul(tf.tensor([1, 2, 3], [3], 'int32')).div(tf.scalar(2, 'int32'))),

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import {inspect} from 'node:util';
 import * as tf from 'tilewise';
-import {assertRefuses, test} from '../../support/index.mjs';
+import {assertRefuses, assertTensor, test} from '../../support/index.mjs';
 
 test("Node's console shows the dtype, the shape and a summary", () => {
   assert.equal(inspect(tf.scalar(3, 'int64')), 'Tensor int64 [] 3');
@@ -34,4 +34,14 @@ test('as text, a tensor is still what toString gives', () => {
     for (const text of [`${x}`, String(x), '' + x]) assert.equal(text, x.toString());
   }
   assert.equal(Number(tf.scalar('3')), NaN);
+});
+
+test('JSON has the shape, dtype and values, from which tensor makes the tensor again', () => {
+  const matrix = tf.tensor([[1.5, NaN]]);
+  assert.equal(JSON.stringify({matrix}), '{"matrix":{"shape":[1,2],"dtype":"float32","values":[[1.5,null]]}}');
+  assert.deepEqual(tf.tensor([-5n, 2n ** 53n + 1n]).toJSON().values, [-5, '9007199254740993']);
+  for (const x of [matrix, tf.scalar(7n), tf.zeros([0, 3], 'int8'), tf.tensor(['a', '']), tf.tensor([true, false])]) {
+    const {values, shape, dtype} = JSON.parse(JSON.stringify(x));
+    assertTensor(tf.tensor(values, shape, dtype), x.shape, x.dataSync(), {dtype: x.dtype});
+  }
 });

@@ -118,6 +118,15 @@ test('T reverses the axes, and item gives one element', () => {
   assert.deepEqual([tf.tensor([['a']]).item(), tf.complex(1, 2).item()], ['a', [1, 2]]);
 });
 
+test('the error for indices that have turned into floats says what to write', () => {
+  const [x, ids] = [counting([3]), tf.tensor([0, 1], undefined, 'int32')];
+  const [floats, whole] = [ids.add(1), ids.add(tf.scalar(1, 'int32'))];
+  for (const name of ['gather', 'at']) {
+    assertRefuses(() => x[name](floats), /got float32; write \.cast\('int32'\), or .* tf\.scalar\(1, 'int32'\)/);
+    for (const indices of [floats.cast('int32'), whole]) assertTensor(x[name](indices), [2], [1, 2]);
+  }
+});
+
 test('a mistake is named', () => {
   const x = counting([2, 3]);
   const bytes = x.cast('uint8');

@@ -190,6 +190,12 @@ for name, compare in [("equal", np.equal), ("less", np.less), ("greaterEqual", n
     case(name, signed, unsigned, want=compare(signed, unsigned))
     case(name, unsigned, signed, want=compare(unsigned, signed))
 case("clipByValue", np.int64([0, 1, 3]), 0.5, 2.5, want=np.clip(np.int64([0, 1, 3]), 0.5, 2.5))
+for x, low, high in [
+    (holes, np.float32([[0], [1], [nan]]), 2.5),
+    (i32([-3, 2, 9]), 0, i32([[1], [5]])),
+    (np.uint8([0, 7, 200]), np.uint8([3, 9, 0]), np.float32(8)),
+]:
+    case("clipByValue", x, low, high, want=np.clip(x, low, high))
 case("pow", np.int8([2, -4]), -1, want=np.float_power(np.int8([2, -4]), -1))
 
 gappy = normal(3, 4, 5)

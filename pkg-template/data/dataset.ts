@@ -47,7 +47,7 @@ type Size = number | null;
  */
 export class Dataset<T = unknown> implements AsyncIterable<T> {
   /** The number of elements, which is Infinity if they never end, or null if it is not known. */
-  readonly size: Size;
+  readonly size: number;
   readonly #start: () => Step;
   /** The two that `concatenate` joined, last first. */
   #parts?: Dataset[];
@@ -56,7 +56,8 @@ export class Dataset<T = unknown> implements AsyncIterable<T> {
   constructor(start: () => Step, size: Size) {
     if (typeof start !== 'function') throw new Refusal('datasets come from tf.data.array() and the like', 'Dataset');
     this.#start = start;
-    this.size = size;
+    // tfjs's `fitDataset` takes only a dataset whose type leaves the null out, as that of its own does.
+    this.size = size as number;
   }
 
   /** @internal Nothing is read or allocated until the first `next`. */

@@ -65,9 +65,9 @@ const exempt = op('keep', (x: unknown): void => {
 /**
  * Exempts a tensor from every enclosing `tidy`, and returns it.
  * @example
- * let mask;
- * tf.tidy(() => void (mask = tf.keep(tf.ones([2]))));
- * mask.print(); // → [1, 1]
+ * const cache = new Map();
+ * tf.tidy(() => void cache.set('mask', tf.keep(tf.ones([2]))));
+ * cache.get('mask').print(); // → [1, 1]
  */
 export function keep<T extends Tensor | QuantizedMatrix>(x: T): T {
   exempt(x instanceof QuantizedMatrix ? x.panels : x);

@@ -10,7 +10,7 @@ import {TENSOR, formReader} from './forms.mjs';
 /** The entries whose functions callers.mjs has. */
 const ENTRIES = ['tilewise', 'tilewise/npy', 'tilewise/safetensors', 'tilewise/linalg'];
 
-/** These wait for a frame or start threads, are exported as types only, or have no method that takes an argument. */
+/** These wait for a frame or start threads, are not for users to construct, or have no method that takes an argument. */
 const SKIPPED = /^(QuantizedMatrix|nextFrame|ready|setThreadsCount|queue\.Queue|queue\.QueueError)$/;
 /** These are there to change tensors, which the fuzzer counts as a fault. tests/gradients has their bad input. */
 const STATEFUL = /^(Variable|Optimizer|variableGrads|disposeVariables)$/;

@@ -1,6 +1,6 @@
 // Times attention, quantized weights and the examples' models on one thread, in this Node and in Chromium. `--only` matches the
 // names of the jobs in pages/transformers.js.
-import {existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {mkdirSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {fileURLToPath, pathToFileURL} from 'node:url';
 import esbuild from 'esbuild';
@@ -70,7 +70,7 @@ export async function run({only = '', rounds = 8} = {}) {
     prompt: decoder.tokenizer.encode(TEXT.repeat(4)).ids.slice(0, CONTEXT),
     urls: {},
   };
-  if (!existsSync(LLAMA_GRAPH)) {
+  if (new RegExp(only).test('prompts')) {
     const {llamaGraph} = await import('./llama-graph.mjs');
     mkdirSync(path.dirname(LLAMA_GRAPH), {recursive: true});
     writeFileSync(LLAMA_GRAPH, await llamaGraph(decoder, CONTEXT));

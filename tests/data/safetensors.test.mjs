@@ -234,6 +234,25 @@ asyncTest('openSafetensors lists the shards by their headers, and loads by name'
   assert.equal(tf.memory().numTensors, before);
 });
 
+asyncTest('openSafetensors reads the header alone, and then one piece at a time', async () => {
+  const size = 9 * 2 ** 20;
+  const blob = new Blob([fileOf({a: entry('U8', [size], 0, size), b: entry('U8', [size], size, 2 * size)}, 2 * size)]);
+  let [reading, most] = [0, 0];
+  blob.slice = (start, end) => ({
+    async arrayBuffer() {
+      reading += end - start;
+      most = Math.max(most, reading);
+      const bytes = await Blob.prototype.slice.call(blob, start, end).arrayBuffer();
+      reading -= end - start;
+      return bytes;
+    },
+  });
+  const file = await openSafetensors(blob);
+  assert.equal(most, blob.size - 2 * size);
+  tf.dispose(await Promise.all(['a', 'b'].map(file.load)));
+  assert.equal(most, 8 * 2 ** 20);
+});
+
 asyncTest('openSafetensors names the shard that is at fault', async () => {
   const [whole, cut] = [vector('dtypes'), vector('narrow').subarray(0, -1)].map((bytes) => new Blob([bytes]));
   for (const [source, message] of [

@@ -1,9 +1,10 @@
 // Holds the examples to what PyTorch and transformers gave for the same models (tests/vectors/transformers/record.py).
 import assert from 'node:assert/strict';
-import {readFileSync, writeFileSync} from 'node:fs';
+import {copyFileSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {test} from 'node:test';
 import * as tf from 'tilewise';
+import {loadSafetensors, saveSafetensors} from 'tilewise/safetensors';
 import {embed, loadEncoder, tokensOf} from '../../examples/bert.mjs';
 import {locate, openModel} from '../../examples/hub.mjs';
 import {generate, loadDecoder} from '../../examples/llama.mjs';
@@ -28,6 +29,23 @@ test("in a padded batch, float32 embeddings are the reference's, and int8 ones h
     assertTensor(embed(encoders.float32, lists), [lists.length, 384], want.flat(), {tolerance: 2e-6});
     assert.ok(embed(encoders.int8, lists).mul(want).sum(1).min().arraySync() > 0.998);
   }
+});
+
+test('a model may be a folder of shards', async (context) => {
+  const folder = temporaryFolder(context);
+  for (const file of ['config.json', 'tokenizer.json', 'tokenizer_config.json']) {
+    copyFileSync(await locate(ENCODER, file), path.join(folder, file));
+  }
+  const tensors = loadSafetensors(readFileSync(await locate(ENCODER, 'model.safetensors')));
+  const shardOf = Object.fromEntries(Object.keys(tensors).map((name, i) => [name, `${i % 2}.safetensors`]));
+  for (const shard of new Set(Object.values(shardOf))) {
+    const own = Object.entries(tensors).filter(([name]) => shardOf[name] === shard);
+    writeFileSync(path.join(folder, shard), saveSafetensors(Object.fromEntries(own)));
+  }
+  tf.dispose(tensors);
+  writeFileSync(path.join(folder, 'model.safetensors.index.json'), JSON.stringify({weight_map: shardOf}));
+  const [model, [{text, values}]] = [await openModel(folder), embeddings];
+  assertTensor(embed(await loadEncoder(model), [tokensOf(model.tokenizer, text)]), [1, 384], values, {tolerance: 2e-6});
 });
 
 function assertLogits(row, at) {

@@ -103,6 +103,17 @@ test('attention agrees with it across blocks of queries and keys', () => {
   assertAttends(random.tensor([5, 4]), random.tensor([3, 4]), random.tensor([3, 2]));
 });
 
+test('attention never builds the scores, nor does its spelled-out form under compile', () => {
+  // They would take 64 MiB.
+  const x = random.tensor([1, 4096, 4]);
+  const spelledOut = tf.compile((y) => y.matMul(y, false, true).mul(0.5).softmax().matMul(y));
+  const before = tf.memory().heapBytes;
+  const difference = tf.attention(x, x, x).sub(spelledOut(x)).abs().max().arraySync();
+  spelledOut.dispose();
+  assert.ok(difference < 1e-5, `they differ by ${difference}`);
+  assert.ok(tf.memory().heapBytes - before < 2 ** 23, `the heap grew from ${before} to ${tf.memory().heapBytes}`);
+});
+
 test('what a query does not see has no say, even if it is not finite', () => {
   for (const dtype of ['float32', 'float64']) {
     for (const queries of [1, 3, 11]) {

@@ -1,5 +1,6 @@
 //! Products of a vector and a matrix. They use each element of the matrix once, so they stream it in the order it is
-//! stored and pack nothing.
+//! stored and pack nothing. They read it in a few streams that lie far apart: the CPU fetches ahead in each, which it fails to
+//! do for short lines side by side (twice the bytes a second, in Node 20 on a Zen 5).
 #![allow(unsafe_code)]
 
 use std::array::from_fn;
@@ -13,16 +14,16 @@ use crate::simd::*;
 /// Terms summed before they join the total, so that long sums do not drift.
 const RUN: usize = 2048;
 
-/// Columns summed in registers by `sum_rows`, and the most that it keeps going in memory.
-const CHUNK: usize = 32;
-const MAX_COLUMNS: usize = 64 * CHUNK;
+/// Columns that `sum_rows` takes at a time, and the most that it keeps going in memory.
+const CHUNK: usize = 16;
+const MAX_COLUMNS: usize = 128 * CHUNK;
 
-/// Rows that `sum_rows` reads side by side: few enough streams for the prefetcher to follow.
-const BAND: usize = 8;
+/// Lines that are read side by side.
+const STREAMS: usize = 4;
 
 /// Whether the matrix's contiguous lines are long enough to fill vectors.
 pub fn suits(matrix: &Matrix) -> bool {
-    if matrix.row_step == 1 { matrix.rows >= 16 } else { matrix.columns >= CHUNK }
+    if matrix.row_step == 1 { matrix.rows >= 16 } else { matrix.columns >= 32 }
 }
 
 /// Multiplies each batch's contiguous row by its matrix, which [`suits`].
@@ -42,12 +43,13 @@ pub fn vector_product<'a>(
 /// For contiguous columns: a dot product with each, from column `first` on.
 fn dot_columns(vector: &[f32], matrix: &Matrix, first: usize, out: &mut [f32]) {
     let column = |i: usize| &matrix.data[(first + i) * matrix.column_step..][..vector.len()];
-    let (fours, rest) = out.as_chunks_mut::<4>();
-    for (i, four) in fours.iter_mut().enumerate() {
-        *four = dots::<4, 8>(vector, from_fn(|j| column(4 * i + j)));
+    let spacing = out.len() / STREAMS;
+    for i in 0..spacing {
+        let sums = dots::<STREAMS, 8>(vector, from_fn(|j| column(i + j * spacing)));
+        sums.into_iter().enumerate().for_each(|(j, sum)| out[i + j * spacing] = sum);
     }
-    for (i, one) in rest.iter_mut().enumerate() {
-        [*one] = dots::<1, 16>(vector, [column(4 * fours.len() + i)]);
+    for (i, one) in out.iter_mut().enumerate().skip(STREAMS * spacing) {
+        [*one] = dots::<1, 16>(vector, [column(i)]);
     }
 }
 
@@ -79,32 +81,50 @@ fn dots<const R: usize, const W: usize>(vector: &[f32], lines: [&[f32]; R]) -> [
 /// For contiguous rows: their sum, each scaled by its element of the vector, from column `first` on.
 fn sum_rows(vector: &[f32], matrix: &Matrix, first: usize, out: &mut [f32]) {
     assert!(matrix.column_step == 1 && matrix.rows == vector.len() && matrix.columns >= CHUNK);
-    let start = matrix.checked_start();
     let mut room = MaybeUninit::uninit();
-    let sums = &mut stack_floats::<MAX_COLUMNS>(&mut room).as_chunks_mut::<CHUNK>().0[..out.len().div_ceil(CHUNK)];
-    // The last chunk moves left until it fits, and repeats some columns.
-    let column_of = |chunk: usize| (first + chunk * CHUNK).min(matrix.columns - CHUNK);
+    // Whole chunks, which move left until they fit and then repeat some columns.
+    let width = out.len().next_multiple_of(CHUNK).min(matrix.columns / CHUNK * CHUNK);
+    let start = first.min(matrix.columns - width);
+    if start + width < first + out.len() {
+        let (whole, rest) = out.split_at_mut(width);
+        sum_rows(vector, matrix, first, whole);
+        return sum_rows(vector, matrix, first + width, rest);
+    }
+    let sums = &mut stack_floats::<MAX_COLUMNS>(&mut room)[..width];
+    let corner = matrix.checked_start().wrapping_add(start);
+    let line = |row: usize| (vector[row], corner.wrapping_add(row * matrix.row_step));
     for run in pieces(0..vector.len(), RUN) {
-        sums.as_flattened_mut().fill(0.0);
-        for band in pieces(run.clone(), BAND) {
-            let scales = &vector[band.clone()];
-            for (chunk, slot) in sums.iter_mut().enumerate() {
-                let mut sum = Simd::from_array(*slot);
-                let mut from = start.wrapping_add(band.start * matrix.row_step + column_of(chunk));
-                for &scale in scales {
-                    from = opaque_pointer(from);
-                    // SAFETY: the chunk lies within a row of the matrix, which was checked above.
-                    sum = mul_add(Simd::splat(scale), unsafe { load(from) }, sum);
-                    from = from.wrapping_add(matrix.row_step);
-                }
-                *slot = sum.to_array();
+        sums.fill(0.0);
+        let spacing = run.len() / STREAMS;
+        // SAFETY: each row of the matrix, which was checked above, has `width` elements from `start` on.
+        unsafe {
+            for row in run.start..run.start + spacing {
+                add_lines::<STREAMS>(from_fn(|i| line(row + i * spacing)), sums);
+            }
+            for row in run.start + STREAMS * spacing..run.end {
+                add_lines([line(row)], sums);
             }
         }
-        for (chunk, out) in out.chunks_mut(CHUNK).enumerate() {
-            let sums = &sums[chunk][first + chunk * CHUNK - column_of(chunk)..];
-            for (out, sum) in out.iter_mut().zip(sums) {
-                *out = if run.start == 0 { *sum } else { *out + sum };
-            }
+        for (out, sum) in out.iter_mut().zip(&sums[first - start..]) {
+            *out = if run.start == 0 { *sum } else { *out + sum };
         }
+    }
+}
+
+/// Adds each line, times its scale, to `sums`.
+///
+/// # Safety
+/// `sums` is whole chunks, and each line is as long.
+#[inline(always)]
+unsafe fn add_lines<const R: usize>(lines: [(f32, *const f32); R], sums: &mut [f32]) {
+    let (lines, mut at) = (lines.map(|(scale, line)| (Simd::<f32, CHUNK>::splat(scale), line)), 0);
+    while at < sums.len() {
+        // SAFETY: a chunk starts at `at` in the sums and in each line.
+        unsafe {
+            let place = sums.as_mut_ptr().add(at);
+            let add = |sum, &(scale, line): &(_, *const f32)| mul_add(scale, load(opaque_pointer(line.add(at))), sum);
+            place.cast::<Simd<f32, CHUNK>>().write_unaligned(lines.iter().fold(load(place), add));
+        }
+        at = opaque(at + CHUNK);
     }
 }

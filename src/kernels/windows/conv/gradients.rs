@@ -1,6 +1,7 @@
 //! A convolution's gradients. The one for its input is also the transposed convolution.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use super::Geometry;
 use crate::error::AllocResult;
@@ -9,6 +10,7 @@ use crate::kernels::dense::gemm::{
     pack, packed_len, pieces, stack_floats, store_late, tasks_for,
 };
 use crate::kernels::windows::slide::Slide;
+use crate::kernels::windows::taps::for_strips;
 use crate::pool;
 use crate::tensor::Scratch;
 
@@ -20,6 +22,9 @@ const MAX_WEIGHTS: usize = 8 * ROW_GROUP;
 /// that, it is summed in parts of at least `PART_PIXELS`.
 const TASKS: usize = 16;
 const PART_PIXELS: usize = 512;
+
+/// The pixels of `dy` that every tap meets before the next ones, so that the sums of a long line stay in cache.
+const PIECE: usize = 6 * ROW_GROUP;
 
 /// The transposed patches times `dy`. Neither is empty.
 #[optimize(size)]
@@ -104,33 +109,42 @@ pub fn pack_taps(geometry: &Geometry, filter: &[f32], out: &mut [f32]) {
 
 /// For any strides. Each line of the result collects one product for each tap that read it, so no multiply is spent on
 /// the zeros between strides and no two tasks share a line.
+#[optimize(size)]
 pub fn input_gradient(geometry: &Geometry, dy: &[f32], packed_taps: &[f32], store: &Store, out: &mut [f32]) {
     let Geometry { window: [z, y, x], in_channels, out_channels, .. } = *geometry;
-    let (line_len, tap_len) = (x.input * in_channels, packed_len(out_channels, in_channels));
-    let add_line = |dy_line: usize, filter_row: usize, line: &mut [f32]| {
+    let tap_len = packed_len(out_channels, in_channels);
+    // Adds what a row of the filter makes of a line of `dy` to `piece`, which holds the pixels at `places` of a line.
+    let add_line = |dy_line: usize, filter_row: usize, places: &Range<usize>, piece: &mut [f32]| {
         for tap in 0..x.filter {
-            let outputs = x.outputs(tap);
+            let reaching = |place: usize| (place + x.before).saturating_sub(tap * x.dilation).div_ceil(x.stride);
+            let outputs = reaching(places.start)..reaching(places.end).min(x.output);
             let Some(first) = outputs.clone().next().and_then(|at| x.source(at, tap)) else { continue };
             let dy =
                 Matrix::new(&dy[(dy_line * x.output + outputs.start) * out_channels..], outputs.len(), out_channels);
             let weights = Panels::new(&packed_taps[(filter_row * x.filter + tap) * tap_len..], out_channels);
             let step = x.stride.saturating_mul(in_channels);
-            let mut pixels = Target::strided(&mut line[first * in_channels..], dy.rows, in_channels, step);
+            let mut pixels =
+                Target::strided(&mut piece[(first - places.start) * in_channels..], dy.rows, in_channels, step);
             multiply(&dy, weights, &Store { addend: Addend::Target, ..Store::PLAIN }, &mut pixels);
         }
     };
-    let lines_per_task = (out.len() / line_len).div_ceil(tasks_for(geometry.size().work()));
-    pool::for_pieces(out, lines_per_task * line_len, &|start, lines| {
-        for (index, line) in (start / line_len..).zip(lines.chunks_exact_mut(line_len)) {
-            line.fill(0.0);
+    let per_task = (out.len() / in_channels).div_ceil(tasks_for(geometry.size().work()));
+    let per_task = if per_task > x.input { per_task.next_multiple_of(x.input) } else { per_task };
+    pool::for_pieces(out, per_task * in_channels, &|start, pixels| {
+        let (first, count) = (start / in_channels, pixels.len() / in_channels);
+        for_strips(first..first + count, x.input, x.stride.saturating_mul(PIECE), &mut |index, places| {
+            let at = index * x.input + places.start;
+            let piece = &mut pixels[(at - first) * in_channels..][..places.len() * in_channels];
+            piece.fill(0.0);
             let (plane, at_y) = (index / y.input, index % y.input);
             for (from_z, tap_z) in z.readers(plane % z.input) {
                 for (from_y, tap_y) in y.readers(at_y) {
-                    add_line((plane / z.input * z.output + from_z) * y.output + from_y, tap_z * y.filter + tap_y, line);
+                    let dy_line = (plane / z.input * z.output + from_z) * y.output + from_y;
+                    add_line(dy_line, tap_z * y.filter + tap_y, &places, piece);
                 }
             }
-            store_late(&store.skip(index * x.input, 0), &mut Target::new(line, x.input, in_channels));
-        }
+            store_late(&store.skip(at, 0), &mut Target::new(piece, places.len(), in_channels));
+        });
     });
 }
 

@@ -15,6 +15,7 @@ use crate::tensor::{Scratch, Tensor};
 pub enum Layout {
     Panels { depth: usize, transposed: bool },
     Winograd { in_channels: usize },
+    Pairs { in_channels: usize, out_channels: usize },
     BackwardTaps { in_channels: usize, out_channels: usize },
     Spread { in_channels: usize, out_channels: usize, reversed: bool },
 }

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::kernels::dense::gemm::{
     Addend, Batches, Matrix, PANEL, Panels, Store, Target, gemm, pack, packed_len, store_late,
 };
-use crate::kernels::windows::conv::{self, Geometry, grouped, spread, winograd};
+use crate::kernels::windows::conv::{self, Geometry, grouped, pairs, spread, winograd};
 use crate::ops::dense::weights::{self, Layout};
 use crate::tensor::{DType, Scratch, Tensor};
 
@@ -20,6 +20,16 @@ pub fn forward(geometry: &Geometry, x: &[f32], filter: &Tensor, store: &Store, o
             Ok(())
         })?;
         if winograd::convolve(geometry, x, &transformed.values, store, out) {
+            return Ok(());
+        }
+    }
+    if pairs::suits(geometry) {
+        let lengths = [pairs::terms(geometry), packed_len(in_channels, out_channels)];
+        let transformed = weights::arranged(filter, Layout::Pairs { in_channels, out_channels }, &lengths, &|out| {
+            pairs::transform_filter(geometry, taps, &mut Scratch::new(taps.len())?, out);
+            Ok(())
+        })?;
+        if pairs::convolve(geometry, x, &transformed.values, store, out) {
             return Ok(());
         }
     }

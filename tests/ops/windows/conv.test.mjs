@@ -74,6 +74,11 @@ const SPECIAL = [
   ]),
   image([1, 13, 11, 9], [3, 3], 75, 1, 'same'),
   image([2, 7, 7, 512], [3, 3], 16, 1, 'same'),
+  // Pairs along one axis: several lines, two blocks of output channels, and a term that is cut into runs.
+  image([2, 3, 53, 16], [1, 4], 136, 1, 'same'),
+  image([1, 1, 70, 528], [1, 3], 24, 1, 'valid'),
+  // Transposed, a line of several pieces.
+  image([1, 1, 801, 9], [1, 7], 3, 3, 'same'),
 ];
 
 function prepare(random, options, dtype) {
@@ -93,6 +98,26 @@ test('conv1d, conv2d and conv3d agree with a plain loop', () => {
       dtype,
       tolerance: dtype === 'float64' ? 1e-13 : tolerance,
       label,
+    });
+  }
+});
+
+test('a long sequence is right under any filter and dilation, exactly for integers and also beside an infinity', () => {
+  const random = seeded(9);
+  for (let round = 0; round < 24; round++) {
+    const [taps, dilation, channels] = [3 + (round % 9), random.pick([1, 1, 2, 3, 7]), random.pick([16, 48, 80])];
+    const pad = [
+      [0, 0],
+      [random.int(0, 40), random.int(0, 3)],
+      [0, 0],
+    ];
+    const xShape = [random.int(1, 2), taps * dilation + random.int(64, 180), channels];
+    const filterShape = [taps, channels, random.pick([24, 32, 40])];
+    const [whole, filter] = [xShape, filterShape].map((shape) => random.tensor(shape).mul(9).round());
+    const x = round % 6 ? whole : tf.tensorScatterUpdate(whole, [[0, 30, 1]], [Infinity]);
+    const want = convolution(xShape, filterShape, {strides: [1], dilations: [dilation], pad});
+    assertTensor(tf.conv1d(x, filter, 1, pad, 'NWC', dilation), want.shape, want.result(x, filter), {
+      label: `${round}`,
     });
   }
 });

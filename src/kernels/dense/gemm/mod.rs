@@ -23,7 +23,7 @@ pub use pack::{PANEL, Panels, pack, packed_len};
 pub use plain::{Scalar, plain_product};
 pub use split::{Size, pieces, tasks_for};
 pub use store::{Addend, Store};
-pub use tile::{ROW_GROUP, multiply, multiply_transposed, store_late};
+pub use tile::{MAX_DEPTH, ROW_GROUP, multiply, multiply_transposed, store_late};
 
 /// With more rows than this, packing takes about 1% of a product, and keeping the panels would only cost memory.
 const MANY_ROWS: usize = 1024;

@@ -33,6 +33,7 @@ pub fn packed_len(depth: usize, columns: usize) -> usize {
     depth.saturating_mul(columns.next_multiple_of(PANEL))
 }
 
+#[inline(never)]
 pub fn pack<'a>(matrix: &Matrix, packed: &'a mut [f32]) -> Panels<'a> {
     let Matrix { rows: depth, columns, .. } = *matrix;
     let band = if matrix.column_step == 1 { BAND } else { depth };

@@ -13,7 +13,7 @@ use crate::simd::*;
 
 /// The longest run of terms summed in a register. Longer products add such runs together, which
 /// also keeps their rounding error down.
-pub(super) const MAX_DEPTH: usize = 512;
+pub const MAX_DEPTH: usize = 512;
 
 /// A number of rows that whole tiles cover, on x86 (5) and on Arm (8, 8 and 4).
 pub const ROW_GROUP: usize = 20;

@@ -3,6 +3,7 @@
 
 mod gradients;
 pub mod grouped;
+pub mod pairs;
 mod patches;
 pub mod spread;
 pub mod winograd;

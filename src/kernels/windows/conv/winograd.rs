@@ -64,25 +64,25 @@ fn squares(geometry: &Geometry) -> Geometry {
 pub fn transform_filter(geometry: &Geometry, filter: &[f32], weights: &mut [f32], out: &mut [f32]) {
     const MIX: [[f32; 3]; 4] = [[1.0, 0.0, 0.0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0.0, 0.0, 1.0]];
     let Geometry { in_channels, out_channels, .. } = *geometry;
-    let taps = Matrix::new(filter, 9, weights.len());
     for (point, out) in out.chunks_exact_mut(packed_len(in_channels, out_channels)).enumerate() {
         let shares: [f32; 9] = from_fn(|tap| MIX[point / 4 % 4][tap / 3] * MIX[point % 4][tap % 3]);
-        let size = Size { batches: 1, rows: 1, depth: taps.rows, columns: taps.columns };
-        gemm(
-            &size,
-            &Left::Stored(Matrix::new(&shares, 1, 9)),
-            &Right::Stored(taps),
-            Batches::ONE,
-            &Store::PLAIN,
-            weights,
-        );
+        mix_taps(&shares, filter, weights);
         pack(&Matrix::new(weights, in_channels, out_channels), out);
     }
+}
+
+/// Writes the sum of the first taps of `filter`, each times its share, to `weights`, which is as long as one.
+#[inline(never)]
+pub(super) fn mix_taps(shares: &[f32], filter: &[f32], weights: &mut [f32]) {
+    let size = Size { batches: 1, rows: 1, depth: shares.len(), columns: weights.len() };
+    let (shares, taps) = (Matrix::new(shares, 1, size.depth), Matrix::new(filter, size.depth, size.columns));
+    gemm(&size, &Left::Stored(shares), &Right::Stored(taps), Batches::ONE, &Store::PLAIN, weights);
 }
 
 /// Convolves, and returns whether every sum was finite. If not, the result must be computed directly: the transforms
 /// subtract an infinity from itself.
 #[must_use]
+#[optimize(size)]
 pub fn convolve(geometry: &Geometry, input: &[f32], filter: &[f32], store: &Store, out: &mut [f32]) -> bool {
     let Geometry { window: [z, y, x], in_channels, out_channels, .. } = *geometry;
     let (count, [_, down, across]) = (squares(geometry).size().rows, squares(geometry).window);

@@ -1,5 +1,6 @@
 // Quantised files spell a product with int8 weights as several nodes. This finds those, and adds one product in their place.
 import {sizeOf} from '../../core/shape.js';
+import {IntegerFilter} from '../operators/integer-filters.js';
 import {flipped} from '../operators/products.js';
 import {blockedFactor, quantizedFactor, rowsOf} from '../operators/quantized-weights.js';
 import type {Value} from '../values/value.js';
@@ -35,7 +36,7 @@ function integerSums(sums: Edge | undefined, scale: Edge | undefined): {call?: C
  * `Cast(MatMulInteger(q, weights)) * (scale * weightScale)`, or the same with `ConvInteger`, where `DynamicQuantizeLinear` made `q`
  * and its `scale`. That is the product of the floats that were quantized and those that the weights stand for.
  */
-function dynamicProduct(add: (call: Call) => Edge, [floats, scale]: Inputs): Edge | undefined {
+function dynamicProduct(builder: Builder, origin: Origin, [floats, scale]: Inputs): Edge | undefined {
   const isToFloat = floats?.node?.attributes.to === 1;
   const {call, bias} = integerSums(isToFloat ? from(floats, 'Cast')?.[0] : undefined, scale);
   if (call?.op !== 'MatMulInteger' && call?.op !== 'ConvInteger') return undefined;
@@ -49,8 +50,18 @@ function dynamicProduct(add: (call: Call) => Edge, [floats, scale]: Inputs): Edg
   // A vector of scales lies along the last axis, which only for a product is that of the channels.
   if (!shape || shape.length > 1 || (!isProduct && shape[0] > 1)) return undefined;
   const inputs = [weights, weightScale, weightZero];
-  const dequantized = add({op: 'DequantizeLinear', inputs, attributes: {axis: isProduct ? -1 : 0}});
-  return add({op: isProduct ? 'MatMul' : 'Conv', inputs: [x, dequantized, bias], attributes: call.attributes});
+  const add = (part: Call) => addRewritten(builder, part, origin, [true])[0]!;
+  const staysInteger =
+    !isProduct && (call.attributes.group ?? 1) === 1 && IntegerFilter.suits(weights.stored?.shape ?? []);
+  const right = staysInteger
+    ? builder.derive(
+        origin.label,
+        'integer filter',
+        inputs,
+        (...parts: [Value, Value, Value?]) => new IntegerFilter(...parts),
+      )
+    : add({op: 'DequantizeLinear', inputs, attributes: {axis: isProduct ? -1 : 0}});
+  return add({op: isProduct ? 'MatMul' : 'Conv', inputs: [x, right, bias], attributes: call.attributes});
 }
 
 /** A stored matrix of integers that `DequantizeLinear` makes floats of. */
@@ -140,8 +151,7 @@ export function addRewritten(
   if (op === 'Identity' && inputs[0]) return inputs;
   let replacement: Edge | undefined;
   if (op === 'Mul') {
-    const add = (part: Call) => addRewritten(builder, part, origin, [true])[0]!;
-    for (const operands of bothWays(inputs)) replacement ??= dynamicProduct(add, operands);
+    for (const operands of bothWays(inputs)) replacement ??= dynamicProduct(builder, origin, operands);
   } else if (op === 'Gather' || op.endsWith('DequantizeLinear')) {
     replacement = gatheredRows(builder, origin, call);
   }

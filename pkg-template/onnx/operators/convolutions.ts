@@ -7,6 +7,7 @@ import {arranged, channelsLast, elementwise, plain, plainIfAny, reshaped, stored
 import type {Shape} from '../values/small.js';
 import {Sequence, shapeOf, upTo, type Value} from '../values/value.js';
 import {activationNamed} from './activations.js';
+import {IntegerFilter, convolveIntegers} from './integer-filters.js';
 import {COUNT, IGNORED, INTS, NUMBERS, TEXT, operator, optional, type NodeInfo, type Settings} from './operator.js';
 import {plusAny} from './products.js';
 import {unsqueezed} from './shapes.js';
@@ -44,7 +45,9 @@ export function filtersOf(weights: Value, groups: number): Filters {
 }
 
 function prepareFilters(node: NodeInfo, groups: number): void {
-  node.prepare([1], `filters ${groups}`, (weights) => filtersOf(weights, groups));
+  node.prepare([1], `filters ${groups}`, (weights) =>
+    weights instanceof IntegerFilter ? weights : filtersOf(weights, groups),
+  );
 }
 
 /** Runs each group on its share of the channels. */
@@ -128,7 +131,10 @@ function transposedSlides(p: Settings<typeof CONV_TRANSPOSE>, kernel: Shape, sha
 export const CONVOLUTIONS = {
   Conv: operator('X W B?', CONV, (p, node) => {
     prepareFilters(node, p.group);
-    return (x: Value, filters: Filters, bias?: Value) => convolve(p, x, filters, bias);
+    return (x: Value, filters: Filters | IntegerFilter, bias?: Value) =>
+      filters instanceof IntegerFilter
+        ? convolveIntegers(x, filters, slidesOver(p, filters.kernel, x.shape), bias)
+        : convolve(p, x, filters, bias);
   }),
   ConvTranspose: operator('X W B?', CONV_TRANSPOSE, (p, node) => {
     prepareFilters(node, p.group);

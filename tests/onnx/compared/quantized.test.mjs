@@ -97,21 +97,29 @@ test('a table of embeddings that is also the last product', () =>
 async function assertFiner(fill, exact) {
   const [want] = await outputsOf(modelOf(exact), {}, ort);
   const [[ours], [theirs]] = [await outputsOf(modelOf(fill)), await outputsOf(modelOf(fill), {}, ort)];
-  const theirError = Math.max(...theirs.data.map((value, at) => Math.abs(value - want.data[at])));
+  const theirError = theirs.data.reduce((most, value, at) => Math.max(most, Math.abs(value - want.data[at])), 0);
   assertClose(theirs, want, {absolute: 0.2});
   assertClose(ours, want, {absolute: theirError / 10});
 }
 
 test('a dynamically quantised product or convolution rounds its input more finely than onnxruntime', async () => {
-  const bias = floats([6]);
   const cases = [
     ['MatMul', floats([2, 3, 40]), [bytes([40, 6], 'int8'), scales([6]), wholes('int8', [6], 0, 0)]],
     ['MatMul', floats([40]), [bytes([40, 6]), ...grid(0.01, 115)]],
     ['Conv', floats([2, 8, 19]), [bytes([6, 8, 5]), ...grid(0.01, 90)], {pads: [4, 4], dilations: [2]}],
+    ['Conv', floats([2, 40, 3000]), [bytes([33, 40, 5]), ...grid(0.002, 90)], {pads: [4, 1], dilations: [3]}],
+    [
+      'Conv',
+      floats([2, 3, 9, 8]),
+      [bytes([32, 3, 2, 4]), ...grid(0.01, 150)],
+      {strides: [2, 3], auto_pad: 'SAME_LOWER'},
+    ],
+    ['Conv', floats([1, 20, 3, 3]), [bytes([32, 20, 1, 1]), ...grid(0.01, 150)]],
     ['Conv', floats([1, 4, 7, 7]), [bytes([6, 2, 3, 3]), ...grid(0.01, 150)], {group: 2, strides: [2, 2]}],
   ];
   for (const [op, x, [weights, scale, zeroPoint], attributes] of cases) {
     const hasBias = x.dims.length === 3 && op === 'Conv';
+    const bias = floats([weights.dims[0]]);
     const spelledOut = (graph) => {
       const [integers, step, zero] = graph.node('DynamicQuantizeLinear', [graph.input(x)], {}, 3);
       const steps = graph.node('Mul', [step, scale]);

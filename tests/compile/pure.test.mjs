@@ -27,6 +27,21 @@ test('it runs twice for each signature, with nested arguments and results', () =
   });
 });
 
+test('hundreds of signatures are remembered, unless they hold large uploads', () => {
+  const runsFor = (signatures, uploaded) => {
+    let runs;
+    const fn = (x, number) => x.add(tf.tensor(new Float32Array(uploaded)).sum()).add(number);
+    withPure(fn, (f) => {
+      for (let call = 0; call < 3 * signatures; call++)
+        assert.equal(+f(vector(1), call % signatures), 1 + (call % signatures));
+      runs = f.runs;
+    });
+    return runs;
+  };
+  assert.equal(runsFor(200, 2), 400);
+  assert.equal(runsFor(6, 3 << 20), 18);
+});
+
 test('a tensor that is passed twice, or both captured and passed, is told apart later', () => {
   const captured = vector(7);
   const fn = (x, y) =>

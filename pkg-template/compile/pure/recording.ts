@@ -6,7 +6,7 @@ import * as wasm from '../../generated/wasm.js';
 import {isUnseeded, stateFor} from '../../ops/random/seed.js';
 import type {Host, HostTensor} from '../host.js';
 import type {Timing} from '../plan/plan.js';
-import {releaseAll} from '../raw.js';
+import {bytesOf, releaseAll} from '../raw.js';
 import {isContainer, mapLeaves} from '../structure.js';
 import {interpret} from '../tracing/interpret.js';
 import type {KnownTrace} from '../tracing/known-trace.js';
@@ -37,6 +37,7 @@ function drawsAfresh(entry: CallEntry, changes: Changes | undefined): boolean {
 
 export class Recording<T extends HostTensor> {
   isConfirmed = false;
+  readonly uploadedBytes: number;
   readonly parts: readonly Part[];
   readonly #outputs: number[];
   readonly #draws: CallEntry[];
@@ -54,6 +55,7 @@ export class Recording<T extends HostTensor> {
       handles[value] = 1;
       if (uploaded) wasm.give_to_plan(uploaded.handle, false);
     }
+    this.uploadedBytes = sources.reduce((sum, {uploaded}) => sum + (uploaded ? bytesOf(uploaded) : 0), 0);
     const wanted = [...holes, ...writes].map(({value}) => value);
     this.#outputs = outputsAmong({handles}, wanted);
     this.#draws = known.trace.filter(isCall).filter((entry) => drawsAfresh(entry, changes));

@@ -6,7 +6,9 @@ import {Observer} from './observer.js';
 import {Recording} from './recording.js';
 import {Signature} from './signature.js';
 
-const MOST_SIGNATURES = 32;
+/** Past either, those that have gone unused longest are forgotten. A model of text has a signature for each length. */
+const MOST_SIGNATURES = 512;
+const MOST_HELD_BYTES = 64 << 20;
 
 export class Recordings<T extends HostTensor> {
   /** The most recently used comes first. */
@@ -43,11 +45,16 @@ export class Recordings<T extends HostTensor> {
     if (!known || !observation) return;
     observer.observation = undefined;
     this.#known.unshift({tokens: signature.tokens, recording: new Recording(this.host, known, observation)});
-    if (this.#known.length > MOST_SIGNATURES) this.#known.pop()!.recording.dispose();
+    while (this.#isOverfull()) this.#known.pop()!.recording.dispose();
   }
 
   clear(): void {
     for (const {recording} of this.#known.splice(0)) recording.dispose();
+  }
+
+  #isOverfull(): boolean {
+    const heldBytes = this.#known.reduce((sum, {recording}) => sum + recording.uploadedBytes, 0);
+    return this.#known.length > MOST_SIGNATURES || heldBytes > MOST_HELD_BYTES;
   }
 
   /** Also moves it to the front. */

@@ -1,5 +1,6 @@
 // Checks the inputs of a run, and copies them into wasm memory.
 import {intArray} from '../core/arguments.js';
+import {isInteger, type DataType} from '../core/dtype.js';
 import {describe, expected, refuse} from '../core/errors.js';
 import {sameShape, sizeOf} from '../core/shape.js';
 import type {Tensor as Stored} from '../core/tensor.js';
@@ -9,7 +10,7 @@ import {fromBytes} from './file/stored.js';
 import type {Port} from './metadata.js';
 import {Tensor, holdsType, isUnread, type TensorData, type TensorType} from './tensor.js';
 import * as tf from './tf.js';
-import {MAX_SMALL, Small} from './values/small.js';
+import {MAX_SMALL, Small, type Element, type Shape} from './values/small.js';
 import {elementsOf} from './values/value.js';
 
 /** A `Tensor`, or one of onnxruntime's, which is what Transformers.js passes. */
@@ -38,6 +39,19 @@ function upload(type: TensorType, dims: readonly number[], data: TensorData): St
   return fromBytes(type, dims, data.length ? bytesIn(data) : new Uint8Array(0));
 }
 
+/**
+ * @internal An input as a compiled function takes it. A flag or a few lengths choose a model's branches and shapes, so those are plain
+ * data, by which `compile` tells one kind of run from another.
+ */
+export type Argument = Stored | {dtype: DataType; shape: Shape; values: readonly Element[]};
+
+/** @internal */
+export const valueOfArgument = (argument: Argument): Stored | Small =>
+  'values' in argument ? new Small(argument.dtype, argument.shape, argument.values) : argument;
+
+const isSetting = ({dtype, rank, size}: Stored): boolean =>
+  rank <= 1 && size <= MAX_SMALL && (isInteger(dtype) || dtype === 'bool');
+
 /** @internal */
 export class Feeds {
   /**
@@ -49,7 +63,7 @@ export class Feeds {
   constructor(private readonly ports: readonly Port[]) {}
 
   /** The values of the model's inputs. Call it within a scope. */
-  read(feeds: Readonly<Record<string, Feed>>): (Stored | Small)[] {
+  read(feeds: Readonly<Record<string, Feed>>): Argument[] {
     if (typeof feeds !== 'object' || !feeds || Array.isArray(feeds) || feeds instanceof Tensor)
       expected('feeds', 'an object of tensors by name', feeds);
     const names = this.ports.map(({metadata}) => metadata.name);
@@ -77,11 +91,10 @@ export class Feeds {
     }
   }
 
-  #valueOf(feed: Feed, port: Port): Stored | Small {
+  #valueOf(feed: Feed, port: Port): Argument {
     const data = checkedData(feed, port);
     const tensor = this.#copies.get(feed) ?? upload(port.metadata.type, feed.dims, data);
-    if (tensor.size <= MAX_SMALL && tensor.dtype !== 'string')
-      return new Small(tensor.dtype, tensor.shape, elementsOf(tensor));
+    if (isSetting(tensor)) return {dtype: tensor.dtype, shape: tensor.shape, values: elementsOf(tensor)};
     if (isUnread(feed)) this.#copies.set(feed, tf.keep(tensor));
     return tensor;
   }

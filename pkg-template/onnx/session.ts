@@ -1,9 +1,8 @@
 import {compile} from '../compile/index.js';
 import {Refusal, expected, refuse} from '../core/errors.js';
-import type {Tensor as Stored} from '../core/tensor.js';
 import {startThreads} from './env.js';
 import {quoted} from './errors.js';
-import {Feeds, type Feed} from './feeds.js';
+import {Feeds, valueOfArgument, type Argument, type Feed} from './feeds.js';
 import {readModel, type Model} from './file/model.js';
 import {openExternalData, readSource, type ExternalData, type ExternalFile, type FileSource} from './file/sources.js';
 import {fedInputs} from './graph/link.js';
@@ -13,7 +12,6 @@ import {resultOf} from './results.js';
 import type {Tensor} from './tensor.js';
 import * as tf from './tf.js';
 import {plain} from './values/layout.js';
-import type {Small} from './values/small.js';
 import type {Value} from './values/value.js';
 
 /** onnxruntime's other options, such as `executionProviders`, are accepted and change nothing. */
@@ -60,8 +58,13 @@ export class InferenceSession {
   readonly #outputs: readonly Port[];
   readonly #feeds: Feeds;
   #graph: LoadedGraph | undefined;
-  readonly #compiled = compile((...inputs: (Stored | Small)[]) =>
-    this.#graph!.run(inputs).map((output) => plain(output as Value)),
+  /** Gives the outputs at `places`. What only the others need is never computed. */
+  readonly #compiled = compile(
+    (places: readonly number[], ...inputs: Argument[]) => {
+      const outputs = this.#graph!.run(inputs.map(valueOfArgument));
+      return places.map((place) => plain(outputs[place] as Value));
+    },
+    {pure: true},
   );
 
   private constructor(model: Model, external: ExternalData) {
@@ -108,11 +111,11 @@ export class InferenceSession {
       const wanted = this.#wanted(fetches);
       const results: [string, Tensor][] = [];
       tf.tidy(() => {
-        const outputs = this.#compiled(...this.#feeds.read(feeds));
-        for (const [name, into] of wanted) {
-          const place = this.outputNames.indexOf(name);
-          results.push([name, resultOf(outputs[place], this.#outputs[place], into)]);
-        }
+        const places = wanted.map(([name]) => this.outputNames.indexOf(name));
+        const outputs = this.#compiled(places, ...this.#feeds.read(feeds));
+        wanted.forEach(([name, into], at) =>
+          results.push([name, resultOf(outputs[at], this.#outputs[places[at]], into)]),
+        );
       });
       return Object.fromEntries(results);
     } catch (error) {

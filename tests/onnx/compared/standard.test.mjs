@@ -1,6 +1,7 @@
 // Holds ONNX's own ops to onnxruntime-web, in the forms and combinations that ONNX's node tests leave out.
 import {Tensor} from 'tilewise/onnx';
-import {Float, Graph, nodeProto, opsets, randomTensors, scalar} from '../files.mjs';
+import {sizeOf} from '../../support/index.mjs';
+import {Float, Graph, TYPE_CODES, nodeProto, opsets, randomTensors, scalar} from '../files.mjs';
 import {test} from '../support.mjs';
 import {assertAgrees, assertNode} from './compare.mjs';
 
@@ -129,7 +130,9 @@ test('chains of ops give the same on small values, and however their axes are st
     await assertAgrees(
       (graph) => {
         let shape = list(int(1, 4), () => pick(round % 2 ? [1, 2, 3] : [1, 2, 4, 6]));
-        let x = graph.input(wholes(type, shape, -9, 9));
+        // Only a short list of integers comes in as a small value.
+        const listed = graph.input(wholes('int32', [sizeOf(shape)], -9, 9));
+        let x = graph.node('Reshape', [graph.node('Cast', [listed], {to: TYPE_CODES[type]}), shape]);
         for (let step = 0; step < 7; step++) {
           const move = step % 3 ? pick(MOVES) : MOVES[step ? int(0, 1) : 0];
           [x, shape] = move(graph, x, shape, type, int(0, shape.length - 1));

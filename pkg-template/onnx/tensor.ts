@@ -57,8 +57,21 @@ function dataOf(type: TensorType, values: Values): TensorData {
   const Data = type === 'float16' ? Halves : (STORAGE[type] as unknown as ArrayClass);
   const isList = Array.isArray(values) || (type === 'uint8' && tagOf(values) === 'Uint8ClampedArray');
   if (!isList || !Data) refuse(`${describe(values)} cannot be the data of a ${type} tensor`);
+  if (Array.isArray(values)) checkElements(type, values);
   return Data.from(values, type.endsWith('int64') ? BigInt : undefined);
 }
+
+function checkElements(type: TensorType, values: readonly unknown[]): void {
+  const isNumeric = type.endsWith('int64') ? Number.isInteger : (value: unknown) => typeof value === 'number';
+  const fits = (value: unknown) =>
+    isNumeric(value) || typeof value === 'boolean' || (typeof value === 'bigint' && type.endsWith('int64'));
+  const stray = values.findIndex((value) => !fits(value));
+  if (stray >= 0) refuse(`${describe(values[stray])} cannot be an element of a tensor of ${type}`);
+}
+
+/** Unlike `every`, `findIndex` also meets the holes of a list. */
+const isShape = (dims: unknown): boolean =>
+  Array.isArray(dims) && dims.findIndex((length) => !Number.isSafeInteger(length) || length < 0) < 0;
 
 function typeOf(values: unknown): TensorType {
   const first = Array.isArray(values) ? typeof values[0] : undefined;
@@ -96,8 +109,7 @@ export class Tensor<Type extends TensorType = TensorType> {
     this.type = type;
     this.#data = dataOf(type, values);
     this.dims = dims ?? [this.#data.length];
-    if (!Array.isArray(this.dims) || !this.dims.every((length) => Number.isSafeInteger(length) && length >= 0))
-      refuse(`dims must be a list of lengths, got ${describe(dims)}`);
+    if (!isShape(this.dims)) refuse(`dims must be a list of lengths, got ${describe(dims)}`);
     this.size = sizeOf(this.dims);
     if (this.size !== this.#data.length) refuse(`dims [${dims}] need ${this.size} elements, got ${this.#data.length}`);
     Object.defineProperty(this, 'cpuData', Tensor.#CPU_DATA);

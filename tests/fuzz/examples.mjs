@@ -19,6 +19,7 @@ const pooling = {filterSize: 4, strides: 1, pad: same};
 const boxes = {boxes: floats([5, 4], 'sorted'), scores: floats([5])};
 const limits = {maxOutputSize: 3, iouThreshold: 0.5, scoreThreshold: -1};
 const splits = 'vector(0, 1, 1, 3)';
+const onnxFeed = (type, dims) => `{type: '${type}', data: flat('${type}', [${dims}]), dims: [${dims}]}`;
 const queueOptions = (shape) => `{capacity: 4, dtypes: ['float32'], shapes: [[${shape}]]}`;
 
 /**
@@ -94,6 +95,11 @@ const OPS = [
   ['dequantize', '', {q: `quantized(${floats([5, 7])}, 1)`}, {}],
   ['matMul', '', {a: floats([2, 7, 5]), b: `quantized(${floats([5, 3])}, 1)`}, {}],
   ['gather', '', {x: `quantized(${floats([5, 7])}, 0)`, indices: ints([3])}, {}],
+  ['onnx.Tensor', '', {type: "'float32'", data: "flat('float32', [2, 3])", dims: '[2, 3]'}, {}],
+  ['onnx.Tensor#reshape', '', {dims: '[3, 2]'}, {}],
+  ['onnx.InferenceSession.create', '', {model: 'damaged(onnxFile(), 1, 9, 0)'}, {options: "{externalData: [{path: 'a', data: flat('uint8', [4])}]}"}],
+  ['onnx.InferenceSession#run', '', {feeds: object({x: onnxFeed('float32', [4, 3]), ids: onnxFeed('int32', [2, 5])})}, {fetches: "['y']"}],
+  ['onnx.InferenceSession#run', '', {feeds: object({x: onnxFeed('float32', [40, 3]), ids: onnxFeed('int32', [2])})}, {fetches: "{y: new onnx.Tensor(flat('float32', [2, 3]), [2, 3])}"}],
   ['loadTable', '', {text: '"x,y,z\\n1,a,true\\n,b,false"'}, {options: "{columns: ['x', 'y'], dtypes: {x: 'float32'}}"}],
   ['loadText', '', {text: '"x;y\\n1;2\\n3;4"'}, {options: "{skipRows: 1, columns: [0], dtype: 'int32'}"}],
   ['fused.conv2d fused.depthwiseConv2d', '', {options: object({x: image, filter, ...window, bias: floats([]), activation: "'relu'"})}, {}],

@@ -9,7 +9,7 @@ const {FUZZ_CALLS = 60000, FUZZ_SEED = 1, FUZZ_ONLY = ''} = process.env;
 const targets = allTargets().filter(({name}) => new RegExp(FUZZ_ONLY).test(name));
 
 /** Each entry's share of `FUZZ_CALLS`. */
-for (const [entry, share] of Object.entries({tilewise: 1, 'tilewise/tfjs': 0.25})) {
+for (const [entry, share] of Object.entries({tilewise: 1, 'tilewise/tfjs': 0.25, 'tilewise/onnx': 0.05})) {
   const chosen = targets.filter((target) => target.entry === entry);
   const options = {skip: !chosen.length && 'FUZZ_ONLY matches none of its targets'};
   test(`hostile arguments to ${entry} give no trap, hang, leak or stale memory`, options, async (context) => {

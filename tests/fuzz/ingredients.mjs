@@ -1,7 +1,9 @@
 // The functions that recipes call.
 import * as tf from 'tilewise';
 import * as npy from 'tilewise/npy';
+import * as onnx from 'tilewise/onnx';
 import * as safetensors from 'tilewise/safetensors';
+import {modelOf} from '../onnx/files.mjs';
 import {sizeOf} from '../support/index.mjs';
 import {EXTREMES} from './recipes.mjs';
 
@@ -36,9 +38,17 @@ function valuesOf([dtype, shape, filling], read) {
   return values;
 }
 
+/** A model that gives `y`, the rows of `x` at `ids`. */
+export const onnxFile = () =>
+  modelOf((graph) => {
+    const inputs = [graph.input({type: 'float32'}, ['rows', 3], 'x'), graph.input({type: 'int32'}, undefined, 'ids')];
+    return graph.named('y', 'Gather', inputs);
+  }).bytes;
+
 const INGREDIENTS = {
   tf,
   npy,
+  onnx,
   safetensors,
   make,
   nested: (...contents) => valuesOf(contents, 'arraySync'),
@@ -70,6 +80,7 @@ const INGREDIENTS = {
     file[position % file.length] = byte;
     return file.subarray(0, file.length - cut);
   },
+  onnxFile,
   /** As much of a canvas as a library gives in Node. */
   canvas(width, height) {
     const pixels = (width, height) => ({

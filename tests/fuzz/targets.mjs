@@ -89,6 +89,25 @@ function kernels() {
   }));
 }
 
+/** The constructors, functions and methods of `tilewise/onnx` that take an argument. */
+function onnxTargets() {
+  const {checker, values} = publicApi(['tilewise/onnx']);
+  const {parametersOf} = formReader(checker);
+  const membersOf = (type, prefix) =>
+    type
+      .getProperties()
+      .filter(isPublic)
+      .map((member) => [prefix + member.name, checker.getTypeOfSymbol(member).getCallSignatures()[0]]);
+  const signatures = values.flatMap(({name, symbol, type}) => [
+    [name, type.getConstructSignatures()[0]],
+    ...membersOf(type, `${name}.`),
+    ...membersOf(checker.getDeclaredTypeOfSymbol(symbol), `${name}#`),
+  ]);
+  return signatures
+    .filter(([path, signature]) => signature?.parameters.length && path !== 'InferenceSession')
+    .map(([path, signature]) => ({name: `onnx.${path}`, via: 'onnx', path, parameters: parametersOf(signature)}));
+}
+
 /** More parameters can go wrong in more ways. */
 function weightOf({isChained, via, parameters}) {
   // A chained method only hands its arguments to a function that is fuzzed too, and the kinds of queue share their code.
@@ -99,5 +118,9 @@ function weightOf({isChained, via, parameters}) {
 export function allTargets() {
   const own = ownTargets(publicApi(ENTRIES));
   const through = (entry) => (target) => ({...target, entry, weight: weightOf(target)});
-  return [...own.map(through('tilewise')), ...[...tfjsOps(own), ...kernels()].map(through('tilewise/tfjs'))];
+  return [
+    ...own.map(through('tilewise')),
+    ...[...tfjsOps(own), ...kernels()].map(through('tilewise/tfjs')),
+    ...onnxTargets().map(through('tilewise/onnx')),
+  ];
 }

@@ -6,7 +6,12 @@ import {examplesOf} from './examples.mjs';
 import {recipes} from './recipes.mjs';
 
 const {targets, callsPerWeight, seed, current} = workerData;
-const {callers} = await import(targets[0].entry === 'tilewise' ? './callers.mjs' : './tfjs-callers.mjs');
+const CALLERS = {
+  tilewise: './callers.mjs',
+  'tilewise/tfjs': './tfjs-callers.mjs',
+  'tilewise/onnx': './onnx-callers.mjs',
+};
+const {callers} = await import(CALLERS[targets[0].entry]);
 
 const announcement = Buffer.from(current.buffer);
 

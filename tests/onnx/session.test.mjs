@@ -39,6 +39,9 @@ test('a Tensor takes what onnxruntime does', () => {
   assert.throws(() => new Tensor('int32', data), /a Float32Array cannot be the data/);
   assert.throws(() => new Tensor('float', data), /the type 'float' is not supported/);
   assert.throws(() => new Tensor('float32', data, [-2, -3]), /dims must be a list of lengths/);
+  assert.throws(() => new Tensor('float32', data, Array(2)), /dims must be a list of lengths/);
+  assert.throws(() => new Tensor('int64', [1.5]), /^Error: Tensor: 1.5 cannot be an element of a tensor of int64/);
+  assert.throws(() => new Tensor('float32', Array(2 ** 32 - 1)), /undefined cannot be an element/);
   assert.throws(() => new Tensor([1, 2]), /the type must be given/);
 });
 
@@ -194,11 +197,35 @@ test('random nodes draw afresh in each run, and a seed repeats the runs of a ses
   );
   const draws = () =>
     withSession(bytes, async (session) =>
-      [await session.run({}), await session.run({})].flatMap(Object.values).map(({data}) => `${data}`),
+      (await Promise.all([0, 1, 2, 3].map(() => session.run({})))).flatMap(Object.values).map(({data}) => `${data}`),
     );
   const [first, second] = [await draws(), await draws()];
-  assert.deepEqual([second[2], second[5]], [first[2], first[5]]);
-  assert.equal(new Set([...first, ...second]).size, 10);
+  const seeded = (all) => all.filter((_, at) => at % 3 === 2);
+  assert.deepEqual(seeded(second), seeded(first));
+  assert.equal(new Set([...first, ...second]).size, 20);
+});
+
+test('runs of the same shapes follow their flags, and the values that a shape depends on', () => {
+  const {bytes} = modelOf((graph) => {
+    const [x, flag] = [graph.input({type: 'float32'}, [2], 'x'), graph.input({type: 'bool'}, [], 'flag')];
+    const [then_branch, else_branch] = ['Neg', 'Abs'].map((op) => new Graph((inner) => inner.node(op, [x])));
+    const counts = graph.node('Reshape', [graph.input({type: 'int64'}, [1, 1], 'count'), [1]]);
+    const chosen = graph.node('If', [flag], {then_branch, else_branch});
+    return graph.named('tiled', 'Tile', [chosen, counts]);
+  });
+  return withSession(bytes, async (session) => {
+    for (let run = 1; run < 20; run++) {
+      const [flag, count] = [run % 2 === 0, run < 10 ? 1 : 2];
+      const x = new Tensor('float32', [run, -run]);
+      const {tiled} = await session.run({x, flag: scalar(flag, 'bool'), count: new Tensor('int64', [count], [1, 1])});
+      assert.deepEqual(
+        [...tiled.data],
+        Array(count)
+          .fill([flag ? -run : run, run])
+          .flat(),
+      );
+    }
+  });
 });
 
 test('runs that overlap each get their own results', () =>

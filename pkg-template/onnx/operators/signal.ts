@@ -10,7 +10,7 @@ import {numberIn} from '../values/reading.js';
 import {axisOf, shapeOf, type Value} from '../values/value.js';
 import {NUMBER, operator, optional, type Operator} from './operator.js';
 import {unsqueezed} from './shapes.js';
-import {cut, padded, sliced} from './slicing.js';
+import {cut, padded} from './slicing.js';
 
 /** The real part of `x`, and the imaginary part if it has one. */
 function partsOf(x: Value): Tensor[] {
@@ -24,9 +24,11 @@ const withLength = (rows: Tensor, length: number): Tensor =>
 
 const halfLength = (length: number): number => Math.floor(length / 2) + 1;
 
+const complexOf = ([real, imaginary]: Tensor[]): Tensor => tf.complex(real, imaginary ?? tf.zerosLike(real));
+
 /** Transforms rows, which are given and returned as their parts. */
 function transform([real, imaginary]: Tensor[], isInverse: boolean, isOneSided: boolean): Tensor[] {
-  const whole = () => (isInverse ? tf.ifft : tf.fft)(tf.complex(real, imaginary ?? tf.zerosLike(real)));
+  const whole = () => (isInverse ? tf.ifft : tf.fft)(complexOf([real, imaginary]));
   const spectrum = isOneSided && !imaginary ? tf.rfft(real) : whole();
   const parts = [tf.real(spectrum), tf.imag(spectrum)];
   return isOneSided ? parts.map((part) => plain(cut(part, -1, 0, halfLength(real.shape.at(-1)!)))) : parts;
@@ -51,16 +53,6 @@ function shortTransform(frames: Tensor, isOneSided: boolean): Tensor {
   const angles = tf.sub(tf.mul(turns, (-2 * Math.PI) / length), TILT);
   const basis = tf.reshape(tf.stack([tf.cos(angles), tf.sin(angles)], 2), [length, 2 * bins]);
   return tf.reshape(tf.matMul(frames, basis), [...frames.shape.slice(0, -1), bins, 2]);
-}
-
-/** The real rows of `length` whose spectra start with these halves. */
-function fromHalves(halves: Tensor[], length: number): Tensor[] {
-  const spectrum = halves.map((part, at) => {
-    const half = withLength(part, halfLength(length));
-    const mirrored = length > 2 ? plain(sliced(half, [length - halfLength(length)], [0], [-1], [-1])) : undefined;
-    return mirrored ? tf.concat([half, at === 0 ? mirrored : tf.neg(mirrored)], -1) : half;
-  });
-  return transform(spectrum, true, false).slice(0, 1);
 }
 
 /** A sum of cosines, with these weights for the whole multiples of the window's frequency. */
@@ -89,8 +81,8 @@ export const SIGNAL = {
         const ownLength = isToReal ? 2 * (x.shape[axis] - 1) : x.shape[axis];
         const length = givenLength ? numberIn(givenLength, 'dft_length') : ownLength;
         const rows = partsOf(x).map((part) => swapWithLast(part, axis));
-        const fitted = isToReal ? rows : rows.map((part) => withLength(part, length));
-        const parts = isToReal ? fromHalves(fitted, length) : transform(fitted, !!p.inverse, !!p.onesided);
+        const fitted = () => rows.map((part) => withLength(part, length));
+        const parts = isToReal ? [tf.irfft(complexOf(rows), length)] : transform(fitted(), !!p.inverse, !!p.onesided);
         const restored = parts.map((part) => converted(swapWithLast(part, axis), x.dtype));
         return tf.stack(restored, rank - 1);
       },

@@ -81,7 +81,8 @@ export class Builder {
         },
       };
       const run = operator.make(inputs.map(Boolean), attributes, info);
-      return this.#append({...call, label, operands, run, blocks}, wanted, !!operator.isRandom || blocks.length > 0);
+      const draft = {op: call.op, inputs, attributes, label, operands, run, blocks};
+      return this.#append(draft, wanted, !!operator.isRandom || blocks.length > 0);
     });
   }
 
@@ -99,8 +100,10 @@ export class Builder {
   }
 
   #append(draft: Draft, wanted: readonly boolean[], varies: boolean): Node {
-    const isConstant = !varies && draft.operands.every((edge) => !edge || edge.isConstant);
-    const node: Node = {...draft, outputs: []};
+    const {op, inputs, attributes, label, operands, run, blocks} = draft;
+    const isConstant = !varies && operands.every((edge) => !edge || edge.isConstant);
+    // Spreading the draft would take a fifth of the time to load a graph of many nodes.
+    const node: Node = {op, inputs, attributes, label, operands, run, blocks, outputs: []};
     for (const isWanted of wanted) node.outputs.push(isWanted ? {slot: this.slotCount++, isConstant, node} : undefined);
     this.#home(isConstant).nodes.push(node);
     return node;

@@ -1,9 +1,9 @@
 // Runs programs. This is the JavaScript that every run of a session goes through, under `compile`.
 import {refuse} from '../../core/errors.js';
+import {closeScope, openScope} from '../../core/scope.js';
 import type {Tensor} from '../../core/tensor.js';
 import {at} from '../errors.js';
 import {Body} from '../operators/operator.js';
-import * as tf from '../tf.js';
 import {forEachTensor, type Held} from '../values/value.js';
 import {NO_SLOT, type Block, type Program, type Step} from './nodes.js';
 
@@ -56,16 +56,18 @@ export class Machine {
 
   #step({label, run, inputs, outputs, spent}: Step): void {
     const operands = inputs.map((slot) => this.slots[slot]) as never[];
+    const given: Tensor[] = [];
+    const outer = openScope();
     try {
-      const results = tf.tidy(() => {
-        const result = run(...operands);
-        if (!Array.isArray(result)) return outputs.length === 1 ? result : picked([result], outputs);
-        return picked(result, outputs);
+      const result = run(...operands);
+      picked(Array.isArray(result) ? result : [result], outputs).forEach((value, place) => {
+        this.#store(outputs[place], value);
+        forEachTensor(value, (tensor) => given.push(tensor));
       });
-      if (Array.isArray(results)) outputs.forEach((slot, place) => this.#store(slot, results[place]));
-      else this.#store(outputs[0], results);
     } catch (error) {
       throw at(label, error);
+    } finally {
+      closeScope(outer, given);
     }
     for (const slot of spent) this.#clear(slot, this.#free);
   }

@@ -2,6 +2,7 @@ import {float} from '../../core/arguments.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
+import {tidy} from '../../utilities/lifetimes.js';
 import {scalar} from '../create/values.js';
 import {add, div, maximum, minimum, mul, sub} from '../elementwise/arithmetic.js';
 import {equal, greater, less, lessEqual, logicalAnd, logicalOr} from '../elementwise/comparison.js';
@@ -15,11 +16,13 @@ type Point = readonly [x: Tensor, y: Tensor];
 
 /** The line between two points at `x`, which lies between them. Where the points coincide, it is the first's value. */
 function lineAt(x: Tensor, [x0, y0]: Point, [x1, y1]: Point): Tensor {
-  const slope = div(sub(y1, y0), where(equal(x0, x1), 1, sub(x1, x0)));
-  const fromStart = add(mul(slope, sub(x, x0)), y0);
+  // Each step frees its own intermediates, which are as large as `x`.
+  const slope = tidy(() => div(sub(y1, y0), where(equal(x0, x1), 1, sub(x1, x0))));
+  const through = (knot: Tensor, value: Tensor) => tidy(() => add(mul(slope, sub(x, knot)), value));
+  const fromStart = through(x0, y0);
   // Beside an infinity or a NaN that sum can be NaN, although the value is known.
   const isFirst = logicalOr(equal(x, x0), logicalAnd(equal(y0, y1), lessEqual(x, x1)));
-  const known = where(isFirst, y0, add(mul(slope, sub(x, x1)), y1));
+  const known = tidy(() => where(isFirst, y0, through(x1, y1)));
   return where(isNaN(fromStart), known, fromStart);
 }
 

@@ -3,6 +3,7 @@ import {setTracer} from '../core/calls.js';
 import {Refusal, describe} from '../core/errors.js';
 import {tracing} from '../core/tracing.js';
 import {runtime} from '../runtime/loader.js';
+import type {NotAsync} from '../utilities/lifetimes.js';
 import type {Host, HostTensor} from './host.js';
 import {Pacing} from './pacing.js';
 import type {Timing} from './plan/plan.js';
@@ -32,6 +33,18 @@ export interface Compiled<Args extends unknown[], Result> {
   /** Frees the plans. */
   dispose(): void;
   [Symbol.dispose](): void;
+}
+
+/** `compile` for tensors of type `T`. The first form makes that the type of a parameter that has none; the second suits generic code. */
+export interface Compile<T> {
+  <F extends (...args: never[]) => unknown = (...args: T[]) => unknown>(
+    fn: F & NotAsync<ReturnType<F>>,
+    options?: CompileOptions,
+  ): Compiled<Parameters<F>, ReturnType<F>>;
+  <Args extends unknown[], Result>(
+    fn: ((...args: Args) => Result) & NotAsync<Result>,
+    options?: CompileOptions,
+  ): Compiled<Args, Result>;
 }
 
 type Body = (...args: unknown[]) => unknown;

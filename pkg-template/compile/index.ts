@@ -4,8 +4,8 @@ import {tensorsIn} from '../core/scope.js';
 import {Tensor, nextTensorId} from '../core/tensor.js';
 import {Variable, owners, variables} from '../core/variable.js';
 import {clone} from '../ops/layout/shape.js';
-import {tidy, type NotAsync} from '../utilities/lifetimes.js';
-import {compileFor, type CompileOptions, type Compiled, type Timing} from './compiled.js';
+import {tidy} from '../utilities/lifetimes.js';
+import {compileFor, type Compile, type CompileOptions, type Compiled, type Timing} from './compiled.js';
 import type {Host} from './host.js';
 import {holderOf} from './tracing/segment.js';
 
@@ -44,17 +44,5 @@ const host: Host<Tensor> = {
  * console.log(step.explain());
  * step.dispose();
  */
-export function compile<F extends (...args: never[]) => unknown = (...args: Tensor[]) => unknown>(
-  fn: F & NotAsync<ReturnType<F>>,
-  options?: CompileOptions,
-): Compiled<Parameters<F>, ReturnType<F>>;
-export function compile<Args extends unknown[], Result>(
-  fn: ((...args: Args) => Result) & NotAsync<Result>,
-  options?: CompileOptions,
-): Compiled<Args, Result>;
-export function compile<Args extends unknown[], Result>(
-  fn: (...args: Args) => Result,
-  options?: CompileOptions,
-): Compiled<Args, Result> {
-  return compileFor(host, fn, options);
-}
+export const compile: Compile<Tensor> = (fn: (...args: unknown[]) => unknown, options?: CompileOptions) =>
+  compileFor(host, fn, options);

@@ -1,12 +1,11 @@
 // `compile` for tfjs's tensors and variables.
 import {Tensor as TfjsTensor, Variable, engine, tensor_util, tidy} from '@tensorflow/tfjs-core';
 import type {DataType, TensorContainer} from '@tensorflow/tfjs-core';
-import {compileFor, type CompileOptions, type Compiled} from '../compile/compiled.js';
+import {compileFor, type Compile, type CompileOptions} from '../compile/compiled.js';
 import type {Cell, Host} from '../compile/host.js';
 import type {Typed} from '../compile/raw.js';
 import type {Tensor} from '../core/tensor.js';
 import {tracing} from '../core/tracing.js';
-import type {NotAsync} from '../utilities/lifetimes.js';
 import {TilewiseBackend} from './backend.js';
 
 const backend = () => engine().backend as TilewiseBackend;
@@ -81,17 +80,5 @@ const host: Host<TfjsTensor> = {
   },
 };
 
-export function compile<F extends (...args: never[]) => unknown = (...args: TfjsTensor[]) => unknown>(
-  fn: F & NotAsync<ReturnType<F>>,
-  options?: CompileOptions,
-): Compiled<Parameters<F>, ReturnType<F>>;
-export function compile<Args extends unknown[], Result>(
-  fn: ((...args: Args) => Result) & NotAsync<Result>,
-  options?: CompileOptions,
-): Compiled<Args, Result>;
-export function compile<Args extends unknown[], Result>(
-  fn: (...args: Args) => Result,
-  options?: CompileOptions,
-): Compiled<Args, Result> {
-  return compileFor(host, fn, options);
-}
+export const compile: Compile<TfjsTensor> = (fn: (...args: unknown[]) => unknown, options?: CompileOptions) =>
+  compileFor(host, fn, options);

@@ -122,10 +122,11 @@ function callTraced<T extends HostTensor>(
   }
 }
 
-function elementsIn<T extends HostTensor>(host: Host<T>, args: readonly unknown[]): number {
-  let elements = 0;
-  for (const argument of args) if (host.isTensor(argument)) elements += argument.size;
-  return elements;
+/** A rough measure of the work that an argument brings. A number may be a length. */
+function sizeOf<T extends HostTensor>(host: Host<T>, argument: unknown): number {
+  if (host.isTensor(argument)) return argument.size;
+  if (Array.isArray(argument) || ArrayBuffer.isView(argument)) return (argument as unknown[]).length;
+  return typeof argument === 'number' ? Math.abs(argument) : 0;
 }
 
 function callCompiled<T extends HostTensor>(
@@ -151,8 +152,8 @@ function callCompiled<T extends HostTensor>(
     memory.latest = replayed.parts;
     return replayed.result;
   }
-  const elements = elementsIn(host, args);
-  if (!timings && memory.pacing.skips(elements)) return call();
+  const sizes = args.map((argument) => sizeOf(host, argument));
+  if (!timings && memory.pacing.skips(sizes)) return call();
 
   runtime();
   const findArguments = () => leavesOf(args).map((leaf) => (host.isTensor(leaf) ? host.valueOf(leaf) : undefined));
@@ -162,7 +163,7 @@ function callCompiled<T extends HostTensor>(
   try {
     const result = callTraced(host, call, tracer, observer);
     if (observer) memory.recordings!.learn(observer, tracer.parts);
-    memory.pacing.noteTraced(elements, tracer.parts);
+    memory.pacing.noteTraced(sizes, tracer.parts);
     memory.latest = tracer.parts;
     return result;
   } finally {
@@ -197,9 +198,10 @@ export function compileFor<T extends HostTensor, Args extends unknown[], Result>
     return callCompiled(host, memory, fn as Body, this, args);
   }
 
-  function profile(...args: unknown[]) {
+  function profile(this: unknown, ...args: unknown[]) {
     const steps: Timing[] = [];
-    return {result: callCompiled(host, memory, fn as Body, undefined, args, steps), steps};
+    const self = this === compiled ? undefined : this;
+    return {result: callCompiled(host, memory, fn as Body, self, args, steps), steps};
   }
 
   const dispose = () => memory.dispose();

@@ -18,6 +18,7 @@ export interface Cell {
   /** The tensor of ours that holds its present values, if one does. */
   readonly value: Tensor | undefined;
   /** Takes over `value`. */
+  readonly trainable: boolean;
   replace(value: Tensor): void;
 }
 

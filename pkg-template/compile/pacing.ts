@@ -11,20 +11,21 @@ const MOST_SKIPPED = 256;
 export class Pacing {
   #misses = 0;
   #toSkip = 0;
-  #largest = 0;
+  /** For each argument, its largest size in the present run of misses. */
+  #largest: readonly number[] = [];
 
-  /** Whether to run a call, whose tensor arguments have this many elements, untraced. */
-  skips(elements: number): boolean {
+  /** Whether to run a call, whose arguments have these sizes, untraced. */
+  skips(sizes: readonly number[]): boolean {
     // Larger arguments may make an intermediate that only a plan avoids.
-    if (this.#toSkip === 0 || elements > 2 * this.#largest) return false;
+    if (this.#toSkip === 0 || sizes.some((size, at) => size > 2 * (this.#largest[at] ?? 0))) return false;
     this.#toSkip--;
     return true;
   }
 
-  noteTraced(elements: number, parts: readonly Part[]): void {
+  noteTraced(sizes: readonly number[], parts: readonly Part[]): void {
     const isMiss = parts.length > 0 && parts.every(({known}) => known.runs === 1);
     this.#misses = isMiss ? this.#misses + 1 : 0;
-    this.#largest = isMiss ? Math.max(this.#largest, elements) : 0;
+    this.#largest = isMiss ? sizes.map((size, at) => Math.max(size, this.#largest[at] ?? 0)) : [];
     this.#toSkip = 0;
     if (this.#misses <= PATIENCE) return;
     const wasted = Math.min(...parts.map(({known}) => known.payoff.tracingShare));

@@ -47,21 +47,20 @@ export class Optimizer {
   private readonly slots: Slots;
   private readonly rate: Variable;
   private readonly steps: Variable;
-  private givenRate: number;
 
   /** @internal */
   constructor(learningRate: number, method: Method) {
     if (!method?.slots) throw new Refusal('it comes from the functions of tf.train, not from `new`', 'Optimizer');
-    this.givenRate = finite(learningRate, 'learningRate');
     this.method = method;
     this.slots = new Slots(method.slots);
-    this.rate = hidden(scalar(learningRate, 'float64'));
+    this.rate = hidden(scalar(finite(learningRate, 'learningRate'), 'float64'));
     this.steps = hidden(scalar(0, 'int32'));
   }
 
   /** The size of a step. It may be set at any time, and holds from the next step on, also for a compiled one. */
   get learningRate(): number {
-    return this.givenRate;
+    within('learningRate', () => this.expectLive());
+    return this.rate.dataSync()[0];
   }
 
   set learningRate(value: number) {
@@ -69,7 +68,6 @@ export class Optimizer {
       this.expectLive();
       this.rate.assign(scalar(finite(value, 'the value'), 'float64'));
     });
-    this.givenRate = value;
   }
 
   /** Sets `learningRate`. */

@@ -19,18 +19,19 @@ function expectAlike(name: string, state: Tensor, {dtype, shape}: Tensor): void 
   refuse(`the state for '${name}' is ${state.dtype} [${state.shape}], but the variable is ${dtype} [${shape}]`);
 }
 
+const listed = (names: readonly string[]): string => `[${names.slice(0, 8)}${names.length > 8 ? ',...' : ''}]`;
+
 /**
  * Saved `states` under the `names` of the variables at hand. Variables that were given no name are numbered as they are made,
- * so a second copy of a model has other names. Then, as in tfjs, the two are paired in order.
+ * so a second copy of a model has other numbers, and the two are paired in order. Other names say nothing of an order.
  */
 function renamed<T>(states: Map<string, T>, names: readonly string[]): Map<string, T> {
   const shared = names.filter((name) => states.has(name)).length;
   if (shared === Math.min(states.size, names.length)) return states;
-  if (states.size !== names.length) {
+  const areNumbered = [...states.keys(), ...names].every((name) => /^\d+$/.test(name));
+  if (states.size !== names.length || !areNumbered) {
     if (shared) return states;
-    refuse(
-      `the weights that were set are for ${states.size} variables with other names, but there are ${names.length}`,
-    );
+    refuse(`the weights that were set are for the variables ${listed([...states.keys()])}, not for ${listed(names)}`);
   }
   const inOrder = (list: Iterable<string>) => [...list].sort((a, b) => Number(a) - Number(b));
   const saved = inOrder(states.keys());
@@ -41,6 +42,8 @@ function renamed<T>(states: Map<string, T>, names: readonly string[]): Map<strin
 export class Slots {
   /** By the name of the variable that is trained. */
   private states = new Map<string, Variable[]>();
+  /** The variables that have taken a step. */
+  private readonly trained = new Set<Variable>();
   /** Whether the names still are those of the saved weights. */
   private isRestored = false;
   private readonly kinds: string[];
@@ -54,8 +57,19 @@ export class Slots {
     return this.kinds.map((kind) => fill(shape, this.initial[kind], dtype));
   }
 
+  /** A new variable that takes the name of a disposed one must not inherit its state. */
+  private forgetDisposed(): void {
+    for (const variable of this.trained) {
+      if (!variable.isDisposed) continue;
+      for (const slot of this.states.get(variable.name) ?? []) slot.dispose();
+      this.states.delete(variable.name);
+      this.trained.delete(variable);
+    }
+  }
+
   /** The slots of each variable, which are made at its first step. */
   of(variables: readonly Variable[]): Variable[][] {
+    this.forgetDisposed();
     const states = this.isRestored
       ? renamed(
           this.states,
@@ -71,6 +85,7 @@ export class Slots {
     this.isRestored &&= variables.length === 0;
     return variables.map((variable) => {
       if (!this.kinds.length) return [];
+      this.trained.add(variable);
       if (!states.has(variable.name)) states.set(variable.name, this.fresh(variable).map(hidden));
       return states.get(variable.name)!;
     });
@@ -102,6 +117,7 @@ export class Slots {
 
   /** Slots that exist are assigned to, as a compiled step may go on reading them. */
   restore(weights: readonly NamedTensor[]): void {
+    this.forgetDisposed();
     const saved = renamed(this.parse(weights), [...this.states.keys()]);
     for (const [name, slots] of this.states) {
       for (const tensor of saved.get(name) ?? []) expectAlike(name, tensor, slots[0]);
@@ -122,5 +138,6 @@ export class Slots {
   dispose(): void {
     for (const slots of this.states.values()) for (const slot of slots) slot.dispose();
     this.states.clear();
+    this.trained.clear();
   }
 }

@@ -26,6 +26,10 @@ class VariableCell implements Cell {
     return this.variable.isDisposed ? undefined : backend().holderOf(this.variable.dataId);
   }
 
+  get trainable(): boolean {
+    return this.variable.trainable;
+  }
+
   replace(value: Tensor): void {
     const wrapped = wrap(value, this.variable);
     assign!.call(this.variable, wrapped);
@@ -41,11 +45,18 @@ function cellOf(variable: Variable): Cell {
   return cells.get(variable)!;
 }
 
+/** The values that an undo would bring back must be on this backend. */
+function reportAssignment(variable: Variable): void {
+  const cell = cellOf(variable);
+  if (!variable.isDisposed && !cell.value) engine().moveData(backend(), variable.dataId);
+  tracing.tracer!.assigning(cell);
+}
+
 /** A backend is not told which variable an assignment is to, and a trace that fails must be able to undo it. */
 function reportAssignments(): void {
   const original = (assign = Variable.prototype.assign);
   Variable.prototype.assign = function (newValue) {
-    if (tracing.tracer && engine().backend instanceof TilewiseBackend) tracing.tracer.assigning(cellOf(this));
+    if (tracing.tracer && engine().backend instanceof TilewiseBackend) reportAssignment(this);
     original.call(this, newValue);
   };
 }

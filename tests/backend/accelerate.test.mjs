@@ -204,7 +204,9 @@ test('custom layers, losses and metrics run on every step', async () => {
   let gain;
   class Scaled extends layers.Layer {
     static className = 'Scaled';
-    call = (inputs) => tf.mul([inputs].flat()[0], gain);
+    call(inputs) {
+      return tf.mul([inputs].flat()[0], gain);
+    }
   }
   class Dense extends layers.dense({units: 1}).constructor {
     call(...args) {
@@ -214,7 +216,18 @@ test('custom layers, losses and metrics run on every step', async () => {
   const scaledLoss = (want, got) => tf.mul(tf.losses.meanSquaredError(want, got), gain);
   const head = () => layers.dense({units: 3, activation: 'softmax'});
   const first = () => layers.dense({units: 4, inputShape: [5]});
+  const penalised = () => {
+    const layer = first();
+    layer.addLoss(() => tf.mul(tf.sum(tf.square(layer.weights[0].read())), gain));
+    return layer;
+  };
+  class Impostor extends Scaled {
+    static className = 'Rescaling';
+  }
+  tf.serialization.registerClass(Impostor);
   const cases = [
+    [() => sequential(penalised(), head()), {}],
+    [() => sequential(first(), new Impostor({}), head()), {}],
     [() => sequential(first(), new Scaled({}), head()), {}],
     [() => sequential(first(), new Dense({units: 4}), head()), {}],
     [() => sequential(first(), head()), {loss: scaledLoss}],

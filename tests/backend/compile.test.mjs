@@ -270,3 +270,18 @@ for (const network of [denseNetwork, convolutionalNetwork, recurrentNetwork]) {
       return values;
     }, 1e-3));
 }
+
+test('a late error gives a variable back the values that it had on another backend', async () => {
+  await tf.setBackend('cpu');
+  const variable = tf.tidy(() => tf.variable(tf.tensor([1])));
+  await tf.setBackend('tilewise');
+  tf.tidy(() => {
+    const outOfRange = tf.tensor([9], [1], 'int32');
+    withTraced(
+      () => variable.assign(tf.gather([1, 2], outOfRange)),
+      (f) => assert.throws(f, /out of range|index/),
+    );
+  });
+  assert.deepEqual(variable.arraySync(), [1]);
+  variable.dispose();
+});

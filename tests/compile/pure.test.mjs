@@ -157,3 +157,58 @@ test('our unseeded random ops draw afresh without the function', () => {
     (f) => assert.deepEqual([new Set([...CALLS, ...CALLS].map(() => `${f(wide(1)).dataSync()}`)).size, f.runs], [8, 2]),
   );
 });
+
+test('a variable that is frozen stops learning, and one that is thawed starts', () => {
+  const [a, b] = [0, 0].map((value) => tf.variable(tf.scalar(value)));
+  const optimizer = tf.train.sgd(1);
+  withPure(
+    () => optimizer.minimize(() => a.add(b)),
+    (f) => {
+      for (const trainable of [true, false, true]) {
+        a.trainable = trainable;
+        CALLS.forEach(() => f());
+      }
+      assert.deepEqual([+a, +b], [-8, -12]);
+      assert.ok(f.runs <= 6);
+    },
+  );
+  tf.dispose([a, b]);
+  optimizer.dispose();
+});
+
+test('a branch on a random draw goes on being taken at random', () => {
+  withPure(
+    (x) => (tf.randomUniform([]).item() < 0.5 ? x.neg() : x),
+    (f) => {
+      const signs = Array.from({length: 100}, () => +f(vector(1)));
+      assert.equal(new Set(signs.slice(50)).size, 2);
+    },
+  );
+});
+
+test('a function that makes a variable goes on making one', () => {
+  withPure(
+    (x) => tf.variable(x.add(1)),
+    (f) => {
+      for (const call of CALLS) {
+        const result = f(vector(call));
+        assert.deepEqual([+result, result instanceof tf.Variable], [call + 1, true]);
+        result.dispose();
+      }
+    },
+  );
+});
+
+test('an optimizer reports the rate that a skipped function has set', () => {
+  const optimizer = tf.train.sgd(0);
+  withPure(
+    (rate) => optimizer.setLearningRate(rate),
+    (f) => {
+      for (const rate of [0.1, 0.1, 0.1, 0.2, 0.2, 0.2, 0.1]) {
+        f(rate);
+        assert.equal(optimizer.learningRate, rate);
+      }
+    },
+  );
+  optimizer.dispose();
+});

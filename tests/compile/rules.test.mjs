@@ -132,7 +132,7 @@ test('a number that keeps changing becomes an input of one plan', () => {
           .abs()
           .neg()
           .clipByValue(-n / 50, n),
-      ['fused loop (abs, neg)', 'clipByValue'],
+      ['clipByValue', 'clipByValue', 'fused loop (abs, neg, clipByValue)'],
     ],
     [(x, n) => data.slice(n, 64).mul(x).sqrt(), ['slice', 'fused loop (mul, sqrt)']],
     [(x, n) => x.pow(n % 4).add(1), ['pow', 'add']],
@@ -372,5 +372,38 @@ test('what is no synchronous function, or no options, is refused', () => {
   withCompiled(
     async (y) => y.add(await 1),
     (f) => assertRefuses(() => f(x), /^compile: fn must not return a promise/),
+  );
+});
+
+test('a huge broadcast is never built, whatever changes between calls', () => {
+  const LENGTH = 4200;
+  const gaps = (x) => x.expandDims(1).sub(x);
+  const line = (length, dtype) => tf.range(0, length, 1, dtype).mod(tf.scalar(2, dtype));
+  const half = LENGTH ** 2 / 2;
+  const cases = [
+    [(bound) => gaps(line(LENGTH)).clipByValue(0, bound).sum(), [0.5, 0.25, 1], (bound) => (bound * half) / 2],
+    [(exponent) => gaps(line(LENGTH)).abs().pow(exponent).sum(), [1.5, 2.5], () => half],
+    [() => gaps(line(LENGTH, 'int32')).abs().mean(), [0], () => 0.5],
+    [(length) => gaps(line(length)).abs().sum(), [2, 4, 6, 8, 10, 12, 14, LENGTH], (length) => length ** 2 / 2],
+  ];
+  const {heapBytes} = tf.memory();
+  for (const [fn, calls, want] of cases) {
+    withCompiled(fn, (f) => calls.forEach((number) => assert.equal(+f(number), want(number), `${fn}`)));
+    assert.ok(tf.memory().heapBytes - heapBytes < 2 * LENGTH ** 2, `${fn}`);
+  }
+});
+
+test('a product overflows only where the op does', () => {
+  const x = vector(1e30, 1e-30, 1e30, 1e-30, 1);
+  const fn = () => x.neg().neg().prod();
+  withCompiled(fn, (f) => CALLS.forEach(() => assert.equal(+f(), +fn())));
+});
+
+test('profile passes on a `this` that it is given', () => {
+  withCompiled(
+    function (x) {
+      return x.mul(this?.scale ?? 1);
+    },
+    (f) => assert.deepEqual([+f.profile.call({scale: 3}, vector(2)).result, +f.profile(vector(2)).result], [6, 2]),
   );
 });

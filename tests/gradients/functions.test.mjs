@@ -198,3 +198,12 @@ test('a gradient reads the values that a variable had when the op ran', () => {
   assertValues(grads[w.name], 6);
   w.dispose();
 });
+
+test('the Huber loss is curved where the error is zero', () => {
+  assert.equal(
+    tf
+      .hessian((x) => tf.losses.huberLoss([0], x))([0])
+      .item(),
+    1,
+  );
+});

@@ -133,10 +133,36 @@ test('a step that is refused changes nothing and leaks nothing', async () => {
   await assert.rejects(optimizer.setWeights([]), /setWeights: .* 'iter'/);
   const resumed = tf.train.adagrad(0.1);
   await resumed.setWeights(await other.getWeights());
+  a.dispose();
+  const longer = tf.variable(b, true, 'a');
   assertRefuses(
-    () => resumed.minimize(() => b.sum()),
-    /the state for 'b' is float32 \[1\], but the variable is float32 \[2\]/,
+    () => resumed.minimize(() => longer.sum()),
+    /the state for 'a' is float32 \[1\], but the variable is float32 \[2\]/,
   );
   optimizer.dispose();
-  assertRefuses(() => optimizer.minimize(() => a.sum()), /^minimize: the optimizer is disposed/);
+  assertRefuses(() => optimizer.minimize(() => b.sum()), /^minimize: the optimizer is disposed/);
+});
+
+test('state belongs to a variable, and ends with it', () => {
+  const optimizer = tf.train.momentum(0.1, 0.9);
+  const counts = [100, 0, 0].map((start) => {
+    const w = tf.tidy(() => tf.variable(tf.scalar(start), true, 'w'));
+    optimizer.minimize(() => w.square());
+    assert.equal(w.item(), 0.8 * start);
+    w.dispose();
+    return tf.memory().numTensors;
+  });
+  assert.equal(new Set(counts).size, 1);
+  optimizer.dispose();
+});
+
+test('saved state is never given to a variable of another name', async () => {
+  const [first, second] = [tf.train.adam(), tf.train.adam()];
+  const step = (optimizer, name) => {
+    const w = tf.variable(tf.scalar(1), true, name);
+    optimizer.minimize(() => w.square(), false, [w]);
+  };
+  step(first, 'old');
+  await second.setWeights(await first.getWeights());
+  assert.throws(() => step(second, 'new'), /minimize: .*\[old\], not for \[new\]/);
 });

@@ -24,6 +24,9 @@ import {
 import type {Shape} from '../raw.js';
 import type {Context, Lowerings} from './lowering.js';
 
+/** From this many elements on, not building an operand matters more than using the op's own kernel on it. */
+const HUGE = 1 << 24;
+
 const wrap = (axis: number, rank: number): number => (axis < 0 ? axis + rank : axis);
 
 function elementwise({builder, result}: Context, code: number, ...operands: Node[]): Node | undefined {
@@ -37,11 +40,11 @@ function power(context: Context, base: Node, exponent: Node): Node | undefined {
   if (exponent.size === 1 && exponent.shape.length <= base.shape.length) {
     // The op picks its kernel by such an exponent's value.
     const value = literalOf(cast(builder, exponent, result.dtype));
-    if (value === undefined) return;
+    if (value === undefined && base.size < HUGE) return;
     const x = cast(builder, base, result.dtype);
     if (value === 1) return x;
     if (value === 2) return elementwise(context, rowCode('square'), x);
-    if (result.dtype === 'float32' && wasm.has_power_kernel(value))
+    if (value !== undefined && result.dtype === 'float32' && wasm.has_power_kernel(value))
       return map(builder, 'pow', [ActionKind.power, bitsOf(value)], result, [x]);
   }
   return elementwise(context, rowCode('pow'), base, exponent);
@@ -57,6 +60,16 @@ function clip({builder, result}: Context, x: Node, low: number, high: number): N
     return literal(builder, evaluateLiteral(clipped), x.dtype);
   });
   return applyRow(builder, code, result, [x, ...bounds]);
+}
+
+/** Each run finds the bounds by clipping the two infinities. */
+function clipToVarying({builder, result, varying}: Context, x: Node, low: number, high: number): Node | undefined {
+  if (!x.dtype.startsWith('float')) return;
+  const one = {dtype: x.dtype, shape: [], size: 1};
+  const bounds = [-Infinity, Infinity].flatMap((extreme) =>
+    opaque(builder, callOf('clip_by_value', literal(builder, extreme, x.dtype), low, high), [one], varying),
+  );
+  return applyRow(builder, rowCode('clipByValue'), result, [x, ...bounds]);
 }
 
 /** The dtypes that a tile's reductions have kernels for, beside bool for an extremum. */
@@ -76,8 +89,17 @@ function reduction(kind: Reduction) {
 function mean(context: Context, x: Node, axes: Shape): Node | undefined {
   const {builder, result} = context;
   // The op sums int32 in float64.
-  const total = x.dtype !== 'int32' && reduction('sum')(context, x, axes);
-  return total ? apply(builder, 'div', total, literal(builder, x.size / total.size, result.dtype)) : undefined;
+  if (x.dtype === 'int32' && x.size < HUGE) return;
+  const dtype = x.dtype === 'int32' ? 'float64' : result.dtype;
+  const total = reduction('sum')({...context, result: {...result, dtype}}, x, axes);
+  const quotient = total && apply(builder, 'div', total, literal(builder, x.size / total.size, dtype));
+  return quotient && cast(builder, quotient, result.dtype);
+}
+
+/** In another order, a product of floats could overflow where the op's does not. Along one short axis the order is the same. */
+function prod(context: Context, x: Node, axes: Shape): Node | undefined {
+  const isShort = axes.length === 1 && x.size <= SHORT_AXIS * context.result.size;
+  return isShort || !x.dtype.startsWith('float') ? reduction('prod')(context, x, axes) : undefined;
 }
 
 function pieces({builder, results}: Context, x: Node, given: number): Node[] {
@@ -169,7 +191,7 @@ export const OP_LOWERINGS: Lowerings = {
   },
 
   sum: reduction('sum'),
-  prod: reduction('prod'),
+  prod,
   min: reduction('min'),
   max: reduction('max'),
   all: reduction('min'),
@@ -178,3 +200,6 @@ export const OP_LOWERINGS: Lowerings = {
   arg_max: reduction('argMax'),
   mean,
 };
+
+/** For calls whose loose arguments change from run to run. */
+export const VARYING_LOWERINGS: Lowerings = {clip_by_value: clipToVarying};

@@ -4,7 +4,7 @@ import {Builder, type Graph, type Node} from '../graph/graph.js';
 import {literal, opaque} from '../graph/primitives.js';
 import {mapOperands, operandsOf, type Call} from '../raw.js';
 import {callIn, isCall, type Changes, type Entry, type Trace} from '../tracing/trace.js';
-import {OP_LOWERINGS} from './lower-ops.js';
+import {OP_LOWERINGS, VARYING_LOWERINGS} from './lower-ops.js';
 import {PRODUCT_LOWERINGS} from './lower-products.js';
 import {SLICE_LOWERINGS} from './lower-slices.js';
 import type {Context, Lowerings} from './lowering.js';
@@ -27,9 +27,11 @@ function lowerCall(builder: Builder, call: Call<Node>, entry: Entry, varies: boo
   const {results} = entry;
   // No loop runs over an empty tensor, so there is nothing to gain.
   const isEmpty = [...operandsOf(call), ...results].some(({size}) => size === 0);
-  const lowering = isEmpty || varies ? undefined : (LOWERINGS[call.exported.name] as AnyLowering | undefined);
-  const nodes = lowering?.({builder, result: results[0], results}, ...call.args);
-  if (!nodes) return opaque(builder, call, results, varies ? entry : undefined);
+  const varying = varies ? entry : undefined;
+  const table = varying ? VARYING_LOWERINGS : LOWERINGS;
+  const lowering = isEmpty ? undefined : (table[call.exported.name] as AnyLowering | undefined);
+  const nodes = lowering?.({builder, result: results[0], results, varying}, ...call.args);
+  if (!nodes) return opaque(builder, call, results, varying);
   return Array.isArray(nodes) ? nodes : [nodes];
 }
 

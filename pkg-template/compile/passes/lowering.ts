@@ -1,6 +1,7 @@
 import type {ExportName, Parameters} from '../../generated/exports.js';
 import type {Builder, Node} from '../graph/graph.js';
 import type {Sized} from '../raw.js';
+import type {Entry} from '../tracing/trace.js';
 
 /** What a lowering knows of its call, beside the arguments. A dry run has checked those. */
 export interface Context {
@@ -8,6 +9,8 @@ export interface Context {
   /** The first result's dtype and shape. */
   result: Sized;
   results: readonly Sized[];
+  /** Its entry, if its loose arguments change from run to run. */
+  varying: Entry | undefined;
 }
 
 /** Each adds the nodes for one export, whose parameters it takes. It gives nothing where the call must stay as it is. */

@@ -28,6 +28,8 @@ export interface Observation {
   changes: Changes | undefined;
   /** The values of the inputs that may well stay the same. */
   steady: Set<number>;
+  /** Whether each variable that it reads is trained, which decides what an optimizer does. */
+  trainable: [Cell, boolean][];
   template: unknown;
   holes: Hole[];
   /** The last value of each variable that was assigned. */
@@ -55,14 +57,15 @@ export class Observer<T extends HostTensor> {
 
   /** The function has returned `result`, and its trace has yet to run. */
   observe({segment}: Tracer, result: unknown): void {
-    if (segment.firstNumber > 0 || this.#dependsOnValues() || this.signature.tensors.some(({isDisposed}) => isDisposed))
-      return;
+    const mayBranch = segment.firstNumber > 0 || segment.hasShownDraw || this.#dependsOnValues();
+    if (mayBranch || this.signature.tensors.some(({isDisposed}) => isDisposed)) return;
     const given = new Set<Tensor | undefined>();
     const holes: Hole[] = [];
     let isPlain = true;
     const toHole = (leaf: unknown) => {
       const held = this.host.isTensor(leaf) && !leaf.isDisposed ? this.host.valueOf(leaf) : undefined;
-      isPlain &&= !!held || Object(leaf) !== leaf;
+      // A replay cannot make a variable.
+      isPlain &&= held ? !this.host.isVariable(leaf as T) : Object(leaf) !== leaf;
       if (!held) return leaf;
       given.add(held);
       holes.push(new Hole(segment.valueOf(held), typeOf(held), typeOf(leaf as Sized)));
@@ -80,7 +83,8 @@ export class Observer<T extends HostTensor> {
     const sources = isPlain && !keepsTensor && this.#sourcesOf(segment);
     if (!sources) return;
     const steady = new Set(sources.map(({value}) => value).filter((value) => segment.isSteady(value)));
-    this.observation = {sources, changes: segment.changes, steady, template, holes, writes};
+    const trainable = sources.flatMap(({cells}) => cells.map((cell): [Cell, boolean] => [cell, cell.trainable]));
+    this.observation = {sources, changes: segment.changes, steady, trainable, template, holes, writes};
   }
 
   /** Frees what it holds, unless its observation has been taken. */

@@ -73,7 +73,7 @@ export class Recording<T extends HostTensor> {
     if (!differences(old.changes, next.changes).every(isDraw)) return false;
     const sources = old.sources.map((source, at) => common(source, next.sources[at]));
     if (!sources.every((source) => !!source)) return false;
-    this.#observation = {...old, sources};
+    this.#observation = {...old, sources, trainable: next.trainable};
     this.isConfirmed = true;
     return true;
   }
@@ -84,7 +84,7 @@ export class Recording<T extends HostTensor> {
     timings: Timing[] | undefined,
   ): {result: unknown} | undefined {
     const frame = this.known.isDisposed ? undefined : this.#frameFor(argumentValues);
-    if (!frame || this.#observation.writes.some(({cell}) => cell.value?.isDisposed !== false)) return;
+    if (!frame || !this.#areVariablesAsSeen()) return;
     const planned = this.known.runPlan(frame, this.#outputs, {timings, findSpent: () => this.#spentIn(frame)});
     const {handles, failure} = planned ? {handles: planned} : interpret(this.known.trace, frame, this.#outputs);
     if (!failure) return {result: this.#deliver(new Values(frame, this.#outputs, handles))};
@@ -93,6 +93,12 @@ export class Recording<T extends HostTensor> {
 
   dispose(): void {
     releaseUploads(this.#observation.sources);
+  }
+
+  #areVariablesAsSeen(): boolean {
+    const {writes, trainable} = this.#observation;
+    const areAlive = writes.every(({cell}) => cell.value?.isDisposed === false);
+    return areAlive && trainable.every(([cell, was]) => cell.trainable === was);
   }
 
   #frameFor(argumentValues: readonly (Tensor | undefined)[]): Frame | undefined {

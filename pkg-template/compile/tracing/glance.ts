@@ -32,5 +32,6 @@ export function glanceAt(segment: Segment, value: number): number[] | undefined 
   const [handle] = interpret(ancestry.calls, segment, [value]).handles;
   if (!handle) return;
   segment.learn(value, handle);
+  segment.hasShownDraw ||= ancestry.calls.some(({exported}) => exported?.randomStates);
   return ancestry.sources;
 }

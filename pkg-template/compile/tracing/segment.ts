@@ -68,6 +68,8 @@ export class Segment implements Frame {
   /** The values of the inputs that have been disposed of, and their size. */
   readonly givenUp: number[] = [];
   givenUpBytes = 0;
+  /** Whether JavaScript has seen a value that comes of random numbers. */
+  hasShownDraw = false;
   /** The handles that it must release. */
   readonly #owned: number[] = [];
   readonly #firstId = nextTensorId();

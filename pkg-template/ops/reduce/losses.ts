@@ -7,7 +7,7 @@ import {op} from '../../core/op.js';
 import {sameShape, sizeOf} from '../../core/shape.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {relu, softplus} from '../elementwise/activations.js';
-import {add, div, divNoNan, minimum, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
+import {add, div, divNoNan, maximum, minimum, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
 import {asFloat, cast} from '../elementwise/cast.js';
 import {abs, log, neg} from '../elementwise/math.js';
 import {broadcastShapes} from '../layout/join.js';
@@ -124,8 +124,8 @@ export const huberLoss = op(
     reduction?: Reduction,
   ): O => {
     const loss: Compute = (a, b) => {
-      const error = abs(sub(a, b));
-      const slope = minimum(error, float(delta, 'delta'));
+      const error = sub(a, b);
+      const slope = maximum(minimum(error, float(delta, 'delta')), -delta);
       return mul(slope, sub(error, mul(slope, 0.5)));
     };
     return combine(pair(labels, predictions), inFloats(loss), weights, reduction);

@@ -28,11 +28,22 @@ export const ownFunctions = new WeakSet<object>();
 
 const isPart = (value: unknown): value is Part => typeof (value as Part | undefined)?.getClassName === 'function';
 
+const registeredClasses = () => serialization.SerializationMap.getMap().classNameMap;
+/** An app may later register a class of its own under one of tfjs's names. */
+const FIRST_REGISTERED = {...registeredClasses()};
+
 export function isOwnClass(part: Part): boolean {
   const name = part.getClassName();
-  const [registered] = serialization.SerializationMap.getMap().classNameMap[name] ?? [];
+  const [registered] = FIRST_REGISTERED[name] ?? registeredClasses()[name] ?? [];
   return OWN_CLASSES.includes(name) && (registered as unknown) === part.constructor;
 }
+
+/** The terms that a layer adds to the loss. */
+const lossTermsOf = (part: Part): unknown[] => (part._losses as unknown[] | undefined) ?? [];
+
+/** tfjs adds a term for each regularized weight, and only its source tells that function from one given to `addLoss`. */
+const hasOwnLossTerms = (part: Part): boolean =>
+  lossTermsOf(part).every((term) => String(part.addWeight).includes(String(term)));
 
 /** Whether a model's `loss` or `metrics` only names tfjs's own. */
 function namesOwn(given: unknown): boolean {
@@ -43,7 +54,8 @@ function namesOwn(given: unknown): boolean {
 function isOwn(part: Part): boolean {
   const isForeign = ([field, value]: [string, unknown]) =>
     typeof value === 'function' && field !== 'loss' && !IGNORED_FIELDS.includes(field) && !ownFunctions.has(value);
-  return isOwnClass(part) && namesOwn(part.loss) && namesOwn(part.metrics) && !Object.entries(part).some(isForeign);
+  const hasOwnLosses = namesOwn(part.loss) && hasOwnLossTerms(part);
+  return isOwnClass(part) && hasOwnLosses && namesOwn(part.metrics) && !Object.entries(part).some(isForeign);
 }
 
 /** `root` and all the parts within it. Initializers have done their work by now. */
@@ -64,7 +76,7 @@ const variablesOf = (part: Part): Variable[] =>
 /** The parts within `root` and their fields, at one moment. */
 export class Survey {
   readonly settings: Settings;
-  readonly #parts: {part: Part; values: unknown[]; lossCount: number | undefined}[];
+  readonly #parts: {part: Part; values: unknown[]; lossCount: number}[];
   readonly #variables: {variable: Variable; trainable: boolean}[];
 
   constructor(readonly root: Part) {
@@ -72,7 +84,7 @@ export class Survey {
     this.#parts = parts.map((part) => ({
       part,
       values: Object.entries(part).map(([field, value]) => (IGNORED_FIELDS.includes(field) ? IGNORED : value)),
-      lossCount: (part._losses as unknown[] | undefined)?.length,
+      lossCount: lossTermsOf(part).length,
     }));
     this.#variables = parts.flatMap(variablesOf).map((variable) => ({variable, trainable: variable.trainable}));
     this.settings = parts.every(isOwn) ? Symbol() : UNKNOWN;
@@ -82,8 +94,7 @@ export class Survey {
     if (root !== this.root) return false;
     for (const {part, values, lossCount} of this.#parts) {
       const present = Object.values(part);
-      if (present.length !== values.length || (part._losses as unknown[] | undefined)?.length !== lossCount)
-        return false;
+      if (present.length !== values.length || lossTermsOf(part).length !== lossCount) return false;
       for (let at = 0; at < values.length; at++)
         if (values[at] !== IGNORED && !Object.is(values[at], present[at])) return false;
     }

@@ -4,14 +4,19 @@ import type {Tensor} from '../core/tensor.js';
 import type {Call} from '../gradients/rule.js';
 import {currentTape} from '../gradients/tape.js';
 import {eye} from '../ops/create/grids.js';
+import {range, zerosLike} from '../ops/create/values.js';
 import {bandPart} from '../ops/dense/linalg.js';
 import {matMul} from '../ops/dense/matmul.js';
-import {add, divNoNan, mul, sub} from '../ops/elementwise/arithmetic.js';
+import {add, div, divNoNan, mul, sub} from '../ops/elementwise/arithmetic.js';
 import {cast} from '../ops/elementwise/cast.js';
+import {equal} from '../ops/elementwise/comparison.js';
+import {complex, conj, imag, real} from '../ops/elementwise/complex.js';
 import {neg, square} from '../ops/elementwise/math.js';
+import {where} from '../ops/elementwise/select.js';
 import {swapWithLast} from '../ops/layout/axes.js';
-import {expandDims, reshape} from '../ops/layout/shape.js';
-import {cumprod} from '../ops/reduce/reductions.js';
+import {concat} from '../ops/layout/join.js';
+import {expandDims, reshape, split} from '../ops/layout/shape.js';
+import {argMax, cumprod, max, sum} from '../ops/reduce/reductions.js';
 import {compute, type Routine} from './routines.js';
 
 /** `compute`, recorded for a gradient if one is being taken. */
@@ -80,6 +85,30 @@ function svdGradient([du, ds, dvt]: Tensor[], ...[u, s, vt]: Tensor[]): Tensor {
   return add(matMul(add(matMul(u, core), pastU), vt), matMul(u, pastV));
 }
 
+/** The real part of the `x` for which `a x = b`, where both are complex. */
+function realSolution(a: Tensor, b: Tensor): Tensor {
+  const [re, im] = [real(a), imag(a)];
+  const blocks = concat([concat([re, neg(im)], -1), concat([im, re], -1)], -2);
+  return split(solved('solve', blocks, concat([real(b), imag(b)], -2)), 2, -2)[0];
+}
+
+/** The gradient for eigenvectors, without what would change their lengths or turn their largest elements off the real axis. */
+function withinConstraints(dVectors: Tensor, vectors: Tensor): Tensor {
+  const along = sum(mul(dVectors, vectors), -2, true);
+  const candidates = where(equal(imag(vectors), 0), real(vectors), 0);
+  const isLargest = equal(asColumn(range(0, vectors.shape.at(-1)!, 1, 'int32')), asRow(argMax(candidates, -2)));
+  const turn = where(isLargest, div(imag(along), max(candidates, -2, true)), 0);
+  return sub(sub(dVectors, mul(real(along), conj(vectors))), complex(zerosLike(turn), turn));
+}
+
+/** The routine gives real and imaginary parts. Joined, their gradients are carried as conjugates, as on the tape. */
+function eigGradient(gradients: Tensor[], ...parts: Tensor[]): Tensor {
+  const [values, vectors] = [0, 2].map((at) => complex(parts[at], parts[at + 1]));
+  const [dValues, dVectors] = [0, 2].map((at) => complex(gradients[at], neg(gradients[at + 1])));
+  const core = add(diagonalOf(dValues), overGaps(matMul(vectors, withinConstraints(dVectors, vectors), true), values));
+  return realSolution(transposed(vectors), matMul(core, vectors, false, true));
+}
+
 const RULES: Partial<Record<Routine, Rule>> = {
   solve: solving('solve', -1, -1),
   solve_lower: solving('solve_upper', -1, 0),
@@ -99,6 +128,7 @@ const RULES: Partial<Record<Routine, Rule>> = {
       const core = add(diagonalOf(dValues), overGaps(matMul(vectors, dVectors, true), values));
       return foldedDown(matMul(matMul(vectors, core), vectors, false, true));
     }),
+  eig: (call, a) => call.pass(a, call.result, eigGradient),
   svd: (call, a) => call.pass(a, call.result, svdGradient),
   pinv: (call, a) => call.pass(a, [a, call.result[0]], ([dp], a, p) => pinvGradient(dp, a, p)),
   lstsq(call, a, b) {

@@ -4,7 +4,11 @@ import '../methods.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import {onesLike} from '../ops/create/values.js';
-import {factorise, matrices, solveFor, squares} from './operands.js';
+import {complex} from '../ops/elementwise/complex.js';
+import {factorise, matrices, singularParts, solveFor, squares} from './operands.js';
+
+export {polyfit} from './polyfit.js';
+export {matrixRank} from './rank.js';
 
 /**
  * The `x` for which `a` times `x` is `b`. `b` is one vector, or matrices whose leading axes broadcast with those of `a`.
@@ -77,14 +81,22 @@ export const eigh = op('eigh', (a: TensorInput): {values: Tensor; vectors: Tenso
 });
 
 /**
+ * The complex eigenvalues of each square matrix, in no particular order, and its eigenvectors as columns. Each vector has
+ * length 1, and its largest element is real and positive.
+ * @example
+ * eig([[0, -2], [2, 0]]).values.imag().abs().print(); // → [2, 2]
+ */
+export const eig = op('eig', (a: TensorInput): {values: Tensor; vectors: Tensor} => {
+  const parts = factorise('eig', squares(a), (n) => [[n], [n], [n, n], [n, n]]); // prettier-ignore
+  return {values: complex(parts[0], parts[1]), vectors: complex(parts[2], parts[3])};
+});
+
+/**
  * The reduced singular value decomposition: `a` is `u` times the diagonal matrix of `s` times `vt`, and `s` falls.
  * @example
  * svd([[3, 0], [4, 5], [0, 0]]).s.print();
  */
 export const svd = op('svd', (a: TensorInput): {u: Tensor; s: Tensor; vt: Tensor} => {
-  const [u, s, vt] = factorise('svd', matrices(a), (m, n) => {
-    const count = Math.min(m, n);
-    return [[m, count], [count], [count, n]];
-  });
+  const [u, s, vt] = singularParts(matrices(a));
   return {u, s, vt};
 });

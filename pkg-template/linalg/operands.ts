@@ -30,6 +30,13 @@ export function factorise(routine: Routine, a: Tensor, shapesOf: (m: number, n: 
   return run(routine, [a], shapes);
 }
 
+/** U, the singular values and the transpose of V. */
+export const singularParts = (a: Tensor): Tensor[] =>
+  factorise('svd', a, (m, n) => {
+    const count = Math.min(m, n);
+    return [[m, count], [count], [count, n]];
+  });
+
 /** The solution by `routine` for right-hand sides that are one vector, or matrices whose batch axes broadcast with `a`'s. */
 export function solveFor(routine: Routine, a: Tensor, value: TensorInput): Tensor {
   const given = realTensor(value, 'b', floatsAmong(a));

@@ -12,7 +12,7 @@ import {sideModule} from '../runtime/side.js';
 export type Routine =
   | ('solve' | 'inv' | 'det' | 'slogdet')
   | ('solve_lower' | 'solve_upper' | 'cholesky')
-  | ('eigh' | 'svd' | 'pinv' | 'lstsq');
+  | ('eigh' | 'eig' | 'svd' | 'pinv' | 'lstsq');
 
 type Functions = Record<Routine, (count: number, m: number, n: number, k: number, epsilon: number) => number> & {
   reserve(length: number): number;
@@ -35,6 +35,7 @@ const COPIES: Record<Routine, [ofMatrix: number, ofSquare?: number]> = {
   inv: [4],
   cholesky: [4],
   eigh: [7],
+  eig: [8],
   svd: [4, 10],
   pinv: [4, 10],
   lstsq: [4, 10],
@@ -49,6 +50,9 @@ export function checkRoom(routine: Routine, a: Tensor, columns = 0): void {
   const job = `a matrix of ${m} by ${n}${columns ? ` with ${columns} right-hand columns` : ''}`;
   refuse(`${job} needs room for ${numbers} numbers, which is past the limit of ${MAX_NUMBERS}`);
 }
+
+/** The precision of the elements. Integers are exact, but a factorisation itself rounds to float64. */
+export const epsilonOf = (a: Tensor): number => (a.dtype === 'float32' ? 2 ** -23 : Number.EPSILON);
 
 const NO_MEMORY = 'is too large: out of memory for its factorisation';
 /** What is wrong with which operand, in the order of Rust's `Failure`. */
@@ -81,8 +85,6 @@ export function compute(routine: Routine, operands: [a: Tensor, b?: Tensor], sha
   const results = shapes.map((shape) => allocate([...batch, ...shape], floatsAmong(a, b)));
   const length = [...inputs, ...results].reduce((sum, {size}) => sum + size / count, 0);
   const group = Math.min(count, Math.ceil(GROUP_LENGTH / length));
-  // Integers are exact, but the factorisation itself rounds to float64.
-  const epsilon = a.dtype === 'float32' ? 2 ** -23 : Number.EPSILON;
 
   withModule((side) => {
     const address = side.reserve(group * length) >>> 0 || refuse(`a ${NO_MEMORY}`);
@@ -97,7 +99,7 @@ export function compute(routine: Routine, operands: [a: Tensor, b?: Tensor], sha
         return {here: (x.view() as Float64Array).subarray(first * each, (first + taken) * each), there};
       };
       for (const {here, there} of inputs.map(next)) there.set(here);
-      const status = side[routine](taken, m, n, b.shape[b.rank - 1], epsilon);
+      const status = side[routine](taken, m, n, b.shape[b.rank - 1], epsilonOf(a));
       if (status) refuseMatrix(status, first, a);
       for (const {here, there} of results.map(next)) here.set(there);
     }

@@ -7,7 +7,16 @@ import {assertRefuses, test} from '../support/index.mjs';
 const bytes = (...shape) => tf.ones(shape, 'uint8');
 
 test('a matrix just past the limit is refused before any memory is taken', () => {
-  const largest = {solve: 15490, det: 15491, inv: 10954, cholesky: 10954, eigh: 8280, svd: 5855, lstsq: 5855};
+  const largest = {
+    solve: 15490,
+    det: 15491,
+    inv: 10954,
+    cholesky: 10954,
+    eigh: 8280,
+    eig: 7745,
+    svd: 5855,
+    lstsq: 5855,
+  };
   for (const [name, side] of Object.entries(largest)) {
     tf.tidy(() => {
       const [a, b] = [bytes(side + 1, side + 1), bytes(side + 1)];

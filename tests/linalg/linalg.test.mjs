@@ -4,7 +4,7 @@ import * as tf from 'tilewise';
 import * as linalg from 'tilewise/linalg';
 import {FLOATS, assertRefuses, assertTensor, seeded, test} from '../support/index.mjs';
 
-const {cholesky, det, eigh, inv, lstsq, pinv, slogdet, solve, svd, triangularSolve} = linalg;
+const {cholesky, det, eig, eigh, inv, lstsq, pinv, slogdet, solve, svd, triangularSolve} = linalg;
 const EPSILON = {float32: 2 ** -23, float64: 2 ** -52};
 /** On both sides of the sizes at which faer turns to blocks, and to divide and conquer. */
 const SIZES = [1, 2, 3, 5, 16, 17, 33, 65, 130];
@@ -186,8 +186,8 @@ test('a singular matrix is an error that says which one it is', () => {
   assertTensor(det(tf.ones([70, 70])), [], [0]);
 });
 
-test('every routine refuses NaN, infinities, vectors and what is not real, and works afterwards', () => {
-  for (const [name, routine] of Object.entries(linalg)) {
+test('every factorisation refuses NaN, infinities, vectors and what is not real, and works afterwards', () => {
+  for (const [name, routine] of Object.entries(linalg).filter(([name]) => !/matrixRank|polyfit/.test(name))) {
     const refuses = (a, b, reason) => assertRefuses(() => routine(a, b), new RegExp(`^${name}: ${reason}`));
     for (const value of [NaN, -Infinity]) {
       refuses(tf.diag([1, value]), [1, 2], 'a holds NaN or an infinity');
@@ -226,4 +226,43 @@ test('svd and pinv are right for a matrix that defeats divide and conquer', () =
   const {u, s, vt} = svd(a);
   assertNear(times(u.mul(s), vt), a, 8, 'float64', 'svd');
   assertNear(times(a, pinv(a), a), a, 8, 'float64', 'pinv');
+});
+
+test('eig gives unit vectors that the matrix only scales, however awkward it is', () => {
+  const random = seeded(9);
+  for (const n of [1, 2, 3, 6, 17, 80]) {
+    const cyclic = matrix(n, n, (i, j) => +((i + 1) % n === j));
+    const jordan = matrix(n, n, (i, j) => (i === j ? 2 : +(i + 1 === j)));
+    for (const [label, a] of Object.entries({...awkward(random, n, n), cyclic, jordan})) {
+      const {values, vectors} = eig(a);
+      assert.deepEqual([values.dtype, values.shape, vectors.shape], ['complex128', [n], [n, n]]);
+      const residual = a.matMul(vectors).sub(vectors.mul(values)).abs();
+      assertNear(residual, tf.zeros([n, n]), +a.norm(), 'float64', label);
+      assertNear(vectors.norm(2, 0), tf.ones([n]), 1, 'float64', `the lengths for ${label}`);
+      assertNear(vectors.real().max(0), vectors.abs().max(0), 1, 'float64', `the phases for ${label}`);
+      assertNear(
+        values.sum(0, true).sub(a.trace()).abs(),
+        tf.zeros([1]),
+        n * a.norm(),
+        'float64',
+        `the trace of ${label}`,
+      );
+    }
+  }
+});
+
+test('eig finds the same values whatever the units of the rows and columns', () => {
+  const [a, units] = [seeded(10).tensor([5, 5], 'float64'), doubles([1, 1e-12, 1e9, 1e20, 1e-5])];
+  const moduli = (x) => eig(x).values.abs().sort();
+  assertNear(moduli(a.mul(units).div(units.reshape([5, 1]))), moduli(a), 1, 'float64', 'scaled');
+  for (const scale of [1e-300, 1e300]) assertNear(moduli(a.mul(scale)).div(scale), moduli(a), 1, 'float64', scale);
+});
+
+test('matrixRank and polyfit refuse bad input', () => {
+  assertRefuses(() => linalg.matrixRank([[NaN]]), /^matrixRank: a holds NaN or an infinity/);
+  assertRefuses(() => linalg.matrixRank([[1]], '1'), /^matrixRank: tolerance must be a number/);
+  assertRefuses(() => linalg.polyfit([], [], 1), /^polyfit: x must be a vector that is not empty/);
+  assertRefuses(() => linalg.polyfit([1, 2], [1], 1), /^polyfit: y must be a vector of 2/);
+  assertRefuses(() => linalg.polyfit([1, 2], [1, NaN], 1), /^polyfit: y holds NaN/);
+  assertRefuses(() => linalg.polyfit([1, 2], [1, 2], -1), /^polyfit: degree must be 0 or more/);
 });

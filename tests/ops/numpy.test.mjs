@@ -6,12 +6,20 @@ import * as linalg from 'tilewise/linalg';
 import {assertRefuses, assertTensor, seeded, test} from '../support/index.mjs';
 
 const read = (name) => JSON.parse(readFileSync(new URL(`../vectors/numpy/${name}.json`, import.meta.url), 'utf8'));
-const CASES = ['results', 'signals'].flatMap((file) =>
+const CASES = ['results', 'signals', 'fits'].flatMap((file) =>
   read(file).map((each, at) => ({...each, label: `${file}.json:${at + 2}`})),
 );
 const TOLERANCES = {float32: 1e-5, float64: 1e-12};
 
-const lookUp = (name) => linalg[name] ?? name.split('.').reduce((scope, key) => scope[key], tf);
+/** Eigenvalues come in no particular order, so they were recorded by their rising real and then imaginary parts. */
+function sortedEig(a) {
+  const {values, vectors} = linalg.eig(a);
+  const order = values.real().add(values.imag().mul(1e-3)).argsort();
+  return {values: values.gather(order), vectors: vectors.gather(order, 1)};
+}
+
+const lookUp = (name) =>
+  (name === 'eig' ? sortedEig : linalg[name]) ?? name.split('.').reduce((scope, key) => scope[key], tf);
 
 function decode(value) {
   if (Array.isArray(value)) return value.map(decode);

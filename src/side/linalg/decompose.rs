@@ -12,7 +12,7 @@ use crate::{Failure, Result, expect_finite, irregular};
 
 /// Divides `a` by a power of two near its largest magnitude, and returns that. The iterations square their numbers, which
 /// would otherwise overflow or vanish for a matrix of very large or very small ones.
-fn normalise(mut a: MatMut<f64>) -> Result<f64> {
+pub fn normalise(mut a: MatMut<f64>) -> Result<f64> {
     expect_finite(a.rb(), Failure::ANotFinite)?;
     let scale = libm::ldexp(1.0, libm::frexp(a.norm_max()).1.clamp(-1000, 1000));
     a *= Scale(scale.recip());

@@ -4,6 +4,7 @@
 //! results that follow them. No matrix is empty.
 
 mod decompose;
+mod eigen;
 mod lu;
 mod triangular;
 mod workspace;
@@ -105,6 +106,9 @@ routines! {
     fn cholesky(a: (n, n), factor: (n, n)) { triangular::cholesky(a, epsilon, factor, space) }
 
     fn eigh(a: (n, n), values: (n, 1), vectors: (n, n)) { decompose::eigh(a, values, vectors, space) }
+    fn eig(a: (n, n), re: (n, 1), im: (n, 1), vectors_re: (n, n), vectors_im: (n, n)) {
+        eigen::eig(a, [re, im], [vectors_re, vectors_im], space)
+    }
     fn svd(a: (m, n), u: (m, m.min(n)), s: (m.min(n), 1), vt: (m.min(n), n)) { decompose::svd(a, u, s, vt, space) }
     fn pinv(a: (m, n), inverse: (n, m)) { decompose::least_squares(a, None, epsilon, inverse, space) }
     fn lstsq(a: (m, n), b: (m, k), x: (n, k)) { decompose::least_squares(a, Some(b.as_ref()), epsilon, x, space) }

@@ -18,6 +18,8 @@ export default [
   check('det of singular matrices', [{values: [[[1, 2], [2, 4]], [[0, 0], [0, 0]], [[0, 1], [1, 3]]]}], linalg.det, {orders: 1}),
   check('slogdet', [[2, 3, 3]], (a) => Object.values(linalg.slogdet(steady(a).neg()))),
   // Squares do not depend on the signs of the vectors, which are arbitrary.
+  check('eig', [[3, 4, 4]], (a) => Object.values(linalg.eig(a)).map((part) => part.mul(0.1))),
+  check('polyfit', [[6], [6, 2]], (x, y) => linalg.polyfit(x, y, 2).mul(0.1)),
   check('eigh', [[2, 3, 3]], (a) => Object.values(linalg.eigh(a)).map((part) => part.square())),
   ...RECTANGLES.flatMap((shape) => [
     check(`svd [${shape}]`, [shape], (a) => Object.values(linalg.svd(a)).map((part) => part.square())),

@@ -69,3 +69,103 @@ const FRAME = [1, 1080, 1920, 1];
 add('frame', 'maxPool 3x3', [FRAME], (tf, x) => tf.maxPool(x, 3, 1, 'same'));
 add('frame', 'resizeBilinear to 224', [FRAME], (tf, x) => tf.image.resizeBilinear(x, [224, 224]));
 add('frame', 'cropAndResize to 64', [FRAME], (tf, x) => tf.image.cropAndResize(x, BOX, [0], [64, 64]));
+
+const VECTOR_OPS = 'sum prod min argMin cumprod logSumExp variance median norm sort argsort unique diff histogram';
+for (const name of words(VECTOR_OPS)) add('vector', name, [[SIZE]], (tf, x) => tf[name](x), [0.99, 1.01]);
+const ROW_OPS = 'logSoftmax layerNorm rmsNorm transpose reverse leakyRelu nanMean nonzero';
+for (const name of words(ROW_OPS)) add('rows', name, [[400, 300]], (tf, x) => tf[name](x));
+add('rows', 'topk', [[400, 300]], (tf, x) => tf.topk(x, 5));
+add('rows', 'batchNorm', [[400, 300], [300]], (tf, x, each) => tf.batchNorm(x, each, each, each, each)); // prettier-ignore
+add('rows', 'where', [[400, 300], [300]], (tf, a, b) => tf.tidy(() => tf.where(tf.less(a, b), a, b))); // prettier-ignore
+
+for (const [rows, depth, columns] of [
+  [256, 256, 256],
+  [1, 512, 512],
+  [512, 512, 1],
+  [1, SIZE, 1],
+  [20000, 3, 3],
+  [3, 20000, 3],
+  [300, 1, 300],
+]) {
+  add(
+    'dense',
+    'matMul',
+    [
+      [rows, depth],
+      [depth, columns],
+    ],
+    (tf, a, b) => tf.matMul(a, b),
+  );
+  add(
+    'dense',
+    'matMul of transposes',
+    [
+      [depth, rows],
+      [columns, depth],
+    ],
+    (tf, a, b) => tf.matMul(a, b, true, true),
+  );
+}
+for (const side of [3, 16]) {
+  add('dense', 'matMul', Array(2).fill([Math.round(SIZE / side ** 2), side, side]), (tf, a, b) => tf.matMul(a, b));
+}
+for (const queries of [1, 128]) {
+  add(
+    'dense',
+    'attention',
+    [
+      [4, queries, 64],
+      [4, 256, 64],
+    ],
+    (tf, q, k) => tf.attention(q, k, k),
+  );
+}
+
+/** Adds the case, and one for each operand's gradient. */
+function addWithGradients(group, name, shapes, call) {
+  add(group, name, shapes, call);
+  shapes.forEach((_, at) =>
+    add(group, `gradient ${at} of ${name}`, shapes, (tf, ...inputs) =>
+      tf.grad((x) => call(tf, ...inputs.with(at, x)))(inputs[at]),
+    ),
+  );
+}
+
+for (const [taps, from, to] of [
+  [5, 1, 1],
+  [64, 1, 1],
+  [9, 1, 16],
+  [3, 16, 1],
+  [3, 32, 32],
+]) {
+  const shapes = [
+    [1, SIZE / Math.max(from, to), from],
+    [taps, from, to],
+  ];
+  addWithGradients('conv', 'conv1d', shapes, (tf, x, filter) => tf.conv1d(x, filter, 1, 'same'));
+}
+for (const [side, channels] of [
+  [256, 1],
+  [128, 3],
+  [48, 32],
+]) {
+  const image = [1, side, side, channels];
+  for (const stride of [1, 2]) {
+    for (const [name, outputs] of [
+      ['conv2d', channels],
+      ['depthwiseConv2d', 1],
+    ]) {
+      const shapes = [image, [3, 3, channels, outputs]];
+      addWithGradients('window', `${name} by ${stride}`, shapes, (tf, x, filter) =>
+        tf[name](x, filter, stride, 'same'),
+      );
+    }
+    for (const name of words('maxPool avgPool')) {
+      addWithGradients('window', `${name} by ${stride}`, [image], (tf, x) => tf[name](x, 4 - stride, stride, 'same'));
+    }
+  }
+}
+
+for (const shape of [[15000, 8], [1200, 100], [128, 1024], [100, 1009], [44100], [1 << 20]]) {
+  for (const name of words('fft rfft')) add('signal', name, [shape], (tf, x) => tf[name](x));
+}

@@ -1,5 +1,5 @@
-// Times ops over dtypes and awkward shapes, and prints the cases that break the rule: a narrow integer dtype takes at most
-// 3 times as long as float32, float64 at most 6 times, and float32 no longer than tfjs's wasm backend.
+// Times ops over dtypes and awkward shapes, and prints the cases that break the rule: a narrow integer dtype or float64
+// takes at most 3 times as long as float32, and float32 no longer than tfjs's wasm backend.
 // `node bench/sweep.mjs [--only NAME_REGEX] [--all]`, where `--all` prints every case.
 import {createRequire} from 'node:module';
 import {fileURLToPath} from 'node:url';
@@ -13,7 +13,7 @@ setFlagsFromString('--no-liftoff');
 const tilewise = await import('../pkg/index.js');
 
 /** The most that each dtype may take, as a multiple of float32's time. */
-const LIMITS = {float64: 6, uint8: 3, int16: 3};
+const LIMITS = {float64: 3, uint8: 3, int16: 3};
 const BATCH_MS = 0.5;
 
 async function loadTfjs() {

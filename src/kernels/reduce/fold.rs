@@ -33,7 +33,7 @@ pub static SUMS: [Fold; 4] = [
 ];
 pub static PRODUCTS: [Fold; 4] = [
     Fold::new::<f32, Product, 8, 4, 4>(),
-    Fold::scalar::<f64, Product>(),
+    Fold::new::<f64, Product, 8, 2, 2>(),
     Fold::scalar::<i32, Product>(),
     Fold::scalar::<i64, Product>(),
 ];

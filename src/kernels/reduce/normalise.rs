@@ -43,10 +43,26 @@ pub fn single(row: &[u8], &Settings { gain, bias, epsilon, centred }: &Settings,
 
 pub fn double(row: &[u8], &Settings { gain, bias, epsilon, centred }: &Settings, out: &mut [u8]) {
     let ([row, gain, bias], out) = ([row, gain, bias].map(cast_slice::<u8, f64>), cast_slice_mut::<u8, f64>(out));
-    let len = row.len() as f64;
-    let centre = if centred { row[0] + row.iter().map(|x| x - row[0]).sum::<f64>() / len } else { 0.0 };
-    let scale = (row.iter().map(|x| (x - centre) * (x - centre)).sum::<f64>() / len + epsilon).sqrt().recip();
-    indices(row.len()).for_each(|i| out[i] = (row[i] - centre) * scale * gain[i] + bias[i]);
+    let centre = if centred { double_moments(row, row[0])[0] + row[0] } else { 0.0 };
+    let scale = (double_moments(row, centre)[1] + epsilon).sqrt().recip();
+    for (((slot, x), gain), bias) in out.iter_mut().zip(row).zip(gain).zip(bias) {
+        *slot = (x - centre) * scale * gain + bias;
+    }
+}
+
+/// Like [`moments`].
+#[inline(never)]
+fn double_moments(row: &[f64], centre: f64) -> [f64; 2] {
+    let (mut sums, mut squares) = (f64x8::splat(0.0), f64x8::splat(0.0));
+    for x in vectors::<f64, LANES>(row) {
+        let x = x - Simd::splat(centre);
+        (sums, squares) = (sums + x, mul_add(x, x, squares));
+    }
+    let (mut sum, mut square, tail) = (sums.reduce_sum(), squares.reduce_sum(), row.as_chunks::<LANES>().1);
+    for x in indices(tail.len()).map(|i| tail[i] - centre) {
+        (sum, square) = (sum + x, square + x * x);
+    }
+    [sum / row.len() as f64, square / row.len() as f64]
 }
 
 /// The means of `x - centre` and of its square.

@@ -8,6 +8,7 @@ use super::stockham::{self, Lanes};
 use super::{Quad, bluestein_units, chirp_power, has_radices, root_of_unity};
 use crate::error::AllocResult;
 use crate::kernels::elementwise::complex::{conjugate, times_i};
+use crate::kernels::reduce::walk::indices;
 use crate::simd::*;
 use crate::tensor::Scratch;
 
@@ -139,8 +140,9 @@ impl DoublePlan {
 /// Copies `len` numbers that lie `from` apart to places that lie `to` apart.
 #[inline(never)]
 fn copy_scaled(src: &[Pair], from: usize, dst: &mut [Pair], to: usize, len: usize, scale: Scale) {
-    for k in 0..len {
-        dst[k * to] = Pair(src[k * from].0 * Simd::from_array(scale));
+    let scale = Simd::from_array(scale);
+    for k in indices(len) {
+        dst[k * to] = Pair(src[k * from].0 * scale);
     }
 }
 

@@ -6,6 +6,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::runs::{Fold, Run, Tap, VECTOR_BYTES, Windows};
 use super::walk::Target;
+use crate::kernels::dense::gemm::thin::add_scaled;
 use crate::kernels::reduce::argmax::{Ordered, low_bits};
 use crate::kernels::reduce::walk::indices;
 use crate::simd::*;
@@ -20,8 +21,6 @@ pub static INTEGER_MAXIMA: [Fold; 4] = [
     Fold { run: maxima::<i32, 8>, out_width: 4 },
     Fold { run: maxima::<i64, 2>, out_width: 8 },
 ];
-pub const FLOAT64_MAXIMA: Fold = Fold { run: maxima::<f64, 8>, out_width: 8 };
-pub const FLOAT64_SUMS: Fold = Fold { run: sums, out_width: 8 };
 pub const FLOAT64_PRODUCTS: Fold = Fold { run: products, out_width: 8 };
 
 /// For `f32`, `f64` and `i64`.
@@ -88,26 +87,38 @@ fn each_vector<A: Copy, U: SimdElement + Pod, const N: usize>(
     }
 }
 
-/// NaN is passed over.
 fn maxima<T: Ordered, const N: usize>(windows: &Windows, run: &Run, out: &mut [u8]) {
     let (x, spare) = (cast_slice::<u8, T>(windows.x), &mut [T::zeroed(); N]);
-    let ordered = |x| if T::IS_FLOAT { x } else { T::flipped(x, Simd::splat(low_bits(windows.flip))) };
+    let ordered = |x| T::flipped(x, Simd::splat(low_bits(windows.flip)));
     let step = |best, tap: Tap| T::larger(best, ordered(load(x, tap.input, spare)));
     each_vector((windows, run, out), constant(T::LOWEST), step, ordered);
-}
-
-fn sums(windows: &Windows, run: &Run, out: &mut [u8]) {
-    let (x, spare) = (cast_slice(windows.x), &mut [0.0; 8]);
-    let divisor = f64x8::splat(if windows.averages { (run.taps[0] * run.taps[1]).max(1) as f64 } else { 1.0 });
-    let step = |sum, tap: Tap| sum + load(x, tap.input, spare);
-    each_vector((windows, run, out), f64x8::splat(0.0), step, |sum| sum / divisor);
 }
 
 /// A depthwise convolution.
 fn products(windows: &Windows, run: &Run, out: &mut [u8]) {
     let (x, filter, spare) = (cast_slice(windows.x), cast_slice(windows.filter), &mut [0.0; 8]);
+    if windows.channels == 1 && run.pieces == 1 {
+        return scaled_taps(x, filter, run, &mut cast_slice_mut(out)[..run.len]);
+    }
     let step = |sum, tap: Tap| mul_add(load(x, tap.input, spare), Simd::from_slice(&filter[tap.weights..]), sum);
     each_vector((windows, run, out), f64x8::splat(0.0), step, |sum| sum);
+}
+
+/// With one channel, a tap has one weight for the whole run, which spares loading it again and again.
+#[inline(never)]
+#[optimize(size)]
+fn scaled_taps(x: &[f64], filter: &[f64], run: &Run, out: &mut [f64]) {
+    /// So many sums stay in the first-level cache for all the taps.
+    const PIECE: usize = 512;
+    for (piece, sums) in out.chunks_mut(PIECE).enumerate() {
+        sums.fill(0.0);
+        for row in 0..run.taps[0] {
+            for column in 0..run.taps[1] {
+                let tap = run.first.moved(run.steps[0], row).moved(run.steps[1], column);
+                add_scaled(sums, &x[tap.input + piece * PIECE..], filter[tap.weights]);
+            }
+        }
+    }
 }
 
 /// The maxima after adding the filter. Integers wrap.

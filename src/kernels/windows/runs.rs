@@ -1,4 +1,4 @@
-//! The window loop for what has no float32 kernel of its own: other dtypes, dilation and the places of maxima.
+//! The window loop for what has no kernel of its own: maxima of integers, float64 depthwise convolution, dilation and the places of maxima.
 //!
 //! A *run* is neighbouring output pixels whose windows have the same taps on the image. Each tap of a run is one contiguous
 //! stretch of the input, so vectors are full however few the channels. `run_folds` has the loops over one run.
@@ -33,8 +33,6 @@ pub struct Windows<'a> {
     pub tap_len: usize,
     /// The bits that make the elements order as the signed integers of their width do.
     pub flip: u64,
-    /// Whether sums are divided by their number of taps.
-    pub averages: bool,
     pub places: Places,
 }
 

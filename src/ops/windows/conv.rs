@@ -2,13 +2,15 @@
 
 use super::methods;
 use super::options::{WindowOptions, convolution_dtype};
+use super::runs::write_filtered;
 use crate::error::{List, Result};
 use crate::kernels::windows::conv::{self, Geometry};
 use crate::kernels::windows::double_gradients;
-use crate::kernels::windows::slide::AXES;
-use crate::kernels::windows::walk::Target;
+use crate::kernels::windows::run_folds::FLOAT64_PRODUCTS;
+use crate::kernels::windows::slide::{AXES, Slide};
+use crate::kernels::windows::walk::{Target, Walk};
 use crate::ops::dense::fused::Fusion;
-use crate::ops::layout::{block, permute};
+use crate::ops::layout::{block, materialise, permute};
 use crate::tensor::{DType, PerAxis, Shape, Tensor};
 
 /// What every op here is told, apart from its tensors.
@@ -28,10 +30,8 @@ pub fn convolve(x: &Tensor, filter: &Tensor, options: &Options, fusion: &Fusion)
     let result = fusion.run(dtype, &shape, &|store| {
         if dtype == DType::F32 {
             Tensor::try_build(dtype, &shape, |out| methods::forward(&geometry, x.data(), filter, store, out))
-        } else if x.size() == 0 {
-            Tensor::zeros(dtype, &shape)
         } else {
-            Tensor::try_build(dtype, &shape, |out| Ok(conv::convolve_f64(&geometry, x.data(), filter.data(), out)?))
+            convolve_doubles(&geometry, &x, filter, &shape)
         }
     })?;
     options.restore_channels(&result)
@@ -54,7 +54,7 @@ pub fn input_gradient(
     let fusion = if options.channels_first { &fusion.channels_last()? } else { fusion };
     let dx = fusion.run(dy.dtype(), &shape, &|store| {
         if dy.dtype() == DType::F64 {
-            return double_gradient(&geometry, false, Target::Input, filter, &dy, &shape);
+            return double_gradient(&geometry, Target::Input, filter, &dy, &shape);
         }
         Tensor::try_build(DType::F32, &shape, |out| methods::input_gradient(&geometry, dy.data(), filter, store, out))
     });
@@ -67,7 +67,7 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
     x.expect_dtype(dy.dtype(), "x")?;
     let x = options.channels_last(x)?;
     if dy.dtype() == DType::F64 {
-        return double_gradient(&geometry, false, Target::Filter, &x, &dy, filter_shape);
+        return double_gradient(&geometry, Target::Filter, &x, &dy, filter_shape);
     }
     if x.size() == 0 || dy.size() == 0 {
         return Tensor::zeros(DType::F32, filter_shape);
@@ -75,19 +75,45 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
     Tensor::try_build(DType::F32, filter_shape, |out| methods::filter_gradient(&geometry, x.data(), dy.data(), out))
 }
 
+/// The float64 convolution of an input whose channels are last.
+#[inline(never)]
+#[optimize(size)]
+fn convolve_doubles(geometry: &Geometry, x: &Tensor, filter: &Tensor, shape: &Shape) -> Result<Tensor> {
+    if x.size() == 0 || shape.size() == 0 {
+        return Tensor::zeros(DType::F64, shape);
+    }
+    // With one channel it is depthwise, and fills its vectors with neighbouring pixels. That skips the padding, which is the
+    // same as multiplying by it only if the weights are finite.
+    let is_depthwise = geometry.in_channels * geometry.out_channels == 1 && geometry.window[0] == Slide::POINT;
+    Tensor::try_build(DType::F64, shape, |out: &mut [u8]| {
+        let weights = filter.data::<f64>();
+        if is_depthwise && weights.iter().all(|weight| weight.is_finite()) {
+            return write_filtered(FLOAT64_PRODUCTS, x, filter, &walk_of(geometry), out);
+        }
+        Ok(conv::convolve_f64(geometry, x.data(), weights, bytemuck::cast_slice_mut(out))?)
+    })
+}
+
+fn walk_of(&Geometry { window, images, in_channels, .. }: &Geometry) -> Walk {
+    Walk { window, images, channels: in_channels }
+}
+
 /// The float64 gradient for `target`, which has `shape`. `other` is the other operand.
 #[inline(never)]
 #[optimize(size)]
-pub(super) fn double_gradient(
-    geometry: &Geometry,
-    depthwise: bool,
-    target: Target,
-    other: &Tensor,
-    dy: &Tensor,
-    shape: &Shape,
-) -> Result<Tensor> {
+fn double_gradient(geometry: &Geometry, target: Target, other: &Tensor, dy: &Tensor, shape: &Shape) -> Result<Tensor> {
+    if other.size() == 0 || dy.size() == 0 {
+        return Tensor::zeros(DType::F64, shape);
+    }
+    if let (Target::Input, Some(reversed)) = (target, geometry.reversed()) {
+        let [taps, from, to] = [geometry.taps(), geometry.in_channels, geometry.out_channels];
+        let (block, row) = ((from * to) as isize, to as isize);
+        let loops = [(taps, -block), (to, 1), (from, row)];
+        let filter = materialise(other, (taps - 1) * from * to, loops, other.shape())?;
+        return convolve_doubles(&reversed, dy, &filter, shape);
+    }
     Tensor::build(DType::F64, shape, |out| {
-        double_gradients::convolution(geometry, depthwise, target, other.data(), dy.data(), out)
+        double_gradients::convolution(&walk_of(geometry), geometry.out_channels, target, other.data(), dy.data(), out)
     })
 }
 

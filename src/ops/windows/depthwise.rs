@@ -1,6 +1,6 @@
 //! Depthwise convolution and its gradients. A filter's axes are height, width, input channels and the multiplier.
 
-use super::conv::{Options, double_gradient};
+use super::conv::Options;
 use super::options::{convolution_dtype, expect_gradient};
 use super::runs::depthwise_f64;
 use crate::error::Result;
@@ -8,9 +8,9 @@ use crate::kernels::dense::activation::Activation;
 use crate::kernels::dense::gemm::{self, Addend, Store, store_late};
 use crate::kernels::windows::conv::{Geometry, grouped};
 use crate::kernels::windows::depthwise::{Depthwise, LANES};
-use crate::kernels::windows::gradients;
 use crate::kernels::windows::grid::Weights;
 use crate::kernels::windows::walk::{Target, Walk};
+use crate::kernels::windows::{double_gradients, gradients};
 use crate::ops::dense::fused::Fusion;
 use crate::ops::layout::pad::pad;
 use crate::ops::layout::{block, materialise, reverse};
@@ -50,17 +50,19 @@ pub fn input_gradient(dy: &Tensor, filter: &Tensor, x_shape: &Shape, options: &O
     expect_gradient(dy, &shape)?;
     filter.expect_dtype(dy.dtype(), "filter")?;
     let (geometry, _) = options.plan(x_shape, "x", filter.shape())?;
-    if dy.dtype() == DType::F64 {
-        return double_gradient(&geometry, true, Target::Input, filter, dy, x_shape);
-    }
     if dy.size() == 0 || x_shape.size() == 0 {
-        return Tensor::zeros(DType::F32, x_shape);
+        return Tensor::zeros(dy.dtype(), x_shape);
     }
     let (repeated, multiplier) = (x_shape.with(x_shape.rank() - 1, walk.channels as u64)?, filter.shape()[3]);
     let copies = match geometry.reversed() {
         Some(Geometry { window, .. }) => {
-            convolve(&Walk { window, ..walk }, dy, &reverse(filter, &[0, 1])?, None, Activation::Linear, &repeated)?
+            let (walk, filter) = (Walk { window, ..walk }, reverse(filter, &[0, 1])?);
+            match dy.dtype() {
+                DType::F32 => convolve(&walk, dy, &filter, None, Activation::Linear, &repeated)?,
+                _ => depthwise_f64(dy, &filter, &walk, &repeated)?,
+            }
         }
+        None if dy.dtype() == DType::F64 => double_gradient(&walk, Target::Input, filter, dy, &repeated)?,
         None => Tensor::try_build(DType::F32, &repeated, |dx| {
             Ok(gradients::input_gradient(&walk, dy.data(), Weights::PerChannel(filter.data()), dx)?)
         })?,
@@ -76,15 +78,20 @@ pub fn filter_gradient(x: &Tensor, dy: &Tensor, filter_shape: &Shape, options: &
     let (walk, shape) = plan(x.shape(), filter_shape, options)?;
     expect_gradient(dy, &shape)?;
     x.expect_dtype(dy.dtype(), "x")?;
-    if dy.dtype() == DType::F64 {
-        let (geometry, _) = options.plan(x.shape(), "x", filter_shape)?;
-        return double_gradient(&geometry, true, Target::Filter, x, dy, filter_shape);
-    }
     if x.size() == 0 || dy.size() == 0 {
-        return Tensor::zeros(DType::F32, filter_shape);
+        return Tensor::zeros(dy.dtype(), filter_shape);
     }
     let x = repeat_channels(x, filter_shape[3])?;
+    if dy.dtype() == DType::F64 {
+        return double_gradient(&walk, Target::Filter, &x, dy, filter_shape);
+    }
     Tensor::try_build(DType::F32, filter_shape, |out| Ok(gradients::filter_gradient(&walk, x.data(), dy.data(), out)?))
+}
+
+/// The float64 gradient for `target`, which has `shape`. `other` is the other operand.
+#[inline(never)]
+fn double_gradient(walk: &Walk, target: Target, other: &Tensor, dy: &Tensor, shape: &Shape) -> Result<Tensor> {
+    Tensor::build(DType::F64, shape, |out| double_gradients::depthwise(walk, target, other.data(), dy.data(), out))
 }
 
 /// The walk over an input whose channels are repeated, and the result's shape with the channels last.

@@ -10,13 +10,15 @@ use crate::kernels::windows::grid::Weights;
 use crate::kernels::windows::max_gradient::max_gradient;
 pub use crate::kernels::windows::pooling::Pooling;
 use crate::kernels::windows::pooling::pool as pool_rows;
-use crate::kernels::windows::run_folds::{FLOAT64_MAXIMA, FLOAT64_SUMS, INTEGER_MAXIMA};
+use crate::kernels::windows::run_folds::INTEGER_MAXIMA;
 use crate::kernels::windows::runs::{Places, Windows};
 use crate::kernels::windows::slide::Slide;
 use crate::kernels::windows::walk::Walk;
 use crate::kernels::windows::{double_gradients, gradients};
 use crate::ops::elementwise::apply;
 use crate::ops::elementwise::cast::cast;
+use crate::ops::elementwise::power::saturated;
+use crate::ops::layout::broadcast::broadcast_to;
 use crate::tensor::{DType, Scratch, Shape, Tensor};
 
 /// A window that reads more than this along one axis is summed in float64, so that it does not drift.
@@ -26,7 +28,7 @@ const LONGEST_FLOAT32_SUM: usize = 256;
 const LONGEST_UNSEPARATED_SIDE: usize = 3;
 
 /// The gradient of a larger mean is spread one axis at a time.
-const SMALL_WINDOW: f32 = 9.0;
+const SMALL_WINDOW: f64 = 9.0;
 
 pub fn pool(kind: Pooling, x: &Tensor, filter: &[i32], options: &WindowOptions) -> Result<Tensor> {
     let (walk, shape) = plan(x.shape(), filter, options)?;
@@ -36,11 +38,14 @@ pub fn pool(kind: Pooling, x: &Tensor, filter: &[i32], options: &WindowOptions) 
     if !(x.dtype().is_float() || kind == Pooling::Max && x.dtype().is_real()) {
         return Err(x.unsupported("x"));
     }
-    if shape.size() == 0 {
-        return Tensor::zeros(x.dtype(), &shape);
+    if shape.size() == 0 || x.size() == 0 {
+        return broadcast_to(
+            &saturated(if kind == Pooling::Max { f64::NEG_INFINITY } else { 0.0 }, x.dtype())?,
+            &shape,
+        );
     }
     let is_short = walk.window.iter().all(|slide| slide.filter.min(slide.input) <= LONGEST_FLOAT32_SUM);
-    let widens = x.dtype() == DType::F32 && (x.size() == 0 || !is_short && kind != Pooling::Max);
+    let widens = x.dtype() == DType::F32 && !is_short && kind != Pooling::Max;
     let pooled = pool_axes(kind, &cast(x, if widens { DType::F64 } else { x.dtype() })?, &walk)?;
     cast(&pooled.reshaped(&shape), x.dtype())
 }
@@ -57,22 +62,20 @@ fn pool_axes(kind: Pooling, x: &Tensor, walk: &Walk) -> Result<Tensor> {
     let pass = |x: &Tensor, images: usize, rows: &Slide, columns: &Slide, channels: usize| {
         let shape = Shape::new(&[images, rows.output, columns.output, channels])?;
         Tensor::try_build(x.dtype(), &shape, |out: &mut [u8]| {
-            let (fold, flip) = match x.dtype() {
-                DType::F32 => return Ok(pool_rows(kind, x.data(), rows, columns, channels, cast_slice_mut(out))?),
-                DType::F64 => (if kind == Pooling::Max { FLOAT64_MAXIMA } else { FLOAT64_SUMS }, 0),
-                dtype => {
-                    let flip = u64::from(!dtype.is_signed_integer()) << (8 * x.width() - 1);
-                    (INTEGER_MAXIMA[x.width().ilog2() as usize], flip)
-                }
-            };
-            Windows { flip, averages: kind == Pooling::Mean, ..windows(x, rows, columns, channels) }.run(fold, out);
+            if x.dtype().is_float() {
+                let is_double = x.dtype() == DType::F64;
+                return Ok(pool_rows(kind, is_double, x.data(), rows, columns, channels, cast_slice_mut(out))?);
+            }
+            let flip = u64::from(!x.dtype().is_signed_integer()) << (8 * x.width() - 1);
+            Windows { flip, ..windows(x, rows, columns, channels) }
+                .run(INTEGER_MAXIMA[x.width().ilog2() as usize], out);
             Ok(())
         })
     };
     let [planes, rows, columns] = &walk.window;
     let images = walk.images * planes.input;
-    // The float32 kernel separates the two axes by itself.
-    let flat = if x.dtype() != DType::F32 && rows.filter.min(columns.filter) > LONGEST_UNSEPARATED_SIDE {
+    // The kernel for floats separates the two axes by itself.
+    let flat = if !x.dtype().is_float() && rows.filter.min(columns.filter) > LONGEST_UNSEPARATED_SIDE {
         let narrowed = pass(x, images * rows.input, &Slide::POINT, columns, walk.channels)?;
         pass(&narrowed, images, rows, &Slide::POINT, columns.output * walk.channels)?
     } else {
@@ -98,18 +101,22 @@ pub fn mean_gradient(
     if dy.size() == 0 || x.size() == 0 {
         return Tensor::zeros(dy.dtype(), x);
     }
-    if dy.dtype() == DType::F64 {
-        let area = counts_padding.then(|| filter.iter().map(|&length| f64::from(length)).product());
-        return Tensor::build(DType::F64, x, |dx| double_gradients::mean(&walk, area, dy.data(), dx));
-    }
-    let spread = |walk: &Walk, dy: &Tensor, share: f32| {
+    let spread = |walk: &Walk, dy: &Tensor, share: f64| {
         let [_, rows, columns] = walk.window;
-        Tensor::try_build(DType::F32, &Shape::new(&[walk.images, rows.input, columns.input, walk.channels])?, |dx| {
-            Ok(gradients::input_gradient(walk, dy.data(), Weights::Uniform(share), dx)?)
-        })
+        Tensor::try_build(
+            dy.dtype(),
+            &Shape::new(&[walk.images, rows.input, columns.input, walk.channels])?,
+            |dx: &mut [f32]| {
+                if dy.dtype() == DType::F64 {
+                    double_gradients::spread(walk, share, dy.data(), cast_slice_mut(dx));
+                    return Ok(());
+                }
+                Ok(gradients::input_gradient(walk, dy.data(), Weights::Uniform(share as f32), dx)?)
+            },
+        )
     };
     let is_even = counts_padding || walk.window.iter().all(|slide| slide.whole_windows() == (0..slide.output));
-    let area = filter.iter().map(|&length| length as f32).product::<f32>();
+    let area = filter.iter().map(|&length| f64::from(length)).product::<f64>();
     let (mut result, mut share) = if is_even { (dy.clone(), 1.0 / area) } else { (shares(dy, &walk)?, 1.0) };
     if area <= SMALL_WINDOW && walk.window[0] == Slide::POINT {
         return Ok(spread(&walk, &result, share)?.reshaped(x));
@@ -130,17 +137,16 @@ pub fn mean_gradient(
 fn shares(dy: &Tensor, walk: &Walk) -> Result<Tensor> {
     let [planes, rows, columns] = &walk.window;
     let pixels = planes.output * rows.output * columns.output;
-    let shares = Tensor::try_build(DType::F32, &Shape::new(&[pixels, 1])?, |out: &mut [f32]| {
+    let counts = Tensor::try_build(DType::I32, &Shape::new(&[pixels, 1])?, |out: &mut [u32]| {
         let mut widths = Scratch::new(columns.output)?;
-        widths.iter_mut().enumerate().for_each(|(at, width)| *width = 1.0 / columns.taps(at).len().max(1) as f32);
+        widths.iter_mut().enumerate().for_each(|(at, width)| *width = columns.taps(at).len().max(1) as u32);
         for (line, out) in out.chunks_mut(columns.output).enumerate() {
-            let share =
-                1.0 / (planes.taps(line / rows.output).len() * rows.taps(line % rows.output).len()).max(1) as f32;
-            out.iter_mut().zip(widths.iter()).for_each(|(out, width)| *out = share * width);
+            let lines = (planes.taps(line / rows.output).len() * rows.taps(line % rows.output).len()).max(1) as u32;
+            out.iter_mut().zip(widths.iter()).for_each(|(out, width)| *out = lines * width);
         }
         Ok(())
     })?;
-    apply("mul", &[&dy.reshaped(&Shape::new(&[walk.images, pixels, walk.channels])?), &shares])
+    apply("div", &[&dy.reshaped(&Shape::new(&[walk.images, pixels, walk.channels])?), &counts])
 }
 
 #[inline(never)]

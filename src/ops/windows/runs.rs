@@ -11,17 +11,7 @@ use crate::tensor::{Shape, Tensor};
 /// A window with no filter and no options.
 pub fn windows<'a>(x: &'a Tensor, rows: &Slide, columns: &Slide, channels: usize) -> Windows<'a> {
     let (x, rows, columns) = (x.bytes(), *rows, *columns);
-    Windows {
-        x,
-        rows,
-        columns,
-        channels,
-        filter: &[],
-        tap_len: 0,
-        flip: 0,
-        averages: false,
-        places: Places::LAST_INPUT,
-    }
+    Windows { x, rows, columns, channels, filter: &[], tap_len: 0, flip: 0, places: Places::LAST_INPUT }
 }
 
 /// A `filter` with an element for each tap and channel, as [`Windows`] wants it: its shape is taps, copies and channels.
@@ -42,10 +32,14 @@ pub fn filtered_windows<'a>(x: &'a Tensor, filter: &'a Tensor, walk: &Walk) -> W
 /// The result of `fold` over two axes, with a `filter` of the dtype of `x`.
 #[optimize(size)]
 pub fn filtered(fold: Fold, x: &Tensor, filter: &Tensor, walk: &Walk, shape: &Shape) -> Result<Tensor> {
-    Tensor::try_build(x.dtype(), shape, |out| {
-        filtered_windows(x, &repeated(filter, walk.channels)?, walk).run(fold, out);
-        Ok(())
-    })
+    Tensor::try_build(x.dtype(), shape, |out| write_filtered(fold, x, filter, walk, out))
+}
+
+#[inline(never)]
+#[optimize(size)]
+pub fn write_filtered(fold: Fold, x: &Tensor, filter: &Tensor, walk: &Walk, out: &mut [u8]) -> Result<()> {
+    filtered_windows(x, &repeated(filter, walk.channels)?, walk).run(fold, out);
+    Ok(())
 }
 
 pub fn depthwise_f64(x: &Tensor, filter: &Tensor, walk: &Walk, shape: &Shape) -> Result<Tensor> {

@@ -85,12 +85,27 @@ test('kept panels follow the way their buffer is read', () => {
   }
 });
 
+test('thin float64 products match a plain loop in every layout', () => {
+  const random = seeded(15);
+  const sizes = [1, 3, 19].flatMap((rows) =>
+    [1, 3, 8, 389].flatMap((depth) => [1, 3, 19].map((n) => [rows, depth, n])),
+  );
+  for (const size of [...sizes, [1, 700, 900], [900, 700, 1]]) {
+    for (const transposes of TRANSPOSES) {
+      const [a, b] = operands(random, size, transposes, 'float64');
+      assertTensor(tf.matMul(a, b, ...transposes), [size[0], size[2]], product(a, b, ...transposes), {
+        tolerance: 1e-13,
+      });
+    }
+  }
+});
+
 test('float64 keeps its precision and integers wrap', () => {
   const random = seeded(5);
   for (const size of [
     [1, 1, 1],
     [5, 7, 3],
-    [4, 129, 8],
+    [4, 385, 8],
     [130, 5, 9],
   ]) {
     for (const dtype of ['float64', ...INTEGERS]) {

@@ -1,6 +1,7 @@
 //! float64 attention, a query and a key at a time.
 
 use super::Head;
+use crate::kernels::dense::gemm::thin::dot;
 use crate::simd::opaque;
 
 #[inline(never)]
@@ -11,7 +12,10 @@ pub fn attend(head: &Head, query: usize, out: &mut [f64]) {
     out.fill(0.0);
     for key in 0..head.reach(query) {
         let k = head.k.matrix::<f64>(key..key + 1, 0..head.width);
-        let product = (0..q.len()).fold(0.0, |sum, i| sum + q[i] * k.data[opaque(i) * k.column_step]);
+        let product = match k.column_step {
+            1 => dot(q, k.data),
+            step => (0..q.len()).fold(0.0, |sum, i| sum + q[i] * k.data[opaque(i) * step]),
+        };
         let score = head.bias::<f64>(query, key).map_or(f64::NEG_INFINITY, |bias| product * head.rules.scale + bias);
         if score > peak {
             total *= libm::exp(peak - score);
@@ -24,10 +28,16 @@ pub fn attend(head: &Head, query: usize, out: &mut [f64]) {
         let new_total = total + weight;
         let [kept, added] = if new_total == 0.0 { [0.0; 2] } else { [total / new_total, weight / new_total] };
         let v = head.v.matrix::<f64>(key..key + 1, 0..out.len());
-        out.iter_mut().zip(v.data).for_each(|(mean, value)| *mean = *mean * kept + value * added);
+        mix(out, kept, v.data, added);
         total = new_total;
     }
     if total == 0.0 && head.rules.spelled_out {
         out.fill(f64::NAN);
     }
+}
+
+/// Apart from [`attend`], so that it is vectorised.
+#[inline(never)]
+fn mix(means: &mut [f64], kept: f64, values: &[f64], added: f64) {
+    means.iter_mut().zip(values).for_each(|(mean, value)| *mean = *mean * kept + value * added);
 }

@@ -5,29 +5,40 @@ use std::array::from_fn;
 use std::mem::MaybeUninit;
 
 use super::split::for_each_block;
-use super::{Batches, Matrix, Size, Target, pieces};
+use super::{Batches, Matrix, Size, Target, pieces, thin};
 use crate::simd::*;
 
 /// A tile is `SIDE` x `SIDE`: eight accumulators for 64-bit elements.
-const SIDE: usize = 4;
+pub(super) const SIDE: usize = 4;
 
 /// Rows of the right operand in a strip.
-const STRIP_DEPTH: usize = 128;
+const STRIP_DEPTH: usize = 384;
 
 /// Rows of the left operand that share a copied strip and stay in the second-level cache.
 const BLOCK_ROWS: usize = 128;
 
 type Row<T> = Simd<T, SIDE>;
 
+/// Writes the product of two matrices to a third, or with `true` adds it.
+pub type Method<T> = fn(&Matrix<T>, &Matrix<T>, bool, &mut Target<T>);
+
 pub trait Scalar: SimdElement + From<i8> + Send + Sync {
     /// `a * b + c`, wrapping for integers.
     fn mul_add(a: Row<Self>, b: Row<Self>, c: Row<Self>) -> Row<Self>;
+
+    fn method_for(_left: &Matrix<Self>, _right: &Matrix<Self>) -> Method<Self> {
+        by_tiles
+    }
 }
 
 impl Scalar for f64 {
     #[inline(always)]
     fn mul_add(a: Row<f64>, b: Row<f64>, c: Row<f64>) -> Row<f64> {
         mul_add(a, b, c)
+    }
+
+    fn method_for(left: &Matrix<f64>, right: &Matrix<f64>) -> Method<f64> {
+        thin::method_for(left, right)
     }
 }
 
@@ -47,30 +58,36 @@ impl Scalar for i64 {
 
 /// Writes each batch's product to `out`.
 pub fn plain_product<T: Scalar>(size: &Size, left: &Matrix<T>, right: &Matrix<T>, batches: Batches, out: &mut [T]) {
+    let multiply = T::method_for(left, right);
     for_each_block(size, usize::MAX, out, &|block, out| {
         let (left, right) = batches.operands(left, right, block.batch);
         let left = left.block(block.rows.clone(), 0..size.depth);
         let right = right.block(0..size.depth, block.columns.clone());
-        let mut strip = [const { MaybeUninit::uninit() }; STRIP_DEPTH];
-        for rows in pieces(0..left.rows, BLOCK_ROWS) {
-            for depth in pieces(0..size.depth, STRIP_DEPTH) {
-                for columns in pieces(0..right.columns, SIDE) {
-                    let strip = copy_strip(&right.block(depth.clone(), columns.clone()), &mut strip);
-                    let left = left.block(rows.clone(), depth.clone());
-                    multiply_strip(&left, strip, depth.start > 0, &mut out.block(rows.clone(), columns));
-                }
+        multiply(&left, &right, false, out);
+    });
+}
+
+#[inline(never)]
+pub(super) fn by_tiles<T: Scalar>(left: &Matrix<T>, right: &Matrix<T>, accumulate: bool, out: &mut Target<T>) {
+    let mut strip = [const { MaybeUninit::uninit() }; STRIP_DEPTH];
+    for rows in pieces(0..left.rows, BLOCK_ROWS) {
+        for depth in pieces(0..left.columns, STRIP_DEPTH) {
+            for columns in pieces(0..right.columns, SIDE) {
+                let strip = copy_strip(&right.block(depth.clone(), columns.clone()), &mut strip);
+                let left = left.block(rows.clone(), depth.clone());
+                multiply_strip(&left, strip, accumulate || depth.start > 0, &mut out.block(rows.clone(), columns));
             }
         }
-    });
+    }
 }
 
 /// Copies up to `SIDE` columns into one vector a row; spare lanes repeat the last column.
 fn copy_strip<'a, T: Scalar>(from: &Matrix<T>, strip: &'a mut [MaybeUninit<Row<T>>]) -> &'a [Row<T>] {
     let lanes: [usize; SIDE] = from_fn(|i| i.min(from.columns - 1) * from.column_step);
-    let strip = &mut strip[..from.rows];
+    let (strip, start) = (&mut strip[..from.rows], from.checked_start());
     for (row, slot) in strip.iter_mut().enumerate() {
-        let row = opaque(row);
-        slot.write(lanes.map(|lane| from.data[row * from.row_step + lane]).into());
+        // SAFETY: each lane of each row lies within `from`, which was checked above.
+        slot.write(lanes.map(|lane| unsafe { *start.add(opaque(row) * from.row_step + lane) }).into());
     }
     // SAFETY: the loop wrote every slot.
     unsafe { strip.assume_init_ref() }
@@ -92,6 +109,10 @@ fn multiply_strip<T: Scalar>(left: &Matrix<T>, strip: &[Row<T>], accumulate: boo
         }
         for row in rows.clone().map(opaque) {
             let (sum, row) = (sums[row - rows.start], out.row(row));
+            if let (Some(whole), false) = (row.first_chunk_mut(), accumulate) {
+                *whole = sum.to_array();
+                continue;
+            }
             let last = row.len() - 1;
             let sum = if accumulate {
                 T::mul_add(sum, Simd::splat(T::from(1)), from_fn(|i| row[i.min(last)]).into())

@@ -41,9 +41,12 @@ const COORDINATES = {
     single((from - 1) * (to > 1 ? start + (at * (end - start)) / (to - 1) : (start + end) / 2)),
 };
 
+/** A scale is rounded, so a place this near to the middle of two pixels counts as a tie. */
+const TIE = 1e-6;
+
 const ROUNDINGS = {
-  round_prefer_floor: (place: number) => Math.ceil(place - 0.5),
-  round_prefer_ceil: (place: number) => Math.floor(place + 0.5),
+  round_prefer_floor: (place: number) => Math.ceil(place - 0.5 - TIE),
+  round_prefer_ceil: (place: number) => Math.floor(place + 0.5 + TIE),
   floor: Math.floor,
   ceil: Math.ceil,
 };

@@ -72,6 +72,23 @@ test('resizing in every mode, of images in either layout', async () => {
   }
 });
 
+test('the nearest pixel is the same between any two lengths', async () => {
+  const lengths = Array.from({length: 15}, (_, at) => at + 1);
+  for (const coordinate_transformation_mode of ['half_pixel', 'asymmetric', 'align_corners']) {
+    for (const nearest_mode of ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil']) {
+      const attributes = {coordinate_transformation_mode, nearest_mode};
+      const fill = (graph) => {
+        const resized = lengths.flatMap((from) => {
+          const x = graph.input(floats([from]));
+          return lengths.map((to) => graph.node('Resize', [x, undefined, undefined, [to]], attributes));
+        });
+        return graph.node('Concat', resized, {axis: 0});
+      };
+      await assertAgrees(fill, {label: JSON.stringify(attributes)});
+    }
+  }
+});
+
 /** Each adds a node on `x` of `shape`, and gives it with the result's shape. */
 const MOVES = [
   (graph, x, shape) => {

@@ -5,7 +5,7 @@ import {parseArgs} from 'node:util';
 import {installPackages, run} from '../scripts/toolchain.mjs';
 import {groups} from './pages/workloads.js';
 
-const SCRIPTS = ['batching', 'fit', 'linalg', 'node', 'peak', 'size', 'startup', 'sweep', 'transformers'];
+const SCRIPTS = ['batching', 'fit', 'linalg', 'node', 'onnx', 'peak', 'size', 'startup', 'sweep', 'transformers'];
 const PARTS = [...Object.keys(groups), ...SCRIPTS];
 
 const {values, positionals} = parseArgs({

@@ -6,7 +6,7 @@ import esbuild from 'esbuild';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 
-async function download(contents, ...files) {
+export async function download(contents, ...files) {
   const options = {stdin: {contents, resolveDir: folder}, bundle: true, minify: true, write: false, format: 'esm'};
   const {outputFiles} = await esbuild.build(options);
   const parts = [outputFiles[0].contents, ...files.map((file) => readFileSync(`${folder}/node_modules/${file}`))];

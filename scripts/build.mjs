@@ -4,6 +4,7 @@ import {createHash} from 'node:crypto';
 import {existsSync, readFileSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {parseArgs} from 'node:util';
+import {writeAsOnnxruntime} from './build/as-onnxruntime.mjs';
 import {writeClassicScripts, writeModules, writeNodeModules} from './build/bundle.mjs';
 import {bind, compile} from './build/compile.mjs';
 import {writeContract} from './build/contract.mjs';
@@ -39,6 +40,7 @@ rmSync(pkg, {recursive: true, force: true});
 const {entries, bundledFiles} = await writeModules();
 await writeNodeModules(entries);
 await writeTfjsNode();
+writeAsOnnxruntime();
 if (!options.dev) {
   await writeClassicScripts();
   writeNotices(bundledFiles);

@@ -1,8 +1,9 @@
-// Writes docs/api.md from the doc comments: `npm run docs`.
+// Writes docs/api.md from the doc comments, and the table of ONNX ops: `npm run docs`.
 import {writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {pathToFileURL} from 'node:url';
 import Slugger from 'github-slugger';
+import {ONNX_PAGE, onnxPage} from './onnx-operators.mjs';
 import {referenceItems} from './reference/items.mjs';
 import {root} from './toolchain.mjs';
 
@@ -60,4 +61,7 @@ export function render(items) {
   return `${[INTRODUCTION, '## Index', sections.map(indexLine).join('\n'), ...body].join('\n\n')}\n`;
 }
 
-if (import.meta.url === pathToFileURL(process.argv[1]).href) writeFileSync(REFERENCE, render(referenceItems()));
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  writeFileSync(REFERENCE, render(referenceItems()));
+  writeFileSync(ONNX_PAGE, onnxPage());
+}

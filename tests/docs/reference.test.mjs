@@ -4,6 +4,7 @@ import {test} from 'node:test';
 import {Marked} from 'marked';
 import {gfmHeadingId} from 'marked-gfm-heading-id';
 import {ENTRIES} from '../../scripts/manifest.mjs';
+import {ONNX_PAGE, onnxPage} from '../../scripts/onnx-operators.mjs';
 import {REFERENCE, render} from '../../scripts/reference.mjs';
 import {referenceItems} from '../../scripts/reference/items.mjs';
 import {TYPES} from '../../scripts/reference/types.mjs';
@@ -18,6 +19,11 @@ test('everything public has a doc comment, and the reference is current', () => 
     [],
   );
   assert.ok(readFileSync(REFERENCE, 'utf8') === render(items), 'docs/api.md is out of date: run `npm run docs`');
+});
+
+test('the table of ONNX ops is current', () => {
+  assert.match(onnxPage(), /\bMatMulNBits\b.* \|$/m);
+  assert.ok(readFileSync(ONNX_PAGE, 'utf8') === onnxPage(), 'docs/onnx.md is out of date: run `npm run docs`');
 });
 
 test('each function that an entry exports when it runs is in the reference', async () => {

@@ -18,7 +18,7 @@ const REQUIRE = `const require = (await import('node:module')).createRequire(pro
 test('it brings no other package, and credits those within it', () => {
   assert.deepEqual(readdirSync(path.dirname(installed)).sort(), ['.package-lock.json', 'tilewise']);
   const notices = readFileSync(path.join(installed, 'pkg', 'NOTICES.txt'), 'utf8');
-  for (const name of ['seedrandom', 'fflate', 'libm', 'dlmalloc', 'zune-jpeg', 'jpeg-encoder', 'png'])
+  for (const name of ['seedrandom', 'fflate', 'libm', 'dlmalloc', 'libjpeg-turbo-rs', 'png'])
     assert.match(notices, new RegExp(`^== .*${name}`, 'm'));
   assert.match(notices, /Independent JPEG Group/);
 });

@@ -5,7 +5,10 @@ import {onnxFile} from './ingredients.mjs';
 env.wasm.numThreads = 1;
 
 /** No call may start threads. */
-const onOneThread = (options) => (options?.intraOpNumThreads > 1 ? {...options, intraOpNumThreads: 1} : options);
+function onOneThread(options) {
+  const count = options?.intraOpNumThreads;
+  return Number.isInteger(count) && count > 1 ? {...options, intraOpNumThreads: 1} : options;
+}
 
 const CALLS = {
   Tensor: (args) => new Tensor(...args),

@@ -289,7 +289,8 @@ test('Fourier transforms of any length and axis', async () => {
       await assertNode('DFT', [floats([2, 8, 3, parts]), scalar(length, 'int64'), scalar(1, 'int64')], {inverse});
   }
   await assertNode('DFT', [floats([2, 9, 1])], {onesided: 1}, {opset: 17});
-  await assertNode('STFT', [floats([2, 64, 1]), scalar(5, 'int64'), floats([20])]);
+  // At this length, onnxruntime gives 1e-5 for parts that are exactly zero.
+  await assertNode('STFT', [floats([2, 64, 1]), scalar(5, 'int64'), floats([20])], {}, {absolute: 1e-4});
 });
 
 test('nested branches and loops, which read values from around them and collect results', async () => {

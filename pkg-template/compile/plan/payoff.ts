@@ -20,13 +20,12 @@ const FUSIBLE = new Set<ExportName>([
   'softmax',
 ]);
 
-/** How many more of a function's traces get a plan merely because they have come twice. Most functions have only a few. */
-export class Allowance {
-  left = 6;
-}
-
-/** The plans that such a trace may have in turn, as changing numbers and weights outdate the first. */
+/**
+ * While a function has few traces, one that has come twice is likely to come often, and gets a plan at once. It may get this many
+ * in turn, as changing numbers and weights outdate the first.
+ */
 const EARLY_PLANS = 4;
+const FEW_TRACES = 12;
 
 const movingTime = (bytes: number): number => bytes * (bytes > MOVING.nearBytes ? MOVING.far : MOVING.near);
 
@@ -62,20 +61,14 @@ export class Payoff {
   }
 
   /** A plan is made once it would have paid for itself over the runs so far. If it says yes, the plan counts as made. */
-  isWorthPlanning(outputs: readonly number[], runs: number, allowance: Allowance): boolean {
+  isWorthPlanning(outputs: readonly number[], runs: number, traces: number): boolean {
     const saving = outputs.reduce((left, value) => left - this.#savings[value], this.#saving);
     if (saving * (runs - this.#claimedRuns) >= this.#cost) {
       this.#claimedRuns = runs;
       return true;
     }
-    return runs > 1 && saving > 0 && this.#claimEarlyPlan(allowance);
-  }
-
-  #claimEarlyPlan(allowance: Allowance): boolean {
-    const isFirst = this.#earlyPlans === 0;
-    if (isFirst ? allowance.left === 0 : this.#earlyPlans === EARLY_PLANS) return false;
-    if (isFirst) allowance.left--;
-    this.#earlyPlans++;
-    return true;
+    const isEarly = runs > 1 && saving > 0 && traces <= FEW_TRACES && this.#earlyPlans < EARLY_PLANS;
+    if (isEarly) this.#earlyPlans++;
+    return isEarly;
   }
 }

@@ -1,6 +1,6 @@
 // A trace that has been met, what its calls have shown to vary, and its plans.
 import {Refusal} from '../../core/errors.js';
-import {Payoff, type Allowance} from '../plan/payoff.js';
+import {Payoff} from '../plan/payoff.js';
 import {Plan, type Occasion} from '../plan/plan.js';
 import {differences, sameInts, type Changes, type Entry, type Frame, type Trace} from './trace.js';
 
@@ -24,7 +24,8 @@ export class KnownTrace {
 
   constructor(
     readonly trace: Trace,
-    readonly allowance: Allowance,
+    /** All the traces that its function has. */
+    readonly fellows: {readonly size: number},
   ) {
     this.payoff = new Payoff(trace);
   }
@@ -72,7 +73,7 @@ export class KnownTrace {
     const changed = known?.changedInputs(frame);
     if (known && !changed) return known;
     if (known) this.#retire(known, changed!);
-    if (this.isDisposed || !(isForced || this.payoff.isWorthPlanning(outputs, this.runs, this.allowance))) return;
+    if (this.isDisposed || !(isForced || this.payoff.isWorthPlanning(outputs, this.runs, this.fellows.size))) return;
     const {inputs, handles, changes} = frame;
     const isSteady = (value: number) => this.#isStillSteady(value, inputs[value]!.size) && frame.isSteady(value);
     const plan = new Plan(this.trace, outputs, {inputs, handles, changes, isSteady}, this.#varying);

@@ -1,5 +1,4 @@
 // The traces that a compiled function has met, as a tree in which they share their beginnings.
-import {Allowance} from '../plan/payoff.js';
 import {KnownTrace} from './known-trace.js';
 import type {Entry} from './trace.js';
 
@@ -52,7 +51,6 @@ export function prefer(branch: Branch): Branch {
 
 export class TraceTree {
   readonly root = branchFor({exported: undefined, args: [], results: [], firstValue: 0, label: ''}, undefined);
-  readonly #allowance = new Allowance();
   /** The ends of the known traces, the most recently used last. */
   readonly #ends = new Set<Branch>();
   #latest: Branch | undefined;
@@ -67,7 +65,7 @@ export class TraceTree {
   /** The trace that ends at `end`. Other branches may be cut off. */
   traceTo(end: Branch): KnownTrace {
     if (end === this.#latest) return end.known!;
-    end.known ??= new KnownTrace(entriesTo(end), this.#allowance);
+    end.known ??= new KnownTrace(entriesTo(end), this.#ends);
     this.#latest = end;
     this.#ends.delete(end);
     this.#ends.add(end);

@@ -3,7 +3,7 @@ import {refuse} from '../core/errors.js';
 import {op} from '../core/op.js';
 import type {Tensor, TensorInput} from '../core/tensor.js';
 import {range} from '../ops/create/values.js';
-import {div} from '../ops/elementwise/arithmetic.js';
+import {div, mul} from '../ops/elementwise/arithmetic.js';
 import {cast} from '../ops/elementwise/cast.js';
 import {equal} from '../ops/elementwise/comparison.js';
 import {isFinite, pow} from '../ops/elementwise/math.js';
@@ -16,6 +16,14 @@ import {solveFor} from './operands.js';
 
 function expectFinite(x: Tensor, name: string): void {
   if (!all(isFinite(x)).dataSync()[0]) refuse(`${name} holds NaN or an infinity`);
+}
+
+const orOne = (x: Tensor): Tensor => where(equal(x, 0), 1, x);
+
+/** The Euclidean length of each column, or 1 for one of zeros. Dividing by the peak keeps the squares from overflowing. */
+function columnLengths(matrix: Tensor): Tensor {
+  const peaks = orOne(norm(matrix, Infinity, 0));
+  return orOne(mul(norm(div(matrix, peaks), 2, 0), peaks));
 }
 
 /**
@@ -36,7 +44,6 @@ export const polyfit = op('polyfit', (x: TensorInput, y: TensorInput, degree: nu
   expectFinite(heights, 'y');
   expectFinite(powers, `x to the power of ${degree}`);
   // Columns of equal length are far better conditioned.
-  const lengths = norm(powers, 2, 0);
-  const scales = where(equal(lengths, 0), 1, lengths);
+  const scales = columnLengths(powers);
   return div(solveFor('lstsq', div(powers, scales), heights), heights.rank === 1 ? scales : expandDims(scales, 1));
 });

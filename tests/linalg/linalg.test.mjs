@@ -258,6 +258,11 @@ test('eig finds the same values whatever the units of the rows and columns', () 
   for (const scale of [1e-300, 1e300]) assertNear(moduli(a.mul(scale)).div(scale), moduli(a), 1, 'float64', scale);
 });
 
+test('polyfit takes powers whose squares would overflow', () => {
+  const leading = linalg.polyfit([1e100, 2e100, 3e100], [1, 4, 9], 2).item(0);
+  assert.ok(Math.abs(leading / 1e-200 - 1) < 1e-12, `${leading}`);
+});
+
 test('matrixRank and polyfit refuse bad input', () => {
   assertRefuses(() => linalg.matrixRank([[NaN]]), /^matrixRank: a holds NaN or an infinity/);
   assertRefuses(() => linalg.matrixRank([[1]], '1'), /^matrixRank: tolerance must be a number/);

@@ -10,6 +10,7 @@ import {
   isInteger,
   isTfjsDtype,
   partDtype,
+  storedDtype,
   type DataType,
 } from './dtype.js';
 import {expected, refuse} from './errors.js';
@@ -71,16 +72,21 @@ const following = (dtype: DataType, value: unknown) => (own: DataType) => {
   return isInteger(dtype) && isBigInt(own) ? own : 'float64';
 };
 
+/** The dtype that plain numbers follow beside `partner`, if any. Beside a `Float64Array` they must not be rounded either. */
+function leadingDtype(partner: unknown): DataType | undefined {
+  if (partner instanceof Tensor) return partner.dtype;
+  return storedDtype(partner) === 'float64' ? 'float64' : undefined;
+}
+
 /**
  * `value` as a tensor to combine with `partner`. Beside a tensor of one of tfjs's dtypes, plain numbers are float32, as they
  * are in tfjs. Beside one of NumPy's they take its dtype if they fit, and are float64 otherwise. `exact` extends that to
  * int32, for ops whose result would not show tfjs's promotion.
  */
 export function operand(value: unknown, name: string, partner: unknown, exact = false): Tensor {
-  if (value instanceof Tensor || !(partner instanceof Tensor) || ArrayBuffer.isView(value))
-    return asTensor(value, name);
-  const {dtype} = partner;
-  const follows = !isTfjsDtype(dtype) || (exact && dtype === 'int32');
+  if (value instanceof Tensor || ArrayBuffer.isView(value)) return asTensor(value, name);
+  const dtype = leadingDtype(partner);
+  const follows = dtype && (!isTfjsDtype(dtype) || (exact && dtype === 'int32'));
   if (!follows || !isPlain(value)) return asTensor(value, name);
   return upload(value, undefined, undefined, name, following(dtype, value));
 }
@@ -114,9 +120,9 @@ const floatDtypes: Partial<Record<DataType, DataType>> = {};
 export const floatDtype = (dtype: DataType): DataType =>
   (floatDtypes[dtype] ??= DTYPES[rust.float_dtype(dtypeCode(dtype))]);
 
-/** The dtype for the plain ones of `values` in an op that computes in floats: float64 if one of the tensors needs that. */
+/** The dtype for the plain ones of `values` in an op that computes in floats: float64 if one of the others needs that. */
 export function floatsAmong(...values: unknown[]): 'float32' | 'float64' {
-  return values.some((x) => x instanceof Tensor && floatDtype(x.dtype) === 'float64') ? 'float64' : 'float32';
+  return values.some((x) => floatDtype(leadingDtype(x) ?? 'float32') === 'float64') ? 'float64' : 'float32';
 }
 
 /** The argument `tensors`, which must hold at least one. */

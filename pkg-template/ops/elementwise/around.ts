@@ -1,10 +1,11 @@
 import {int} from '../../core/arguments.js';
-import {isIntegral} from '../../core/dtype.js';
+import {isComplex, isIntegral} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
-import {realTensor} from '../reduce/arguments.js';
+import {numericTensor} from '../reduce/arguments.js';
 import {div, mul} from './arithmetic.js';
 import {cast} from './cast.js';
+import {partwise} from './complex-math.js';
 import {round} from './math.js';
 
 /**
@@ -14,7 +15,8 @@ import {round} from './math.js';
  * tf.around([0.25, 1.234], 1).print(); // → [0.2, 1.2]
  */
 export const around = op('around', <T extends Tensor>(x: TensorInput<T>, decimals: number = 0): T => {
-  const input = realTensor(x, 'x') as T;
+  const input = numericTensor(x, 'x') as T;
+  if (isComplex(input.dtype)) return partwise(input, (part) => around(part, decimals));
   // Unlike `10 ** n`, this is the nearest double in every engine.
   const scale = Number(`1e${Math.abs(int(decimals, 'decimals'))}`);
   if (decimals >= 0) return isIntegral(input.dtype) ? input : div(round(mul(input, scale)), scale);

@@ -1,8 +1,8 @@
 import {asTensor, floatsAmong} from '../../core/convert.js';
-import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
+import {numericTensor} from '../reduce/arguments.js';
 import {atan2} from './math.js';
 
 /**
@@ -22,11 +22,9 @@ export const real = op('real', <T extends Tensor>(input: TensorInput<T>): T => r
 export const imag = op('imag', <T extends Tensor>(input: TensorInput<T>): T => rust.imag(asTensor(input, 'input')));
 
 /** The complex conjugates. A tensor that is not complex is its own. */
-export const conj = op('conj', <T extends Tensor>(input: TensorInput<T>): T => {
-  const z = asTensor(input, 'input');
-  if (z.dtype === 'string') refuse('input must hold numbers, got dtype string');
-  return rust.conjugate(z);
-});
+export const conj = op('conj', <T extends Tensor>(input: TensorInput<T>): T =>
+  rust.conjugate(numericTensor(input, 'input')),
+);
 
 /**
  * The angle of each number from the positive real axis, from -π to π.

@@ -1,6 +1,6 @@
 // Makes ops of the rows of Rust's elementwise tables (src/ops/elementwise/), which go by the same names.
 import {asTensor, constant, operand} from '../../core/convert.js';
-import {dtypeCode, type DataType} from '../../core/dtype.js';
+import {dtypeCode, isComplex, type DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
@@ -15,11 +15,14 @@ export function row(name: string): () => number {
   return () => (code < 0 ? (code = rust.find_elementwise(name)) : code);
 }
 
-/** `plain` is the dtype in which plain values are read. */
+/** `plain` is the dtype in which plain values are read. `onComplex` stands in for a row that takes only real numbers. */
 /* @__NO_SIDE_EFFECTS__ */
-export function unary(name: string, plain?: DataType): UnaryOp {
+export function unary(name: string, plain?: DataType, onComplex?: (z: Tensor) => Tensor): UnaryOp {
   const code = row(name);
-  return op<UnaryOp>(name, (x) => rust.unary(code(), asTensor(x, 'x', plain)));
+  return op<UnaryOp>(name, <T extends Tensor>(x: TensorInput<T>) => {
+    const input = asTensor(x, 'x', plain);
+    return onComplex && isComplex(input.dtype) ? (onComplex(input) as T) : rust.unary<T>(code(), input);
+  });
 }
 
 interface BinaryOptions {

@@ -41,3 +41,10 @@ export function sliceSpans(x: Tensor, spans: readonly Span[]): Tensor {
   const steps = spans.map(({step}) => step);
   return rust.strided_slice(x, starts, stops, steps, 0, 0, 0, 0, 0);
 }
+
+/** `length` elements of `x` from `start` on along one axis. */
+export const sliceAlong = (x: Tensor, axis: number, start: number, length: number): Tensor =>
+  sliceSpans(
+    x,
+    x.shape.map((whole, at) => (at === axis ? {start, step: 1, length} : wholeSpan(whole))),
+  );

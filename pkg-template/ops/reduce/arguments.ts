@@ -11,5 +11,12 @@ export function realTensor(value: unknown, name: string, plain?: DataType): Tens
   return x;
 }
 
+/** Like `asTensor`, for an op that takes real and complex numbers. */
+export function numericTensor(value: unknown, name: string): Tensor {
+  const x = asTensor(value, name);
+  if (x.dtype === 'string') refuse(`${name} must hold numbers, got dtype string`);
+  return x;
+}
+
 /** Like `realTensor`, for an op that always computes in float64. */
 export const doubles = (value: unknown, name: string): Tensor => cast(realTensor(value, name, 'float64'), 'float64');

@@ -1,15 +1,16 @@
 import {axesOf, type Axes} from '../../core/axes.js';
 import {floatDtype} from '../../core/convert.js';
-import {isIntegral} from '../../core/dtype.js';
+import {isComplex, isIntegral} from '../../core/dtype.js';
 import {refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import {sameShape} from '../../core/shape.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {div, mul} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
+import {partwise} from '../elementwise/complex-math.js';
 import {resolveAxis} from '../layout/axes.js';
 import {reshape, transpose} from '../layout/shape.js';
-import {realTensor} from './arguments.js';
+import {numericTensor, realTensor} from './arguments.js';
 import {mean, sum} from './reductions.js';
 import {reduceTerms} from './terms.js';
 
@@ -35,7 +36,8 @@ function aligned(weights: Tensor, x: Tensor, axis: Axes | undefined): Tensor {
 export const average = op(
   'average',
   <T extends Tensor>(x: TensorInput, axis?: Axes, weights?: TensorInput | null, keepDims: boolean = false): T => {
-    const input = realTensor(x, 'x');
+    const input = numericTensor(x, 'x');
+    if (isComplex(input.dtype)) return partwise(input, (part) => average(part, axis, weights, keepDims));
     const own = isIntegral(input.dtype) ? 'float64' : input.dtype;
     if (weights == null) return reduceTerms(mean, [input], (part) => cast(part, own), axis, keepDims) as T;
     const given = aligned(realTensor(weights, 'weights', own), input, axis);

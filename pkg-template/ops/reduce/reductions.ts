@@ -2,10 +2,12 @@
 import {int, oneAxis} from '../../core/arguments.js';
 import {axesOf, type Axes} from '../../core/axes.js';
 import {asTensor} from '../../core/convert.js';
-import type {DataType} from '../../core/dtype.js';
+import {isComplex, type DataType} from '../../core/dtype.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import * as rust from '../../generated/exports.js';
+import {partwise} from '../elementwise/complex-math.js';
+import {complexCumprod, complexProd} from './complex-products.js';
 
 /* @__NO_SIDE_EFFECTS__ */
 function reduction(name: string, reduce: typeof rust.sum, plain?: DataType) {
@@ -26,7 +28,7 @@ export const sum = reduction('sum', rust.sum);
  * @example
  * tf.prod([2, 3, 4]).print(); // → 24
  */
-export const prod = reduction('prod', rust.prod);
+export const prod = reduction('prod', (x, ...options) => (isComplex(x.dtype) ? complexProd : rust.prod)(x, ...options));
 /**
  * The average along the axes, as floats.
  * @example
@@ -105,6 +107,10 @@ function scan(name: string, run: typeof rust.cumsum) {
  * @example
  * tf.cumsum([1, 2, 3, 4]).print();
  */
-export const cumsum = scan('cumsum', rust.cumsum);
+export const cumsum = scan('cumsum', (x, ...options) =>
+  isComplex(x.dtype) ? partwise(x, (part) => rust.cumsum(part, ...options)) : rust.cumsum(x, ...options),
+);
 /** Running products along `axis`, with the options of `cumsum`. */
-export const cumprod = scan('cumprod', rust.cumprod);
+export const cumprod = scan('cumprod', (x, ...options) =>
+  (isComplex(x.dtype) ? complexCumprod : rust.cumprod)(x, ...options),
+);

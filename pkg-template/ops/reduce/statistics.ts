@@ -8,10 +8,11 @@ import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {add, mul, squaredDifference, sub} from '../elementwise/arithmetic.js';
 import {asFloat, cast} from '../elementwise/cast.js';
+import {imag, real} from '../elementwise/complex.js';
 import {abs, exp, isFinite, log, sqrt, square} from '../elementwise/math.js';
 import {where} from '../elementwise/select.js';
 import {reshape} from '../layout/shape.js';
-import {realTensor} from './arguments.js';
+import {numericTensor} from './arguments.js';
 import {max, mean, min, sum} from './reductions.js';
 import {exactMean, reduceTerms} from './terms.js';
 
@@ -43,7 +44,10 @@ export const moments = op(
 export const variance = op(
   'variance',
   <T extends Tensor>(x: TensorInput, axis?: Axes, keepDims: boolean = false, ddof: number = 0): T => {
-    const input = realTensor(x, 'x');
+    const input = numericTensor(x, 'x');
+    if (isComplex(input.dtype)) {
+      return add(variance(real(input), axis, keepDims, ddof), variance(imag(input), axis, keepDims, ddof));
+    }
     const population = varianceAbout(input, exactMean(input, axis, true), axis, keepDims) as T;
     const count = input.size / population.size;
     return float(ddof, 'ddof') === 0 ? population : mul(population, count / Math.max(0, count - ddof));

@@ -1,5 +1,5 @@
 // NumPy's convolution and correlation of two vectors.
-import {wholeOperand} from '../../core/convert.js';
+import {operand} from '../../core/convert.js';
 import {isComplex, isIntegral} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
@@ -40,13 +40,17 @@ function convolveComplex(signal: Tensor, filter: Tensor, span: Span): Tensor {
 
 /** The operands as vectors of their common dtype. */
 function vectors(a: TensorInput, v: TensorInput): Tensor[] {
-  const operands = [wholeOperand(a, 'a', v), wholeOperand(v, 'v', a)];
-  return operands.map((x, at) => {
+  const operands = [operand(a, 'a', v, true), operand(v, 'v', a, true)];
+  operands.forEach((x, at) => {
     if (x.rank > 1 || x.size === 0 || x.dtype === 'string') {
       refuse(`${'av'[at]} must be a vector of one or more numbers, got ${x.dtype} [${x.shape}]`);
     }
-    return cast(reshape(x, [x.size]), upcastType(operands[0].dtype, operands[1].dtype));
   });
+  const dtypes = operands.map(({dtype}) => dtype);
+  const common = upcastType(dtypes[0], dtypes[1]);
+  // NumPy's promotion, in which float32 does not hold int32.
+  const dtype = dtypes.includes('int32') && !isIntegral(common) ? upcastType(common, 'float64') : common;
+  return operands.map((x) => cast(reshape(x, [x.size]), dtype));
 }
 
 /** Where 'same' must drop an odd number of results, it drops the extra one from the end, or from the start if `isLate`. */

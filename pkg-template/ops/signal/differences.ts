@@ -1,29 +1,27 @@
 // The slope of sampled values, by finite differences.
 import {axesOf, type Axes} from '../../core/axes.js';
-import {isIntegral} from '../../core/dtype.js';
+import {isComplex, isIntegral} from '../../core/dtype.js';
 import {expected, refuse} from '../../core/errors.js';
 import {op} from '../../core/op.js';
 import type {Tensor, TensorInput} from '../../core/tensor.js';
 import {add, div, mul, sub} from '../elementwise/arithmetic.js';
 import {cast} from '../elementwise/cast.js';
 import {equal, logicalAnd} from '../elementwise/comparison.js';
+import {partwise} from '../elementwise/complex-math.js';
 import {isNaN} from '../elementwise/math.js';
 import {where} from '../elementwise/select.js';
 import {resolveAxis} from '../layout/axes.js';
 import {concat} from '../layout/join.js';
 import {reshape} from '../layout/shape.js';
-import {sliceSpans, wholeSpan} from '../layout/spans.js';
-import {doubles, realTensor} from '../reduce/arguments.js';
+import {sliceAlong} from '../layout/spans.js';
+import {doubles, numericTensor} from '../reduce/arguments.js';
 import {max, min} from '../reduce/reductions.js';
 
 function slopesAlong(x: Tensor, axis: number, spacing: Tensor): Tensor {
+  if (isComplex(x.dtype)) return partwise(x, (part) => slopesAlong(part, axis, spacing));
   const length = x.shape[axis];
   if (length < 2) refuse(`axis ${axis} of shape [${x.shape}] must have a length of 2 or more`);
-  const part = (of: Tensor, start: number, count: number) =>
-    sliceSpans(
-      of,
-      of.shape.map((whole, at) => (at === axis ? {start, step: 1, length: count} : wholeSpan(whole))),
-    );
+  const part = (of: Tensor, start: number, count: number) => sliceAlong(of, axis, start, count);
   /** `count` differences between samples that are `reach` apart. */
   const rises = (of: Tensor, start: number, count: number, reach: number) =>
     sub(part(of, start + reach, count), part(of, start, count));
@@ -65,7 +63,7 @@ export const gradient = op(
     spacing: TensorInput | readonly TensorInput[] = 1,
     axis?: Axes,
   ): T => {
-    const given = realTensor(x, 'x');
+    const given = numericTensor(x, 'x');
     const input = isIntegral(given.dtype) ? cast(given, 'float64') : given;
     const axes = Array.from(axesOf(input, axis), (each) => resolveAxis(input, each));
     if (new Set(axes).size < axes.length) expected('axis', 'free of repeats', axis);

@@ -124,7 +124,7 @@ test('complex numbers have a modulus, a negative and a square', () => {
   const z = tf.complex([3, 2 ** 100, NaN], [-4, 0, Infinity]);
   assertTensor(z.abs(), [3], [5, 2 ** 100, Infinity], {dtype: 'float32'});
   assert.deepEqual([...z.neg().dataSync().slice(0, 2), ...z.square().dataSync().slice(0, 2)], [-3, 4, -7, -24]);
-  assertRefuses(() => z.exp(), /^exp: .*complex64/);
+  assertRefuses(() => z.erf(), /^erf: .*complex64/);
 });
 
 test('bad arguments are refused', () => {
@@ -136,4 +136,17 @@ test('bad arguments are refused', () => {
   assertRefuses(() => tf.clipByValue(['a'], 0, 1), /^clipByValue: x has dtype string/);
   assertRefuses(() => tf.leakyRelu([1], '1'), /^leakyRelu: alpha must be a number/);
   assertRefuses(() => tf.pow(['a'], 2), /^pow: .*string/);
+});
+
+test('integers that are clipped by a tensor at one end only keep their dtype', () => {
+  const [x, bound] = [tf.tensor([1, 2 ** 24 + 3], [2], 'int32'), tf.scalar(2 ** 24 + 1, 'int32')];
+  assertTensor(tf.clipByValue(x, bound, Infinity), [2], [2 ** 24 + 1, 2 ** 24 + 3], {dtype: 'int32'});
+  assertTensor(tf.clipByValue(x, -Infinity, bound), [2], [1, 2 ** 24 + 1], {dtype: 'int32'});
+});
+
+test('plain numbers beside a Float64Array are not rounded', () => {
+  const one = Float64Array.of(1);
+  for (const got of [tf.mul(one, 0.1), tf.pow(0.1, one), tf.convolve(one, [0.1]), tf.complex(one, [0.1]).imag()]) {
+    assertTensor(got, [1], [0.1], {dtype: 'float64', tolerance: 1e-15});
+  }
 });

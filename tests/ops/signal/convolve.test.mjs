@@ -103,3 +103,10 @@ test('bad input is refused', () => {
   assertRefuses(() => tf.fftfreq(0), /^fftfreq: n must be 1 or more/);
   assertRefuses(() => tf.rfftfreq(4, 0), /^rfftfreq: spacing must be other than 0/);
 });
+
+test('int32 beside floats gives float64, as in NumPy', () => {
+  const times = tf.tensor([1700000001, 1700000003], [2], 'int32');
+  for (const halves of [[0.5, 0.5], tf.tensor([0.5, 0.5])]) {
+    assertTensor(tf.convolve(times, halves, 'valid'), [1], [1700000002], {dtype: 'float64'});
+  }
+});

@@ -176,3 +176,30 @@ test('bad input is refused', () => {
   assertRefuses(() => tf.signal.frame(x, 2 ** 31 - 1, 1, true), /^signal.frame: .*past the limit/);
   assertRefuses(() => tf.signal.stft(x, 2, 1, 2, 'hann'), /^signal.stft: windowFn must be a function/);
 });
+
+test('fft, ifft, fft2 and ifft2 first cut or pad to the lengths given', () => {
+  const x = tf.tensor([
+    [1, 2, 3],
+    [4, 5, 7],
+  ]);
+  for (const name of ['fft', 'ifft']) {
+    assert.deepEqual(
+      tf[name](x, 4).arraySync(),
+      tf[name](
+        x.pad([
+          [0, 0],
+          [0, 1],
+        ]),
+      ).arraySync(),
+    );
+    assert.deepEqual(
+      tf[`${name}2`](x, [3, 2]).arraySync(),
+      tf[`${name}2`]([
+        [1, 2],
+        [4, 5],
+        [0, 0],
+      ]).arraySync(),
+    );
+  }
+  assert.throws(() => tf.fft2(x, [3]), {message: /^fft2: lengths must be \[rows, columns\]/});
+});

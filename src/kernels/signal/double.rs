@@ -3,8 +3,9 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::lanes::Lanes;
 use super::pair::Pair;
-use super::stockham::{self, Lanes};
+use super::stockham;
 use super::{Quad, bluestein_units, chirp_power, has_radices, root_of_unity};
 use crate::error::AllocResult;
 use crate::kernels::elementwise::complex::{conjugate, times_i};

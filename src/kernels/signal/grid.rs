@@ -2,7 +2,7 @@
 //! Each column is transformed, each element is turned by a root of unity, and each row is transformed. The spectrum then
 //! reads column by column, an order that a convolution never has to undo.
 
-use super::stockham::Lanes;
+use super::lanes::Lanes;
 use super::{Complex, Plan, Quad, Scales, root_of_unity, roots, stockham};
 use crate::error::AllocResult;
 use crate::tensor::Scratch;

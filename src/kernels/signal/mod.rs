@@ -6,6 +6,7 @@
 
 mod double;
 mod grid;
+mod lanes;
 mod pair;
 mod quad;
 mod real;

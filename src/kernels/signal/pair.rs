@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::stockham::Lanes;
+use super::lanes::Lanes;
 use crate::kernels::elementwise::complex::times_i;
 use crate::simd::*;
 

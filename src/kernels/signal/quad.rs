@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::stockham::Lanes;
+use super::lanes::Lanes;
 use crate::simd::*;
 
 /// A real part and an imaginary part, as a tensor stores them.

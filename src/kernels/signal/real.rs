@@ -1,7 +1,7 @@
 //! Transforms of real rows of an even length, as complex ones of half that length: the even samples are the real parts and
 //! the odd samples the imaginary parts. A spectrum has one more element than that, from zero to the Nyquist frequency.
 
-use super::stockham::Lanes;
+use super::lanes::Lanes;
 use super::{Complex, Plan, Quad, roots};
 use crate::error::AllocResult;
 use crate::tensor::Scratch;

@@ -2,22 +2,8 @@
 //! its results in order, so there is no bit reversal.
 #![allow(unsafe_code)]
 
-use std::ops::{Add, Mul, Sub};
-
+use super::lanes::Lanes;
 use super::quad::{Complex, Quad};
-
-/// Complex numbers in registers, each of which belongs to a transform of its own.
-pub trait Lanes: Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
-    type Part: Copy + Default;
-
-    fn splat(number: [Self::Part; 2]) -> Self;
-
-    /// `self + other * factor`.
-    fn plus_scaled(self, other: Self, factor: Self::Part) -> Self;
-
-    /// `self + i * other` and `self - i * other`.
-    fn plus_minus_i(self, other: Self) -> (Self, Self);
-}
 
 /// A butterfly of prime radix `p` costs `p` steps per element, so a length with a greater factor goes to Bluestein.
 pub const MAX_RADIX: usize = 31;

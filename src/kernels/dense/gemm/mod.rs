@@ -12,6 +12,7 @@ mod plain;
 mod sparse;
 mod split;
 mod store;
+mod strips;
 pub mod thin;
 mod tile;
 mod tiny;

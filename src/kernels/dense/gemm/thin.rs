@@ -1,6 +1,6 @@
 //! float64 products with a side too short for a tile, as loops over contiguous rows or columns.
 
-use super::plain::{Method, SIDE, by_tiles};
+use super::strips::{Method, SIDE, by_tiles};
 use super::{Matrix, Target};
 use crate::kernels::reduce::walk::{indices, vectors};
 use crate::simd::*;

@@ -7,7 +7,7 @@ import type {Tensor as Stored} from '../core/tensor.js';
 import {bytesIn} from '../files/bytes.js';
 import {quoted, within} from './errors.js';
 import {fromBytes} from './file/stored.js';
-import type {Port} from './metadata.js';
+import type {ValueMetadata} from './metadata.js';
 import {Tensor, holdsType, isUnread, type TensorData, type TensorType} from './tensor.js';
 import * as tf from './tf.js';
 import {MAX_SMALL, Small, type Element, type Shape} from './values/small.js';
@@ -20,12 +20,13 @@ export interface Feed {
   readonly data: ArrayLike<unknown>;
 }
 
-function checkedData(feed: Feed, {metadata: {type, shape}, hasShape}: Port): TensorData {
+function checkedData(feed: Feed, {type, shape}: ValueMetadata): TensorData {
   if (typeof feed?.type !== 'string') expected('it', 'a Tensor', feed);
   if (feed.type !== type) refuse(`it must be ${type}, got ${feed.type}`);
   const dims = intArray(feed.dims, 'its dims');
   const fits = (length: number | string, axis: number) => typeof length === 'string' || length === dims[axis];
-  if (hasShape && (dims.length !== shape.length || !shape.every(fits)))
+  // As in onnxruntime, an empty shape allows any. Files use it for one that is unknown, and apps pass a scalar as a list of one.
+  if (shape.length > 0 && (dims.length !== shape.length || !shape.every(fits)))
     refuse(`it must have shape [${shape.map((length) => (length === '' ? '?' : length))}], got [${dims}]`);
   const data = feed instanceof Tensor ? (feed.peek() ?? refuse('it is disposed')) : feed.data;
   if (!holdsType(data, type)) refuse(`its data must hold ${type}, got ${describe(data)}`);
@@ -60,13 +61,13 @@ export class Feeds {
    */
   #copies = new Map<Feed, Stored>();
 
-  constructor(private readonly ports: readonly Port[]) {}
+  constructor(private readonly inputs: readonly ValueMetadata[]) {}
 
   /** The values of the model's inputs. Call it within a scope. */
   read(feeds: Readonly<Record<string, Feed>>): Argument[] {
     if (typeof feeds !== 'object' || !feeds || Array.isArray(feeds) || feeds instanceof Tensor)
       expected('feeds', 'an object of tensors by name', feeds);
-    const names = this.ports.map(({metadata}) => metadata.name);
+    const names = this.inputs.map(({name}) => name);
     const missing = names.filter((name) => feeds[name] === undefined);
     if (missing.length)
       refuse(`feeds lacks the input${missing.length > 1 ? 's' : ''} ${missing.map(quoted).join(', ')}`);
@@ -76,7 +77,9 @@ export class Feeds {
 
     const given = names.map((name) => feeds[name]);
     this.#forget((feed, copy) => !given.includes(feed) || !isUnread(feed) || !sameShape(feed.dims, copy.shape));
-    return given.map((feed, at) => within(`the input ${quoted(names[at])}`, () => this.#valueOf(feed, this.ports[at])));
+    return given.map((feed, at) =>
+      within(`the input ${quoted(names[at])}`, () => this.#valueOf(feed, this.inputs[at])),
+    );
   }
 
   dispose(): void {
@@ -91,9 +94,9 @@ export class Feeds {
     }
   }
 
-  #valueOf(feed: Feed, port: Port): Argument {
-    const data = checkedData(feed, port);
-    const tensor = this.#copies.get(feed) ?? upload(port.metadata.type, feed.dims, data);
+  #valueOf(feed: Feed, input: ValueMetadata): Argument {
+    const data = checkedData(feed, input);
+    const tensor = this.#copies.get(feed) ?? upload(input.type, feed.dims, data);
     if (isSetting(tensor)) return {dtype: tensor.dtype, shape: tensor.shape, values: elementsOf(tensor)};
     if (isUnread(feed)) this.#copies.set(feed, tf.keep(tensor));
     return tensor;

@@ -7,7 +7,7 @@ import {readModel, type Model} from './file/model.js';
 import {openExternalData, readSource, type ExternalData, type ExternalFile, type FileSource} from './file/sources.js';
 import {fedInputs} from './graph/link.js';
 import {loadGraph, type LoadedGraph} from './graph/load.js';
-import {portOf, type Port, type ValueMetadata} from './metadata.js';
+import {metadataOf, type ValueMetadata} from './metadata.js';
 import {resultOf} from './results.js';
 import type {Tensor} from './tensor.js';
 import * as tf from './tf.js';
@@ -55,7 +55,6 @@ export class InferenceSession {
   readonly inputMetadata: readonly ValueMetadata[];
   /** The type and shape of each output. */
   readonly outputMetadata: readonly ValueMetadata[];
-  readonly #outputs: readonly Port[];
   readonly #feeds: Feeds;
   #graph: LoadedGraph | undefined;
   /** Gives the outputs at `places`. What only the others need is never computed. */
@@ -70,11 +69,9 @@ export class InferenceSession {
   private constructor(model: Model, external: ExternalData) {
     if (!model?.graph)
       throw new Refusal('sessions come from InferenceSession.create(), not from `new`', 'InferenceSession');
-    const inputs = fedInputs(model.graph).map(portOf);
-    this.#outputs = model.graph.outputs?.map(portOf) ?? [];
-    this.#feeds = new Feeds(inputs);
-    this.inputMetadata = inputs.map(({metadata}) => metadata);
-    this.outputMetadata = this.#outputs.map(({metadata}) => metadata);
+    this.inputMetadata = fedInputs(model.graph).map(metadataOf);
+    this.outputMetadata = model.graph.outputs?.map(metadataOf) ?? [];
+    this.#feeds = new Feeds(this.inputMetadata);
     this.inputNames = this.inputMetadata.map(({name}) => name);
     this.outputNames = this.outputMetadata.map(({name}) => name);
     this.#graph = loadGraph(model, external);
@@ -114,7 +111,7 @@ export class InferenceSession {
         const places = wanted.map(([name]) => this.outputNames.indexOf(name));
         const outputs = this.#compiled(places, ...this.#feeds.read(feeds));
         wanted.forEach(([name, into], at) =>
-          results.push([name, resultOf(outputs[at], this.#outputs[places[at]], into)]),
+          results.push([name, resultOf(outputs[at], this.outputMetadata[places[at]], into)]),
         );
       });
       return Object.fromEntries(results);

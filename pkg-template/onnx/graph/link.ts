@@ -1,7 +1,7 @@
 // Turns the file's graphs, whose values go by name, into nodes and edges. Calls of the model's own functions are written out.
 import {refuse} from '../../core/errors.js';
 import {sizeOf} from '../../core/shape.js';
-import {elementType} from '../element-types.js';
+import {dtypeOfCode, elementType} from '../element-types.js';
 import {at, quoted, within} from '../errors.js';
 import type {
   AttributeProto,
@@ -15,7 +15,7 @@ import type {
 import type {ExternalData} from '../file/sources.js';
 import {readStored} from '../file/stored.js';
 import {OPERATORS} from '../operators/index.js';
-import type {Attribute, Body} from '../operators/operator.js';
+import type {Attribute, Body, Declared} from '../operators/operator.js';
 import * as tf from '../tf.js';
 import {MAX_SMALL, Small} from '../values/small.js';
 import {elementsOf} from '../values/value.js';
@@ -77,6 +77,13 @@ function tensorOf({tensor, float, floats, int, ints, text, texts, name}: Attribu
   refuse(`the attribute ${name} is not supported`);
 }
 
+function declaredOutputs({outputs = []}: GraphProto): Declared[] {
+  return outputs.map(({type}) => ({
+    dtype: dtypeOfCode(type?.tensor?.type || FLOAT),
+    shape: type?.tensor?.shape?.dims?.map(({length = 0}) => Math.max(0, length)) ?? [],
+  }));
+}
+
 export class Linker {
   readonly #functions: Map<string, FunctionProto>;
 
@@ -85,7 +92,7 @@ export class Linker {
     private readonly external: ExternalData,
     private readonly builder: Builder,
     /** Makes what an op calls to run a graph that is its attribute. */
-    private readonly bodyOf: (block: Block) => Body,
+    private readonly bodyOf: (block: Block, outputs: readonly Declared[]) => Body,
   ) {
     const {functions = []} = model;
     this.#functions = new Map(functions.map((each) => [qualified(each.domain, each.name, each.overload), each]));
@@ -151,8 +158,9 @@ export class Linker {
     const blocks: Block[] = [];
     const attributes: Record<string, Attribute> = Object.create(null);
     for (const attribute of given) {
-      if (attribute.graph) blocks.push(this.#graph(attribute.graph, scope));
-      attributes[attribute.name ?? ''] = attribute.graph ? this.bodyOf(blocks.at(-1)!) : this.#valueOf(attribute);
+      const {name = '', graph} = attribute;
+      if (graph) blocks.push(this.#graph(graph, scope));
+      attributes[name] = graph ? this.bodyOf(blocks.at(-1)!, declaredOutputs(graph)) : this.#valueOf(attribute);
     }
     const wanted = (node.outputs ?? []).map(Boolean);
     return addRewritten(this.builder, {op, inputs, attributes}, origin, wanted, blocks);

@@ -3,7 +3,7 @@ import {refuse} from '../../core/errors.js';
 import {closeScope, openScope} from '../../core/scope.js';
 import type {Tensor} from '../../core/tensor.js';
 import {at} from '../errors.js';
-import {Body} from '../operators/operator.js';
+import {Body, type Declared} from '../operators/operator.js';
 import {forEachTensor, type Held} from '../values/value.js';
 import {NO_SLOT, type Block, type Program, type Step} from './nodes.js';
 
@@ -40,8 +40,8 @@ export class Machine {
     }
   }
 
-  readonly bodyOf = ({inputs, outputs, program}: Block): Body =>
-    new Body(inputs.length, outputs.length, (values) => this.#run(program, values));
+  readonly bodyOf = ({inputs, program}: Block, outputs: readonly Declared[]): Body =>
+    new Body(inputs.length, outputs, (values) => this.#run(program, values));
 
   #run(program: Program, inputs: readonly Held[]): Held[] {
     // The inputs are the caller's, so this hold outlasts that of their slots.

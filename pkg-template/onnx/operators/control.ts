@@ -1,11 +1,11 @@
 // Branches, loops, and the sequences and optional values that they pass around.
 import {refuse} from '../../core/errors.js';
-import {Tensor} from '../../core/tensor.js';
+import {nextTensorId, type Tensor} from '../../core/tensor.js';
 import * as tf from '../tf.js';
 import {plain} from '../values/layout.js';
 import {numberIn, wholesIn} from '../values/reading.js';
 import {smallScalar} from '../values/small.js';
-import {Permuted, Sequence, axisOf, forEachTensor, upTo, type Held, type Value} from '../values/value.js';
+import {Sequence, axisOf, forEachTensor, type Held, type Value} from '../values/value.js';
 import {gathered} from './indexing.js';
 import {COUNT, GRAPH, IGNORED, INTS, NUMBER, operator, optional, type Body} from './operator.js';
 import {squeezed, unsqueezed} from './shapes.js';
@@ -18,45 +18,53 @@ const isTrue = (condition: Held): boolean => numberIn(condition as Value, 'the c
 const boolean = (value: boolean): Value => smallScalar(+value, 'bool');
 
 function checkBody(body: Body, inputs: number, leastOutputs: number): void {
-  if (body.inputCount !== inputs || body.outputCount < leastOutputs)
+  if (body.inputCount !== inputs || body.outputs.length < leastOutputs)
     refuse(
-      `a graph has ${body.inputCount} inputs and ${body.outputCount} outputs, where ${inputs} and ${leastOutputs} are needed`,
+      `a graph has ${body.inputCount} inputs and ${body.outputs.length} outputs, where ${inputs} and ${leastOutputs} are needed`,
     );
-}
-
-/** `held` in tensors of its own, which share their memory with the first. */
-function cloned(held: Held): Held {
-  if (held instanceof Tensor) return tf.clone(held);
-  if (held instanceof Permuted) return new Permuted(tf.clone(held.tensor), held.order);
-  if (held instanceof Sequence && held !== ABSENT) return new Sequence(held.items.map(cloned));
-  return held;
 }
 
 /** Runs a body again and again. Each round's first outputs are the next one's state, and its others are collected. */
 class Rounds {
   readonly collected: Value[][];
-  #ownsState = false;
+  /** The tensors of the state that a round made, and that are not collected. They are freed when they leave it. */
+  #passing = new Set<Tensor>();
 
   constructor(
     private readonly body: Body,
     public state: readonly Held[],
   ) {
-    this.collected = upTo(body.outputCount - state.length).map(() => []);
+    this.collected = body.outputs.slice(state.length).map(() => []);
   }
 
   run(inputsFor: (state: readonly Held[]) => Held[]): void {
-    const outputs = tf.tidy(() => this.body.run(inputsFor(this.state)).map(cloned));
-    if (this.#ownsState)
-      for (const held of this.state) forEachTensor(held, (tensor) => tensor.kept || tensor.dispose());
-    this.#ownsState = true;
-    this.state = outputs.slice(0, this.state.length);
-    this.collected.forEach((list, at) => list.push(outputs[this.state.length + at] as Value));
+    const firstId = nextTensorId();
+    const outputs = tf.tidy(() => this.body.run(inputsFor(this.state)));
+    const [state, items] = [outputs.slice(0, this.state.length), outputs.slice(this.state.length)];
+    const [left, passing] = [this.#passing, new Set<Tensor>()];
+    forEachTensor(new Sequence(state), (tensor) => {
+      if (left.delete(tensor) || tensor.id >= firstId) passing.add(tensor);
+    });
+    forEachTensor(new Sequence(items), (tensor) => {
+      left.delete(tensor);
+      passing.delete(tensor);
+    });
+    for (const tensor of left) tensor.dispose();
+    this.#passing = passing;
+    this.state = state;
+    this.collected.forEach((list, at) => list.push(items[at] as Value));
+  }
+
+  /** The collected output `at`, along a new `axis`. After no round, only what the body declares says what it would have been. */
+  stacked(at: number, axis = 0, isReversed = false): Value {
+    const items = this.collected[at].map(plain);
+    if (isReversed) items.reverse();
+    if (items.length) return tf.stack(items, axisOf(axis, items[0].rank + 1));
+    const {dtype, shape} = this.body.outputs[this.state.length + at];
+    const place = axis < 0 ? axis + shape.length + 1 : axis;
+    return tf.zeros([...shape.slice(0, place), 0, ...shape.slice(place)], dtype);
   }
 }
-
-/** Without items the shape is not known. */
-const stacked = (items: readonly Value[], axis: number): Value =>
-  items.length ? tf.stack(items.map(plain), axisOf(axis, items[0].shape.length + 1)) : tf.zeros([0]);
 
 const Loop = operator(
   'M? cond? v_initial?...',
@@ -68,7 +76,7 @@ const Loop = operator(
       const rounds = new Rounds(body, [condition ?? boolean(true), ...initial]);
       for (let round = 0; round < count && isTrue(rounds.state[0]); round++)
         rounds.run((state) => [smallScalar(round, 'int64'), ...state]);
-      return [...rounds.state.slice(1), ...rounds.collected.map((items) => stacked(items, 0))];
+      return [...rounds.state.slice(1), ...rounds.collected.map((_, at) => rounds.stacked(at))];
     },
 );
 
@@ -93,8 +101,8 @@ const Scan = operator(
         const place = (at: number) => smallScalar(p.scan_input_directions?.[at] ? -1 - round : round, 'int64');
         rounds.run((state) => [...state, ...scanned.map((x, at) => gathered(x, place(at), axes[at]))]);
       }
-      const results = rounds.collected.map((items, at) =>
-        stacked(p.scan_output_directions?.[at] ? items.reverse() : items, p.scan_output_axes?.[at] ?? 0),
+      const results = rounds.collected.map((_, at) =>
+        rounds.stacked(at, p.scan_output_axes?.[at], !!p.scan_output_directions?.[at]),
       );
       return [...rounds.state, ...results];
     };

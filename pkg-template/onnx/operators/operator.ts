@@ -1,13 +1,21 @@
 // How an op is defined: the names of its inputs, its attributes with their defaults, and what makes a node's function of those.
+import type {DataType} from '../../core/dtype.js';
 import {describe, expected, refuse} from '../../core/errors.js';
 import type {ElementType} from '../element-types.js';
+import type {Shape} from '../values/small.js';
 import type {Held, Value} from '../values/value.js';
+
+/** What a graph says of an output. A length that it leaves open is 0. */
+export interface Declared {
+  readonly dtype: DataType;
+  readonly shape: Shape;
+}
 
 /** A graph that is an attribute. It frees nothing that it is given or that it returns. */
 export class Body {
   constructor(
     readonly inputCount: number,
-    readonly outputCount: number,
+    readonly outputs: readonly Declared[],
     readonly run: (inputs: readonly Held[]) => Held[],
   ) {}
 }

@@ -76,6 +76,8 @@ test('a node with the wrong inputs or attributes', async () => {
   );
   await assertModelRefused(withNode('Pad', 2, {mode: 'odd'}), /the attribute mode must be 'constant' or/);
   await assertModelRefused(withNode('Cast', 1, {to: 17}), /element type 17 is not supported/);
+  await assertModelRefused((graph) => graph.node('Cast', [[1]], {to: 8}), /from int64 to string is not supported/);
+  await assertModelRefused((graph) => graph.node('Tile', [[1], [2, 2]]), /repeats \[2,2\] must have a number for each/);
 });
 
 test('sizes past the limits are refused before anything of that size is made', async () => {

@@ -319,6 +319,31 @@ test('a value is freed after its last use, also in a loop', async () => {
   assert.ok(tf.memory().heapBytes - heapBytes < 20 * x.data.byteLength);
 });
 
+test('a loop that builds a sequence makes a few tensors a round, however long that is', async () => {
+  const rounds = 200;
+  const model = modelOf((graph) => {
+    const x = graph.input(floats([40]));
+    const body = new Graph((loop) => {
+      const [, goesOn, items] = [loop.input({}), loop.input({}), loop.input({})];
+      return [goesOn, loop.node('SequenceInsert', [items, loop.node('Neg', [x])])];
+    });
+    const items = graph.node('Loop', [scalar(rounds, 'int64'), undefined, graph.node('SequenceEmpty', [])], {body});
+    return graph.node('ConcatFromSequence', [items], {axis: 0});
+  });
+  const nextId = () => tf.tidy(() => tf.scalar(0).id);
+  const first = nextId();
+  const [joined] = await outputsOf(model);
+  assert.deepEqual(joined.dims, [40 * rounds]);
+  assert.ok(nextId() - first < 10 * rounds);
+});
+
+test('a range of int64s that a double cannot tell apart', async () => {
+  const start = 2n ** 60n;
+  const bounds = [start, start + 5n, 2n].map((value) => scalar(value, 'int64'));
+  const [range] = await outputsOf(modelOf((graph) => graph.node('Range', bounds)));
+  assert.deepEqual([...range.data], [start, start + 2n, start + 4n]);
+});
+
 test('env and the options of a session choose the threads', async () => {
   await withSession(adder, () => assert.equal(tf.getThreadsCount(), 2), {intraOpNumThreads: 2});
   await withSession(adder, () => assert.equal(tf.getThreadsCount(), env.wasm.numThreads));

@@ -1,5 +1,6 @@
 // Elementwise arithmetic, comparisons and casts. Those that shapes need have a formula too, for small values.
 import {isInteger, type DataType} from '../../core/dtype.js';
+import {refuse} from '../../core/errors.js';
 import type {Tensor} from '../../core/tensor.js';
 import {dtypeOfCode} from '../element-types.js';
 import * as tf from '../tf.js';
@@ -36,8 +37,11 @@ export const divide = lifted(quotient, (a, b) => a / b);
 export const maximum = lifted(tf.maximum, (a, b) => Math.max(a, b));
 export const minimum = lifted(tf.minimum, (a, b) => Math.min(a, b));
 
-export const cast = (x: Value, dtype: DataType): Value =>
-  x.dtype === dtype ? x : (computed((a) => a, dtype, [x]) ?? elementwise((tensor) => tf.cast(tensor, dtype), x));
+export function cast(x: Value, dtype: DataType): Value {
+  if (x.dtype === dtype) return x;
+  if (x.dtype === 'string' || dtype === 'string') refuse(`a cast from ${x.dtype} to ${dtype} is not supported`);
+  return computed((a) => a, dtype, [x]) ?? elementwise((tensor) => tf.cast(tensor, dtype), x);
+}
 
 /** The result has the base's dtype. Promotion would take a float32 to a power of int64 in float64. */
 const power = (base: Tensor, exponent: Tensor): Tensor =>

@@ -5,7 +5,7 @@ import type {Tensor} from '../../core/tensor.js';
 import {dtypeOfCode} from '../element-types.js';
 import * as tf from '../tf.js';
 import {converted, plain, reshaped} from '../values/layout.js';
-import {numberIn, wholesIn} from '../values/reading.js';
+import {elementIn, numberIn, wholesIn} from '../values/reading.js';
 import {MAX_SMALL, Small, smallScalar, type Shape} from '../values/small.js';
 import {shapeOf, upTo, type Value} from '../values/value.js';
 import {add, cast, multiply} from './arithmetic.js';
@@ -14,8 +14,11 @@ import {expanded} from './shapes.js';
 import {diagonalOffsets} from './slicing.js';
 
 function range(start: Value, limit: Value, delta: Value): Value {
-  const [from, to, step] = [numberIn(start, 'start'), numberIn(limit, 'limit'), numberIn(delta, 'delta')];
-  const count = Math.max(0, Math.ceil((to - from) / step));
+  const [first, last] = [elementIn(start, 'start'), elementIn(limit, 'limit')];
+  const [from, to, step] = [Number(first), Number(last), numberIn(delta, 'delta')];
+  // Large int64s that lie close together are the same number.
+  const span = isInteger(start.dtype) && isInteger(limit.dtype) ? Number(BigInt(last) - BigInt(first)) : to - from;
+  const count = Math.max(0, Math.ceil(span / step));
   if (step === 0 || !Number.isFinite(count)) refuse(`there is no range from ${from} to ${to} in steps of ${step}`);
   const {dtype} = start;
   const isExact = isInteger(dtype) && Number.isSafeInteger(Math.abs(from) + Math.abs(to));

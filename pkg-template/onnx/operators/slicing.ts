@@ -11,10 +11,13 @@ import {axesOf, axisOf, shapeOf, upTo, type Value} from '../values/value.js';
 import {COUNT, INTS, NUMBER, oneOf, operator, optional, simple} from './operator.js';
 import {listFrom} from './shapes.js';
 
+/** The greatest int32 and int64, as numbers. In onnxruntime they stand for no end, whichever way the steps go. */
+const OPEN_ENDS = [2 ** 31 - 1, 2 ** 63];
+
 /** As in Python, except that a start before the first element is moved to it when the step is negative too. */
 function clampedSpan(size: number, start: number, end: number, step: number): Span {
   if (step === 0) refuse('a step must not be 0');
-  return spanOf(size, Math.max(start, -size), end, step);
+  return spanOf(size, Math.max(start, -size), OPEN_ENDS.includes(end) ? step * Infinity : end, step);
 }
 
 export function sliced(
@@ -104,7 +107,11 @@ export function padded(
   const order = orderOf(kept);
   const margins = order.map((axis): [number, number] => {
     const at = axes.indexOf(axis);
-    return at < 0 ? [0, 0] : [Math.max(0, before[at]), Math.max(0, after[at])];
+    if (at < 0) return [0, 0];
+    // A crop of more than there is also takes from the margin at the other end.
+    const length = x.shape[axis] + before[at] + after[at];
+    const remaining = (margin: number) => Math.max(0, Math.min(margin, length));
+    return [remaining(before[at]), remaining(after[at])];
   });
   if (mode === 'constant') return storedAs(tf.pad(stored(kept), margins, value), order);
   const tensor = stored(kept);
@@ -159,6 +166,8 @@ export const SLICING = {
   ),
   Tile: simple('input repeats', (x, repeats) => {
     const counts = wholesIn(repeats, 'repeats');
+    if (counts.length !== x.shape.length)
+      refuse(`repeats [${counts}] must have a number for each axis of [${x.shape}]`);
     const isSmallList = x instanceof Small && x.shape.length === 1 && counts[0] > 0 && counts[0] <= MAX_SMALL;
     return isSmallList ? joined(Array(counts[0]).fill(x), 0) : tf.tile(plain(x), counts);
   }),

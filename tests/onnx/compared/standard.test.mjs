@@ -314,6 +314,43 @@ test('nested branches and loops, which read values from around them and collect 
   }
 });
 
+test('a loop of no rounds gives the type and shape that its body declares', () =>
+  assertAgrees((graph) => {
+    const x = graph.input(wholes('int64', [2, 3], 0, 9));
+    const body = new Graph((loop) => {
+      const [round, goesOn] = ['int64', 'bool'].map((type) => loop.input({type, dims: []}));
+      loop.output(loop.node('Identity', [goesOn]), 'bool', []);
+      loop.output(loop.node('Add', [x, round]), 'int64', [2, 3]);
+    });
+    return graph.node('Loop', [graph.input(scalar(0, 'int64')), scalar(1, 'bool')], {body});
+  }));
+
+test('the states of a loop may swap, repeat, be collected, and come from around it', () =>
+  assertAgrees((graph) => {
+    const x = graph.input(floats([40]));
+    const around = graph.node('Neg', [x]);
+    const body = new Graph((loop) => {
+      const [, goesOn] = ['int64', 'bool'].map((type) => loop.input({type, dims: []}));
+      const [a, b, c, d] = list(4, () => loop.input({type: 'float32'}));
+      const sum = loop.node('Sum', [a, b, c, d]);
+      return [goesOn, sum, a, a, around, c, loop.node('Tanh', [b])].map((each) => loop.node('Identity', [each]));
+    });
+    const results = graph.node('Loop', [scalar(5, 'int64'), scalar(1, 'bool'), x, x, around, floats([40])], {body}, 6);
+    return [...results, graph.node('Add', [results[3], around])];
+  }));
+
+test('slices without an end, and crops of more than there is', async () => {
+  for (const end of [END, 2n ** 31n - 1n])
+    for (const step of [2, -2]) await assertNode('Slice', [floats([5, 9]), [3], [end], [1], [step]]);
+  await assertNode('Pad', [floats([2, 3]), [3, -4, -3, 3], scalar(7)]);
+});
+
+test('an input that is declared with an empty shape takes any', () =>
+  assertAgrees((graph) => [
+    graph.node('Neg', [graph.input(new Tensor('int64', [16000n]), [])]),
+    graph.node('Neg', [graph.input(floats([2, 3]), [])]),
+  ]));
+
 test('sequences, built in a loop and cut up again', async () => {
   await assertAgrees((graph) => {
     const rows = graph.node('SplitToSequence', [graph.input(floats([7, 20])), scalar(2, 'int64')]);

@@ -17,7 +17,7 @@ const STATEFUL = /^(Variable|Optimizer|variableGrads|disposeVariables)$/;
 
 /** tfjs's own JavaScript loops or allocates without bound on a huge argument to these, before any kernel runs. */
 const UNBOUNDED_IN_TFJS =
-  /^(util|data|browser|signal|linalg)\.|rand|Normal$|Window$|^(buffer|TensorBuffer|Tensor|zeros|ones|eye)$/;
+  /^(util|data|browser|signal|linalg)\.|rand|Normal$|Window$|^(buffer|TensorBuffer|Tensor|zeros|ones|eye|clipByValue)$/;
 /** These run no kernel. */
 const NO_OPS =
   /^(tidy|keep|dispose|memory|time|print|[gs]etBackend|upcastType|enclosingPowerOfTwo|tensor(\dd)?|scalar|variable|train\.\w+|\w*[gG]rads?)$/;

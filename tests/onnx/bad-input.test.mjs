@@ -80,6 +80,24 @@ test('a node with the wrong inputs or attributes', async () => {
   await assertModelRefused((graph) => graph.node('Tile', [[1], [2, 2]]), /repeats \[2,2\] must have a number for each/);
 });
 
+test('a node on constants that fails in a branch does so only when the branch is taken', () => {
+  const weights = floats([2, 40]);
+  const {bytes} = modelOf((graph) => {
+    const table = graph.constant(weights);
+    const row = (index) =>
+      new Graph((branch) => branch.node('Abs', [branch.named(`row${index}`, 'Gather', [table, [index]])]));
+    return graph.named('y', 'If', [graph.input({type: 'bool'}, [1], 'flag')], {
+      then_branch: row(5),
+      else_branch: row(0),
+    });
+  });
+  return withSession(bytes, async (session) => {
+    const run = (flag) => session.run({flag: new Tensor([flag])});
+    await assertRejects(run(true), 'run', /Gather node 'row5': index 5 is out of range/);
+    assert.deepEqual((await run(false)).y.data, weights.data.slice(0, 40).map(Math.abs));
+  });
+});
+
 test('sizes past the limits are refused before anything of that size is made', async () => {
   const withTensor = (fields) => (graph) => graph.constant({2: 1, ...fields});
   await assertModelRefused(withTensor({1: [65536, 65536]}), /takes 17179869184 bytes, past the limit/);

@@ -31,7 +31,7 @@ function keyOfCall({op, attributes}: Call, opset: number, wanted: readonly boole
   return key;
 }
 
-type Draft = Omit<Node, 'outputs'>;
+type Draft = Omit<Node, 'outputs' | 'isEarly'>;
 
 export class Builder {
   slotCount = NO_SLOT + 1;
@@ -102,8 +102,10 @@ export class Builder {
   #append(draft: Draft, wanted: readonly boolean[], varies: boolean): Node {
     const {op, inputs, attributes, label, operands, run, blocks} = draft;
     const isConstant = !varies && operands.every((edge) => !edge || edge.isConstant);
+    // The first two open graphs are the constants and the main one. A stored tensor has no operands, and must be sound wherever it is.
+    const isEarly = isConstant && this.#open.length > 2 && operands.length > 0;
     // Spreading the draft would take a fifth of the time to load a graph of many nodes.
-    const node: Node = {op, inputs, attributes, label, operands, run, blocks, outputs: []};
+    const node: Node = {op, inputs, attributes, label, operands, run, blocks, isEarly, outputs: []};
     for (const isWanted of wanted) node.outputs.push(isWanted ? {slot: this.slotCount++, isConstant, node} : undefined);
     this.#home(isConstant).nodes.push(node);
     return node;

@@ -7,6 +7,7 @@ import {plain} from '../values/layout.js';
 import {MAX_SMALL, Small} from '../values/small.js';
 import {Permuted, elementsOf, forEachTensor, type Held} from '../values/value.js';
 import {Builder} from './builder.js';
+import {withoutFailure} from './failure.js';
 import {Linker} from './link.js';
 import {Machine} from './machine.js';
 import type {Program} from './nodes.js';
@@ -22,7 +23,7 @@ export class LoadedGraph {
 
   /** Call it within a scope. An output may be an input or a weight. */
   run(inputs: readonly Held[]): Held[] {
-    return this.machine.start(this.program, this.constants, inputs);
+    return withoutFailure(this.machine.start(this.program, this.constants, inputs));
   }
 
   dispose(): void {

@@ -1,10 +1,11 @@
 // Runs programs. This is the JavaScript that every run of a session goes through, under `compile`.
-import {refuse} from '../../core/errors.js';
+import {Refusal, refuse} from '../../core/errors.js';
 import {closeScope, openScope} from '../../core/scope.js';
 import type {Tensor} from '../../core/tensor.js';
 import {at} from '../errors.js';
 import {Body, type Declared} from '../operators/operator.js';
 import {forEachTensor, type Held} from '../values/value.js';
+import {Failure, withoutFailure} from './failure.js';
 import {NO_SLOT, type Block, type Program, type Step} from './nodes.js';
 
 export class Machine {
@@ -41,7 +42,7 @@ export class Machine {
   }
 
   readonly bodyOf = ({inputs, program}: Block, outputs: readonly Declared[]): Body =>
-    new Body(inputs.length, outputs, (values) => this.#run(program, values));
+    new Body(inputs.length, outputs, (values) => withoutFailure(this.#run(program, values)));
 
   #run(program: Program, inputs: readonly Held[]): Held[] {
     // The inputs are the caller's, so this hold outlasts that of their slots.
@@ -54,18 +55,19 @@ export class Machine {
     return outputs;
   }
 
-  #step({label, run, inputs, outputs, spent}: Step): void {
-    const operands = inputs.map((slot) => this.slots[slot]) as never[];
+  #step({label, run, inputs, outputs, spent, isEarly}: Step): void {
+    const operands = inputs.map((slot) => this.slots[slot]);
     const given: Tensor[] = [];
     const outer = openScope();
     try {
-      const result = run(...operands);
+      const result = run(...(withoutFailure(operands) as never[]));
       picked(Array.isArray(result) ? result : [result], outputs).forEach((value, place) => {
         this.#store(outputs[place], value);
         forEachTensor(value, (tensor) => given.push(tensor));
       });
     } catch (error) {
-      throw at(label, error);
+      if (!isEarly || !(error instanceof Refusal)) throw at(label, error);
+      for (const slot of outputs) if (slot !== NO_SLOT) this.#store(slot, new Failure(at(label, error)));
     } finally {
       closeScope(outer, given);
     }

@@ -33,6 +33,8 @@ export interface Node extends Call {
   readonly run: AnyRun;
   /** The graphs among its attributes. */
   readonly blocks: readonly Block[];
+  /** Whether it runs at loading, but only a branch or a loop may need it. */
+  readonly isEarly: boolean;
 }
 
 /** A graph whose nodes are in an order in which they can run. */
@@ -52,6 +54,7 @@ export interface Step {
   readonly outputs: readonly number[];
   /** The slots that no later step reads. */
   readonly spent: readonly number[];
+  readonly isEarly: boolean;
 }
 
 export interface Program {

@@ -12,7 +12,7 @@ export function schedule(
   const own = new Set([...inputs, ...nodes.flatMap((node) => node.outputs)]);
   const needed = new Set(outputs);
   const steps: Step[] = [];
-  for (const {label, run, operands, outputs: results, blocks} of [...nodes].reverse()) {
+  for (const {label, run, operands, outputs: results, blocks, isEarly} of [...nodes].reverse()) {
     const isNeeded = (edge: Edge | undefined) => !!edge && needed.has(edge);
     if (!results.some(isNeeded)) continue;
     const spent = [];
@@ -22,7 +22,7 @@ export function schedule(
       if (own.has(edge)) spent.push(edge.slot);
     }
     const written = results.map((edge) => (isNeeded(edge) ? slotOf(edge) : NO_SLOT));
-    steps.push({label, run, inputs: operands.map(slotOf), outputs: written, spent});
+    steps.push({label, run, inputs: operands.map(slotOf), outputs: written, spent, isEarly});
   }
   const left = [...outputs.filter((edge) => own.has(edge)), ...inputs.filter((edge) => !needed.has(edge))].map(slotOf);
   const program = {inputs: inputs.map(slotOf), steps: steps.reverse(), outputs: outputs.map(slotOf), left};

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import {copyFileSync, readFileSync, readdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {test} from 'node:test';
+import {publint} from 'publint';
 import {ENTRIES} from '../../scripts/build/layout.mjs';
 import {bundlers} from './bundlers.mjs';
 import {RUN_APP, addTfjs, evaluate, outcomeOn, pack, projectWith, run, tool} from './project.mjs';
@@ -147,7 +148,14 @@ test('a bundle for Node needs tfjs only if it has the backend', async () => {
   assert.deepEqual(await evaluate(folder, RUN_APP.replace('main.js', 'server.cjs')), outcomeOn(2));
 });
 
-test('publint finds no fault', () => tool(bare, 'publint/src/cli.js', 'run', tarball, '--strict'));
+test('publint finds no fault', async () => {
+  const {messages} = await publint({pack: {tarball: new Uint8Array(readFileSync(tarball)).buffer}, strict: true});
+  // A project links that folder as a package of its own, and then its `exports` do count.
+  const isOfStandIn = ({code, args}) =>
+    code === 'NESTED_PACKAGE_JSON_FIELD_IGNORED' && args.filePath.includes('as-onnxruntime');
+  const faults = messages.filter((message) => message.type !== 'suggestion' && !isOfStandIn(message));
+  assert.deepEqual(faults, []);
+});
 
 test('the types resolve in every mode', () =>
   tool(bare, '@arethetypeswrong/cli/dist/index.js', tarball, '--no-definitely-typed'));

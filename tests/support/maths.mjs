@@ -1,5 +1,4 @@
-// The maths functions in JavaScript's float64, and the errors that docs/accuracy.md allows.
-import {readFileSync} from 'node:fs';
+// The maths functions in JavaScript's float64.
 
 /** A series of positive terms, so that nothing cancels. */
 function erf(x) {
@@ -26,10 +25,3 @@ export const UNARY = {
 
 /** IEEE 754's, where JavaScript's gives NaN. */
 export const pow = (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y);
-
-const PAGE = readFileSync(new URL('../../docs/accuracy.md', import.meta.url), 'utf8');
-/** The rows of the table of errors: `| \`exp\`, \`log\` | 1.5 | 1 |`. */
-const ROWS = [...PAGE.matchAll(/^\| (`.*`) \| ([\d.]+) \| ([\d.]+) \|$/gm)];
-const column = (at) => new Map(ROWS.flatMap((row) => row[1].match(/\w+/g).map((name) => [name, Number(row[at])])));
-
-export const BOUNDS = {float32: column(2), float64: column(3)};

@@ -3,7 +3,8 @@
 import assert from 'node:assert/strict';
 import * as tf from 'tilewise';
 import {seeded, test} from '../../support/index.mjs';
-import {BOUNDS, UNARY, pow} from '../../support/maths.mjs';
+import {BOUNDS} from '../../support/error-bounds.mjs';
+import {UNARY, pow} from '../../support/maths.mjs';
 
 const STEP = Number(process.env.ULP_STEP ?? 32771);
 const BATCH = 1 << 20;

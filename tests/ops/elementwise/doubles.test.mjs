@@ -3,7 +3,8 @@
 import assert from 'node:assert/strict';
 import {readFileSync} from 'node:fs';
 import * as tf from 'tilewise';
-import {BOUNDS, UNARY, pow} from '../../support/maths.mjs';
+import {BOUNDS} from '../../support/error-bounds.mjs';
+import {UNARY, pow} from '../../support/maths.mjs';
 import {assertTensor, seeded, test} from '../../support/index.mjs';
 
 const TRUE_VALUES = JSON.parse(readFileSync(new URL('../../vectors/numpy/doubles.json', import.meta.url), 'utf8'));

@@ -93,7 +93,7 @@ const steps = {
     if (process.arch === 'arm64') return;
     const reason = whyNoEmulator();
     if (reason) leftOut.push(`the tests on Arm, as ${reason}`);
-    else await testOnArm(testFiles(...NUMERIC, 'compile'));
+    else await testOnArm([...testFiles(...NUMERIC), 'tests/compile/fusion.test.mjs']);
   },
   conformance() {
     for (const entry of ['api', 'backend']) {

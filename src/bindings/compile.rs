@@ -135,6 +135,11 @@ pub fn has_power_kernel(exponent: f32) -> bool {
 }
 
 #[wasm_bindgen]
+pub fn has_fused_multiply_add() -> bool {
+    crate::simd::is_fused()
+}
+
+#[wasm_bindgen]
 pub fn row_name(row: usize) -> String {
     Row::at(row).name.into()
 }

@@ -299,6 +299,21 @@ test('every elementwise op gives its own bits in a loop, on every pair of awkwar
   assert.ok(inLoops > 130, `only ${inLoops} ran as one fused loop`);
 });
 
+test("a loop that divides by a number gives the op's own bits", () => {
+  const whole = tf.range(-3000, 3000);
+  const special = tf.tensor([NaN, Infinity, -Infinity, -0, 3.4e38, -1e-30]);
+  const x = tf.concat([whole, special, tf.randomUniform([20000], -60, 80, 'float32', 1).exp()]);
+  const divisors = [2, 3, 6, 7, 10, 100, 127.5, 255, 256, 65535, 262143.5, 0.3, -255, 16777215];
+  const copies = divisors.map(() => x.mul(1));
+  // Loops that differ only in the divisor must not share their code.
+  const compiled = tf.compile((ys) => ys.map((y, at) => y.div(divisors[at]).neg()));
+  const {result} = compiled.profile(copies);
+  compiled.dispose();
+  divisors.forEach((divisor, at) =>
+    assert.deepEqual(result[at].dataSync(), x.div(divisor).neg().dataSync(), `${divisor}`),
+  );
+});
+
 test('a product takes on the steps around it', () => {
   const [filter, depthwise, vector] = [[3, 3, 6, 6], [3, 3, 6, 1], [6]].map((shape) => random.tensor(shape));
   const matrix = random.tensor([6, 6]);

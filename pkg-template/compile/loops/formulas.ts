@@ -3,6 +3,7 @@
 import type {DataType} from '../../core/dtype.js';
 import type {Reduction} from '../../generated/shared.js';
 import {combinerOf, type Node} from '../graph/graph.js';
+import {formulaForDividingBy, shortDivisorOf} from './division.js';
 
 /**
  * Formulas are in postfix. `a`, `b` and `c` are the operands, a number is that constant in every lane, and any other word is
@@ -91,6 +92,7 @@ export const OPCODES: Record<string, number[]> = {
   lt: [0x43, 0x49, 0x39],
   le: [0x45, 0x4b, 0x3d],
   div: [0xe7, 0xf3],
+  madd: [0x105],
   sqrt: [0xe3, 0xef],
   ceil: [0x67, 0x74],
   floor: [0x68, 0x75],
@@ -110,9 +112,13 @@ function accumulatorFor(reduction: Reduction, dtype: DataType): string | undefin
 }
 
 /** How a generated loop computes `node`, if it can. */
-export function formulaOf({form, dtype, inputs}: Node): string | undefined {
+export function formulaOf(node: Node): string | undefined {
+  const {form, dtype, inputs} = node;
   if (form.kind === 'reduce') return accumulatorFor(form.reduction, inputs[0].dtype);
-  if (form.kind === 'map') return FORMULAS[inputs.at(-1)!.dtype]?.[form.name === 'cast' ? `cast ${dtype}` : form.name];
+  if (form.kind !== 'map') return undefined;
+  const divisor = shortDivisorOf(node);
+  const quicker = divisor === undefined ? undefined : formulaForDividingBy(divisor);
+  return quicker ?? FORMULAS[inputs.at(-1)!.dtype]?.[form.name === 'cast' ? `cast ${dtype}` : form.name];
 }
 
 export const hasAccumulator = (reduction: Reduction, dtype: DataType): boolean => !!accumulatorFor(reduction, dtype);

@@ -6,6 +6,7 @@ import type {Access} from '../graph/access.js';
 import type {Node} from '../graph/graph.js';
 import {Table} from '../graph/table.js';
 import {bytesOf, widthOf} from '../raw.js';
+import {shortDivisorOf} from './division.js';
 import {formulaOf} from './formulas.js';
 import {generate} from './generate.js';
 import type {Group, Term} from './groups.js';
@@ -109,7 +110,7 @@ function structureOf({lengths, reduced, isPartial, stores, root}: Group): {key: 
     seen.set(term, seen.size);
     if (!inputs) return addPlace(node, term.access);
     const {form} = node;
-    if (form.kind === 'map') key.push(...form.action, dtypeCode(node.dtype));
+    if (form.kind === 'map') key.push(...form.action, dtypeCode(node.dtype), shortDivisorOf(node) ?? 0);
     else key.push(form.kind === 'reduce' ? -2 - Reduction[form.reduction] : -1);
     inputs.forEach(addTerm);
   };

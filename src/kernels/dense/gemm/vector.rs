@@ -6,6 +6,8 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
+use arrayvec::ArrayVec;
+
 use super::copy::load;
 use super::split::for_each_block;
 use super::{Matrix, Size, pieces, stack_floats};
@@ -14,16 +16,18 @@ use crate::simd::*;
 /// Terms summed before they join the total, so that long sums do not drift.
 const RUN: usize = 2048;
 
-/// Columns that `sum_rows` takes at a time, and the most that it keeps going in memory.
-const CHUNK: usize = 16;
-const MAX_COLUMNS: usize = 128 * CHUNK;
+/// Columns summed in registers by `sum_rows`, and the most that it keeps going in memory.
+const CHUNK: usize = 32;
+const MAX_COLUMNS: usize = 64 * CHUNK;
 
-/// Lines that are read side by side.
+/// Columns that `dot_columns` reads side by side.
 const STREAMS: usize = 4;
+/// Rows that `sum_rows` reads side by side. With 4, the running sums in memory slow a matrix that is in the cache by half.
+const BAND: usize = 8;
 
 /// Whether the matrix's contiguous lines are long enough to fill vectors.
 pub fn suits(matrix: &Matrix) -> bool {
-    if matrix.row_step == 1 { matrix.rows >= 16 } else { matrix.columns >= 32 }
+    if matrix.row_step == 1 { matrix.rows >= 16 } else { matrix.columns >= CHUNK }
 }
 
 /// Multiplies each batch's contiguous row by its matrix, which [`suits`].
@@ -81,50 +85,33 @@ fn dots<const R: usize, const W: usize>(vector: &[f32], lines: [&[f32]; R]) -> [
 /// For contiguous rows: their sum, each scaled by its element of the vector, from column `first` on.
 fn sum_rows(vector: &[f32], matrix: &Matrix, first: usize, out: &mut [f32]) {
     assert!(matrix.column_step == 1 && matrix.rows == vector.len() && matrix.columns >= CHUNK);
+    let start = matrix.checked_start();
     let mut room = MaybeUninit::uninit();
-    // Whole chunks, which move left until they fit and then repeat some columns.
-    let width = out.len().next_multiple_of(CHUNK).min(matrix.columns / CHUNK * CHUNK);
-    let start = first.min(matrix.columns - width);
-    if start + width < first + out.len() {
-        let (whole, rest) = out.split_at_mut(width);
-        sum_rows(vector, matrix, first, whole);
-        return sum_rows(vector, matrix, first + width, rest);
-    }
-    let sums = &mut stack_floats::<MAX_COLUMNS>(&mut room)[..width];
-    let corner = matrix.checked_start().wrapping_add(start);
-    let line = |row: usize| (vector[row], corner.wrapping_add(row * matrix.row_step));
+    let sums = &mut stack_floats::<MAX_COLUMNS>(&mut room).as_chunks_mut::<CHUNK>().0[..out.len().div_ceil(CHUNK)];
+    // The last chunk moves left until it fits, and repeats some columns.
+    let column_of = |chunk: usize| (first + chunk * CHUNK).min(matrix.columns - CHUNK);
     for run in pieces(0..vector.len(), RUN) {
-        sums.fill(0.0);
-        let spacing = run.len() / STREAMS;
-        // SAFETY: each row of the matrix, which was checked above, has `width` elements from `start` on.
-        unsafe {
-            for row in run.start..run.start + spacing {
-                add_lines::<STREAMS>(from_fn(|i| line(row + i * spacing)), sums);
+        sums.as_flattened_mut().fill(0.0);
+        let spacing = run.len().div_ceil(BAND);
+        for top in run.start..run.start + spacing {
+            let band: ArrayVec<f32, BAND> = vector[top..run.end].iter().step_by(spacing).copied().collect();
+            for (chunk, slot) in sums.iter_mut().enumerate() {
+                let mut sum = Simd::from_array(*slot);
+                let mut from = start.wrapping_add(top * matrix.row_step + column_of(chunk));
+                for &scale in &band {
+                    from = opaque_pointer(from);
+                    // SAFETY: the chunk lies within a row of the matrix, which was checked above.
+                    sum = mul_add(Simd::splat(scale), unsafe { load(from) }, sum);
+                    from = from.wrapping_add(spacing * matrix.row_step);
+                }
+                *slot = sum.to_array();
             }
-            for row in run.start + STREAMS * spacing..run.end {
-                add_lines([line(row)], sums);
+        }
+        for (chunk, out) in out.chunks_mut(CHUNK).enumerate() {
+            let sums = &sums[chunk][first + chunk * CHUNK - column_of(chunk)..];
+            for (out, sum) in out.iter_mut().zip(sums) {
+                *out = if run.start == 0 { *sum } else { *out + sum };
             }
         }
-        for (out, sum) in out.iter_mut().zip(&sums[first - start..]) {
-            *out = if run.start == 0 { *sum } else { *out + sum };
-        }
-    }
-}
-
-/// Adds each line, times its scale, to `sums`.
-///
-/// # Safety
-/// `sums` is whole chunks, and each line is as long.
-#[inline(always)]
-unsafe fn add_lines<const R: usize>(lines: [(f32, *const f32); R], sums: &mut [f32]) {
-    let (lines, mut at) = (lines.map(|(scale, line)| (Simd::<f32, CHUNK>::splat(scale), line)), 0);
-    while at < sums.len() {
-        // SAFETY: a chunk starts at `at` in the sums and in each line.
-        unsafe {
-            let place = sums.as_mut_ptr().add(at);
-            let add = |sum, &(scale, line): &(_, *const f32)| mul_add(scale, load(opaque_pointer(line.add(at))), sum);
-            place.cast::<Simd<f32, CHUNK>>().write_unaligned(lines.iter().fold(load(place), add));
-        }
-        at = opaque(at + CHUNK);
     }
 }

@@ -142,6 +142,7 @@ fn square<const MAX: bool, const DOUBLE: bool, const SIDE: usize>(
     let [rows, columns] = [rows, columns].map(|offsets| offsets.map(|offset| offset * size_of::<f32>()));
     let (mut from, share) = (source.as_ptr(), across.divisor.recip());
     let zero = if DOUBLE { from_registers(|_| f64x2::splat(-0.0)) } else { Simd::splat(-0.0) };
+    let start = if MAX { lowest::<DOUBLE, _>() } else { zero };
     let pitch = opaque_each_time(across.advance.wrapping_mul(size_of::<f32>()));
     for pixel in out.chunks_exact_mut(len) {
         // SAFETY: each vector lies within the pixel, and the last tap of the last pixel within the source.
@@ -151,7 +152,7 @@ fn square<const MAX: bool, const DOUBLE: bool, const SIDE: usize>(
             #[inline(always)]
             |at| unsafe {
                 let corner = advance(from, at * size_of::<f32>());
-                let mut total = if MAX { lowest::<DOUBLE, _>() } else { zero };
+                let mut total = start;
                 for row in rows {
                     let left = advance(corner, row);
                     for column in columns {

@@ -58,7 +58,8 @@ async function callTwice(target, call, {args, tensors: inputs}) {
     }
     results.push(fingerprint(outputs));
     // The second call gets the same blocks back.
-    for (const x of outputs) if (!inputs.some(({address}) => address === x.address)) bytesOf(x).fill(0x5a);
+    const shared = new Set(inputs.filter((x) => !x.isDisposed).map((x) => bytesOf(x).byteOffset));
+    for (const bytes of outputs.map(bytesOf)) if (!shared.has(bytes.byteOffset)) bytes.fill(0x5a);
     tf.dispose(outputs);
   }
   return results;

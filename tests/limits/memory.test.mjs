@@ -58,7 +58,7 @@ test('running out of memory is an ordinary error, and tensors at any address wor
   assertRefuses(() => tf.rand([MIB], assert.fail), /^rand: .*out of memory/);
 
   // All that follows must use the hole that this leaves.
-  assert.ok(fillers[13].address > 2 ** 31 && fillers[14].address > 2 ** 31);
+  assert.ok(fillers.slice(13, 15).every((filler) => filler.view().byteOffset > 2 ** 31));
   fillers[13].dispose();
   tf.tidy(() => {
     assert.deepEqual(

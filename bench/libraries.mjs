@@ -1,6 +1,7 @@
 // The source of each library's page. THREADS is set by the driver.
 const tfjs = (backend, setUp, options = '') => `
   import * as tf from '@tensorflow/tfjs-core';
+  import '@tensorflow/tfjs-core/dist/register_all_gradients.js';
   import * as converter from '@tensorflow/tfjs-converter';
   import {expose, onTf} from './page.js';
   ${setUp}
